@@ -1,0 +1,27 @@
+// Command profcov makes coverage reports and PGO profiles from programs built with LLVM's instrumentation.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/profcov/profcov/internal/cli/console"
+	"github.com/profcov/profcov/internal/cli/native"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	// Most of what is allocated lives to the end, so collecting often gains nothing.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	// The first signal lets unfinished outputs be removed; a second ends the process at once.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return native.Run(ctx, &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}, os.Args[1:])
+}

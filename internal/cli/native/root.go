@@ -1,0 +1,117 @@
+// Package native is profcov's own command line.
+package native
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/profcov/profcov/internal/cli/console"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/engine"
+)
+
+// exitStatus is an error that has been explained already.
+type exitStatus int
+
+const (
+	exitFailed      exitStatus = 1
+	exitUsage       exitStatus = 2
+	exitInterrupted exitStatus = 130
+	exitPipeClosed  exitStatus = 141
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// app is what all commands share.
+type app struct {
+	*console.Console
+	color string
+}
+
+// Run carries out a command line and returns the exit status.
+func Run(ctx context.Context, c *console.Console, args []string) int {
+	root := (&app{Console: c}).rootCommand()
+	root.SetArgs(args)
+	root.SetOut(c.Out)
+	root.SetErr(c.Err)
+	command, err := root.ExecuteContextC(ctx)
+	status, isExplained := errors.AsType[exitStatus](err)
+	problem, isProblem := errors.AsType[*diag.Diagnostic](err)
+	switch {
+	case err == nil || isExplained:
+	case ctx.Err() != nil:
+		status = exitInterrupted
+	case errors.Is(err, syscall.EPIPE):
+		status = exitPipeClosed
+	case isProblem:
+		c.Print(diag.List{problem})
+		status = exitFailed
+	default:
+		fmt.Fprintf(c.Err, "profcov: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
+		status = exitUsage
+	}
+	return int(status)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.MousetrapHelpText = ""
+	root := &cobra.Command{
+		Use:   "profcov",
+		Short: "Coverage reports and PGO profiles from programs built by any LLVM release",
+		Long: `profcov turns the profiles of instrumented C, C++, Rust and Swift programs into
+coverage reports and into input for profile-guided optimisation.
+
+Exit status: 0 done, 1 failed, 2 wrong usage.`,
+		Example: `  profcov report build/                   a table, from all binaries and profiles in build/
+  profcov report build/ --lcov cov.info   the same, and an LCOV file
+  profcov show src/parse.c build/         one source file, with its counts
+  profcov merge profiles/ -o app.profdata a profile for -fprofile-use`,
+		Version:       console.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if a.color != "auto" && a.color != "always" && a.color != "never" {
+				return fmt.Errorf("--color takes auto, always or never, not %q", a.color)
+			}
+			return nil
+		},
+	}
+	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand())
+	return root
+}
+
+func (a *app) colors(w io.Writer) bool {
+	return a.color == "always" || a.color == "auto" && a.Colors(w)
+}
+
+const pathsHelp = `A PATH is a binary, a profile, a folder to search for both, or @FILE with one
+path on each line. Files are recognised by their contents, in any order.`
+
+func addStrictFlag(command *cobra.Command, request *engine.Request) {
+	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on any warning")
+}
+
+// setPaths completes a request. Without paths, the current folder is searched.
+func (a *app) setPaths(request *engine.Request, paths []string) {
+	if request.Paths, request.Stdin = paths, a.In; len(paths) == 0 {
+		request.Paths = []string{"."}
+	}
+}
+
+// conclude prints diagnostics, and fails if one is an error.
+func (a *app) conclude(ctx context.Context, problems diag.List) error {
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems)
+	if problems.Worst() == diag.Error {
+		return exitFailed
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package cover
+
+import "iter"
+
+// File is the coverage of one source file. Each list is in source order.
+type File struct {
+	Path      string
+	Lines     []Line
+	Functions []Function
+	Regions   []CodeRegion
+	Outcomes  []Outcome
+	Decisions []Decision
+	// Uncovered is the text that never ran, to the column.
+	Uncovered []Span
+}
+
+// Function is a function in the source, however often it was compiled.
+type Function struct {
+	Span
+	Count          uint64
+	Instantiations []Instantiation
+}
+
+// Place is where a region, branch or decision is shown.
+type Place struct {
+	// Span is the thing itself or, if InMacro is set, the use of the macro that holds it.
+	Span
+	InMacro bool
+}
+
+// CodeRegion is a stretch of code with one count.
+type CodeRegion struct {
+	Place
+	Count uint64
+}
+
+// Side says which way a branch went.
+type Side uint32
+
+// The sides of a condition.
+const (
+	SideTrue Side = iota
+	SideFalse
+)
+
+func (s Side) String() string { return [...]string{"true", "false"}[s] }
+
+// Outcome is one side of a branch. A side that the compiler folded away has none.
+type Outcome struct {
+	Place
+	// Branch is the same for the outcomes of one branch, which are adjacent.
+	Branch uint32
+	Side   Side
+	Count  uint64
+}
+
+// Branches returns the outcomes, one branch at a time.
+func Branches(outcomes []Outcome) iter.Seq[[]Outcome] {
+	return func(yield func([]Outcome) bool) {
+		for rest := outcomes; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && rest[n].Branch == rest[0].Branch {
+				n++
+			}
+			if !yield(rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+// Decision is the MC/DC result of a Boolean expression.
+type Decision struct {
+	Place
+	Conditions []Condition
+	// Vectors are those that ran, with values in the order of Conditions.
+	Vectors []Vector
+}
+
+// Condition is a leaf of a decision.
+type Condition struct {
+	Place
+	// Constant is set if the compiler folded it, so that it cannot be covered and does not count.
+	Constant bool
+	Pair     Pair
+	// Next is as in ConditionShape, but indexes Conditions.
+	Next [2]int32
+}
+
+// Metric is a kind of thing that can be covered.
+type Metric uint8
+
+// The metrics.
+const (
+	Lines Metric = iota
+	Functions
+	Regions
+	BranchSides
+	MCDC
+	Metrics
+)
+
+func (m Metric) String() string {
+	return [...]string{"lines", "functions", "regions", "branches", "mcdc"}[m]
+}
+
+// Tally counts the things of one metric. With a Total of 0, it was not measured.
+type Tally struct{ Covered, Total int }
+
+// Count includes one thing.
+func (t *Tally) Count(covered bool) {
+	t.Total++
+	if covered {
+		t.Covered++
+	}
+}
+
+// Add includes another tally.
+func (t *Tally) Add(other Tally) { t.Covered, t.Total = t.Covered+other.Covered, t.Total+other.Total }
+
+// Totals has a tally for each metric.
+type Totals [Metrics]Tally
+
+// Add includes other totals.
+func (t *Totals) Add(other *Totals) {
+	for m := range t {
+		t[m].Add(other[m])
+	}
+}
+
+// Totals counts exactly what the file's lists hold.
+func (f *File) Totals() Totals {
+	var t Totals
+	for _, line := range f.Lines {
+		t[Lines].Count(line.Count > 0)
+	}
+	for i := range f.Functions {
+		t[Functions].Count(f.Functions[i].Count > 0)
+	}
+	for i := range f.Regions {
+		t[Regions].Count(f.Regions[i].Count > 0)
+	}
+	for i := range f.Outcomes {
+		t[BranchSides].Count(f.Outcomes[i].Count > 0)
+	}
+	for i := range f.Decisions {
+		for _, c := range f.Decisions[i].Conditions {
+			if !c.Constant {
+				t[MCDC].Count(c.Pair.Found())
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,134 @@
+package cover
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/profcov/profcov/internal/profile"
+)
+
+// Line is a line that has code.
+type Line struct {
+	Number uint32
+	Count  uint64
+}
+
+// startsRegion reports the start of counted code.
+func (s *Segment) startsRegion() bool { return s.IsEntry && s.HasCount && !s.IsGap }
+
+// LineCount returns the count of a line from the segments that start on it and the one carried in from above, if any.
+func LineCount(carried *Segment, own []Segment) (count uint64, hasCode bool) {
+	if carried != nil {
+		startsSkipped := len(own) > 0 && own[0].IsEntry && !own[0].HasCount
+		count, hasCode = carried.Count, carried.HasCount && !startsSkipped
+	}
+	for i := range own {
+		hasCode = hasCode || own[i].IsEntry && own[i].HasCount
+		if own[i].startsRegion() {
+			count = max(count, own[i].Count)
+		}
+	}
+	return count, hasCode
+}
+
+// LeadingOnLine returns how many of the first segments are on a line.
+func LeadingOnLine(segments []Segment, line uint32) int {
+	n := 0
+	for n < len(segments) && segments[n].At.Line() == line {
+		n++
+	}
+	return n
+}
+
+// AppendLines adds the lines that have code, in order.
+func AppendLines(lines []Line, segments []Segment) []Line {
+	var carried *Segment
+	for len(segments) > 0 {
+		number := segments[0].At.Line()
+		if carried != nil && carried.HasCount {
+			for between := carried.At.Line() + 1; between < number; between++ {
+				lines = append(lines, Line{between, carried.Count})
+			}
+		}
+		own := segments[:LeadingOnLine(segments, number)]
+		if count, hasCode := LineCount(carried, own); hasCode {
+			lines = append(lines, Line{number, count})
+		}
+		carried, segments = &own[len(own)-1], segments[len(own):]
+	}
+	return lines
+}
+
+// inconsistent stands for a negative count. As the largest value it decides its
+// line, just as the wrapped number does in LLVM, and then it becomes 0.
+const inconsistent = 1<<64 - 1
+
+func addConsistent(a, b uint64) uint64 {
+	if a != inconsistent && b != inconsistent {
+		return profile.Add(a, b)
+	}
+	return cmp.Or(min(a, b), inconsistent)
+}
+
+// appendClampedLines is AppendLines, after which neither list has an inconsistent count.
+func appendClampedLines(lines []Line, segments []Segment) []Line {
+	lines = AppendLines(lines, segments)
+	for i := range lines {
+		if lines[i].Count == inconsistent {
+			lines[i].Count = 0
+		}
+	}
+	for i := range segments {
+		if segments[i].Count == inconsistent {
+			segments[i].Count = 0
+		}
+	}
+	return lines
+}
+
+// sumLines sorts lines and adds up those with one number.
+func sumLines(lines []Line) []Line {
+	slices.SortFunc(lines, func(a, b Line) int { return cmp.Compare(a.Number, b.Number) })
+	sums := lines[:0]
+	for _, line := range lines {
+		if last := len(sums) - 1; last >= 0 && sums[last].Number == line.Number {
+			sums[last].Count = profile.Add(sums[last].Count, line.Count)
+		} else {
+			sums = append(sums, line)
+		}
+	}
+	return sums
+}
+
+// sumSegments overlays two lists. The result says what count each byte has, not where regions start.
+func sumSegments(a, b []Segment) []Segment {
+	var sum []Segment
+	var inA, inB Segment
+	for len(a)+len(b) > 0 {
+		var at Position
+		if len(b) == 0 || len(a) > 0 && a[0].At <= b[0].At {
+			inA, at, a = a[0], a[0].At, a[1:]
+		} else {
+			inB, at, b = b[0], b[0].At, b[1:]
+		}
+		sum = append(sum, Segment{At: at, Count: profile.Add(inA.Count, inB.Count), HasCount: inA.HasCount || inB.HasCount,
+			IsGap: (inA.IsGap || !inA.HasCount) && (inB.IsGap || !inB.HasCount)})
+	}
+	return sum
+}
+
+// appendUncovered adds the stretches of code that never ran.
+func appendUncovered(spans []Span, segments []Segment) []Span {
+	for i := 0; i+1 < len(segments); i++ {
+		s, end := &segments[i], segments[i+1].At
+		if !s.HasCount || s.IsGap || s.Count != 0 || s.At >= end {
+			continue
+		}
+		if last := len(spans) - 1; last >= 0 && spans[last].End == s.At {
+			spans[last].End = end
+		} else {
+			spans = append(spans, Span{s.At, end})
+		}
+	}
+	return spans
+}

@@ -1,0 +1,66 @@
+package diag
+
+// Code names a kind of problem. Scripts match on codes, so a released code
+// keeps its spelling and meaning. docs/diagnostics.md explains each one.
+type Code string
+
+// Inputs and outputs.
+const (
+	InputUnreadable  Code = "input-unreadable"
+	InputUnknown     Code = "input-unknown"
+	OutputUnwritable Code = "output-unwritable"
+	NoProfile        Code = "no-profile"
+	NoMapping        Code = "no-mapping"
+	NoMatch          Code = "no-match"
+	NoSource         Code = "no-source"
+	Strict           Code = "strict"
+	SalvageNeeded    Code = "salvage-needed"
+)
+
+// Profiles.
+const (
+	ProfileEmpty      Code = "profile-empty"
+	ProfileTruncated  Code = "profile-truncated"
+	ProfileMalformed  Code = "profile-malformed"
+	ProfileVersion    Code = "profile-version"
+	ProfileNoRecords  Code = "profile-no-records"
+	ProfileSuperseded Code = "profile-superseded"
+	CounterGarbage    Code = "counter-garbage"
+	NamesMalformed    Code = "names-malformed"
+	NameMissing       Code = "name-missing"
+)
+
+// Merging.
+const (
+	KindsMixed      Code = "kinds-mixed"
+	CounterMismatch Code = "counter-mismatch"
+	CounterOverflow Code = "counter-overflow"
+	VersionGuessed  Code = "version-guessed"
+	BitmapMissing   Code = "bitmap-missing"
+	DataDropped     Code = "data-dropped"
+)
+
+// Binaries and their mappings.
+const (
+	ObjectMalformed  Code = "object-malformed"
+	NotInstrumented  Code = "not-instrumented"
+	MappingAbsent    Code = "mapping-absent"
+	MappingMalformed Code = "mapping-malformed"
+	MappingVersion   Code = "mapping-version"
+	RegionMalformed  Code = "region-malformed"
+)
+
+// Matching profiles to binaries.
+const (
+	BinaryMissing Code = "binary-missing"
+	FunctionStale Code = "function-stale"
+	RecordShared  Code = "record-shared"
+	CountNegative Code = "count-negative"
+)
+
+// Sources.
+const (
+	SourceMissing Code = "source-missing"
+	SourceChanged Code = "source-changed"
+	PatternUnused Code = "pattern-unused"
+)

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/covmap"
+	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/format/profraw"
+	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/object"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Request says what to read.
+type Request struct {
+	// Paths are binaries, profiles, folders and @lists.
+	Paths []string
+	Stdin io.Reader
+	// Outputs are the files that will be written. A search does not take them for inputs.
+	Outputs []string
+	// Strict turns warnings into failure.
+	Strict   bool
+	Progress *Progress
+}
+
+// loader reads all inputs once, in parallel.
+type loader struct {
+	request *Request
+	names   *symtab.Table
+	raw     profraw.Collector
+	// catalog is nil when mappings are not wanted.
+	catalog *covmap.Catalog
+	inputs  []*input
+	workers []worker
+
+	mu       sync.Mutex
+	claimed  map[fileio.Identity]*input
+	problems diag.List
+	binaries []*Binary
+	// stored are the indexed and text profiles, and bare the raw ones without records. Both wait for the other inputs.
+	stored   []storedProfile
+	bare     []int
+	rawFiles int
+	// endangered is an output that holds an input.
+	endangered string
+
+	profiles []*profile.Profile
+}
+
+type worker struct {
+	head     [1024]byte
+	raw      profraw.Reader
+	mappings covmap.Loader
+}
+
+func newLoader(request *Request) *loader {
+	l := &loader{request: request, names: symtab.NewTable(), claimed: map[fileio.Identity]*input{}, workers: make([]worker, par.Workers())}
+	l.raw.Names = l.names
+	return l
+}
+
+func (l *loader) report(problems ...*diag.Diagnostic) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.problems = append(l.problems, problems...)
+}
+
+func (l *loader) load(ctx context.Context) error {
+	paths, err := expandLists(l.request.Paths, l.request.Stdin)
+	if err != nil {
+		return err
+	}
+	l.request.Progress.begin("searching", 0)
+	l.discover(ctx, paths)
+	for i := range l.workers {
+		l.workers[i].raw.Into, l.workers[i].mappings.Into = &l.raw, l.catalog
+	}
+	l.request.Progress.begin("reading", len(l.inputs))
+	par.Each(ctx, len(l.inputs), func(worker, i int) {
+		l.examine(&l.workers[worker], i)
+		l.request.Progress.step()
+	})
+	slices.SortStableFunc(l.binaries, func(a, b *Binary) int { return cmp.Compare(a.order, b.order) })
+	l.readBare(ctx)
+	var problems diag.List
+	l.profiles, problems = l.raw.Profiles()
+	l.report(problems...)
+	l.readStored(ctx)
+	if l.endangered != "" {
+		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
+	}
+	return ctx.Err()
+}
+
+func (l *loader) examine(w *worker, order int) {
+	in := l.inputs[order]
+	source, err := in.open()
+	var head []byte
+	if err == nil {
+		defer source.Close()
+		head, err = source.Head(w.head[:])
+	}
+	if err != nil {
+		if in.named || hasProfileName(in.path) {
+			l.report(diag.From(err, diag.InputUnreadable).Lost().WithFix("make the file readable"))
+		} else {
+			l.report(unsearchable(err))
+		}
+		return
+	}
+	read := l.readerFor(in, head)
+	if read == nil {
+		return
+	}
+	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
+	if source.Info != nil && len(head) > 0 && (l.catalog != nil || profraw.Sniff(head) || object.Sniff(head)) {
+		l.protect(fileio.Identify(in.path, source.Info))
+	}
+	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
+		read(w, order, source)
+	}
+}
+
+// readerFor recognises a file by its first bytes. It returns nil for one that a search should pass over.
+func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.Source) {
+	postpone := func(format profile.Format) func(*worker, int, *fileio.Source) {
+		return func(_ *worker, order int, _ *fileio.Source) {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.stored = append(l.stored, storedProfile{order: order, format: format})
+		}
+	}
+	switch {
+	case profraw.Sniff(head):
+		return l.readRaw
+	case profdata.Sniff(head):
+		return postpone(profile.Indexed)
+	case object.Sniff(head):
+		return l.readBinary
+	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):
+		return nil
+	case proftext.Sniff(head):
+		return postpone(profile.Text)
+	}
+	problem := unrecognised(head).In(in.path)
+	return func(*worker, int, *fileio.Source) { l.report(problem) }
+}
+
+// hasProfileName is for files whose contents say nothing, such as the empty one that a killed process leaves.
+func hasProfileName(path string) bool { return strings.HasSuffix(path, ".profraw") }
+
+func unrecognised(head []byte) *diag.Diagnostic {
+	switch {
+	case len(head) == 0:
+		// Any test that forks or is killed leaves one, and there is nothing in it to salvage.
+		return diag.Warnf(diag.ProfileEmpty, "the file is empty").
+			WithNote("a program creates its profile when it starts and fills it when it exits, so this one was probably killed, crashed or called _exit").
+			WithFix("%s", profraw.SurviveKill)
+	case profraw.IsCutMagic(head):
+		return profraw.CutInHeader(int64(len(head)))
+	}
+	return diag.Errorf(diag.InputUnknown, "neither a binary nor a profile: it starts with %q", head[:min(len(head), 16)]).At(0).
+		WithFix("leave it out, or name its folder, where other files are passed over")
+}
+
+func (l *loader) rawInput(order int, source *fileio.Source) *profraw.Input {
+	in := l.inputs[order]
+	return &profraw.Input{File: source, Size: source.Size, Path: in.path, Order: order, Weight: in.weight}
+}
+
+func (l *loader) readRaw(w *worker, order int, source *fileio.Source) {
+	outcome := w.raw.Read(l.rawInput(order, source))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.problems = append(l.problems, outcome.Problems...)
+	if outcome.Bare {
+		l.bare = append(l.bare, order)
+	}
+	if outcome.Added {
+		l.rawFiles++
+	}
+}

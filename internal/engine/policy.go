@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/diag"
+)
+
+// carryOn turns the errors of single inputs into warnings, once it is known that the others give a result.
+func (l *loader) carryOn() {
+	for _, problem := range l.problems {
+		if problem.Severity == diag.Error {
+			problem.Severity, problem.Lossy = diag.Warning, true
+		}
+	}
+}
+
+// conclude makes the diagnostics ready to show, and applies --strict. A result stands only if none is an error.
+func (l *loader) conclude(ctx context.Context, err error) diag.List {
+	if err != nil {
+		l.report(diag.From(err, diag.InputUnreadable))
+	}
+	if slices.ContainsFunc(l.problems, func(d *diag.Diagnostic) bool { return len(d.Functions) > 0 }) {
+		l.resolveNames(ctx)
+	}
+	for _, problem := range l.problems {
+		problem.NameFunctions(l.names.Display)
+	}
+	if l.request.Strict && l.problems.Worst() == diag.Warning {
+		l.report(diag.Errorf(diag.Strict, "--strict turns the warnings above into a failure"))
+	}
+	l.problems.Sort()
+	return l.problems
+}
+
+func (l *loader) resolveNames(ctx context.Context) { l.report(l.names.Resolve(ctx)...) }
+
+func noProfile() *diag.Diagnostic {
+	return diag.Errorf(diag.NoProfile, "no usable profile among the inputs").
+		WithFix("run the instrumented program, and pass the .profraw files that it writes or their folder; LLVM_PROFILE_FILE says where they go")
+}

@@ -1,0 +1,17 @@
+//go:build unix
+
+package fileio
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+// Identity is equal for all paths that lead to one file.
+type Identity struct{ device, inode uint64 }
+
+// Identify returns the identity of a file, given what Stat said of it.
+func Identify(_ string, info fs.FileInfo) Identity {
+	stat := info.Sys().(*syscall.Stat_t)
+	return Identity{uint64(stat.Dev), stat.Ino}
+}

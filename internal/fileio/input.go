@@ -1,0 +1,60 @@
+// Package fileio reads inputs without changing them and replaces outputs atomically.
+package fileio
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/edsrzf/mmap-go"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrShrank reports a file that was cut short while it was being read.
+var ErrShrank = errors.New("the file shrank while it was being read")
+
+// withMapped calls use with the bytes of a regular file that is not empty.
+// The bytes are gone when use returns, so it must copy what it keeps.
+func withMapped(file *os.File, use func(data []byte) error) (err error) {
+	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer data.Unmap()
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			if _, isFault := r.(interface{ Addr() uintptr }); !isFault {
+				panic(r)
+			}
+			err = ErrShrank
+		}
+	}()
+	return use(data)
+}
+
+// Text returns bytes as text, honouring and removing a byte-order mark.
+func Text(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(text)
+}
+
+// Lines splits text at LF or CRLF.
+func Lines(text string) []string {
+	lines := make([]string, 0, strings.Count(text, "\n")+1)
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+	}
+	return lines
+}
+
+// ReadFile reads a file, or standard input if the path is "-".
+func ReadFile(path string, stdin io.Reader) ([]byte, error) {
+	if path == "-" && stdin != nil {
+		return io.ReadAll(stdin)
+	}
+	return os.ReadFile(path)
+}

@@ -1,0 +1,133 @@
+package fileio
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/profcov/profcov/internal/diag"
+)
+
+// Output is a file being written. Until Commit, an older file of that name is untouched.
+type Output struct {
+	*bufio.Writer
+	path   string   // as the user gave it
+	file   *os.File // nil for standard output
+	target string   // what file is renamed to; empty when it is written in place
+}
+
+const outputBuffer = 128 << 10
+
+// IsStdout reports whether an output path stands for standard output.
+func IsStdout(path string) bool { return path == "-" || path == "/dev/stdout" }
+
+// Create starts an output, making its folder if need be. Devices and pipes are written in place.
+func Create(path string, stdout io.Writer) (*Output, error) {
+	out := &Output{path: path}
+	if IsStdout(path) {
+		out.Writer = bufio.NewWriterSize(stdout, outputBuffer)
+		return out, nil
+	}
+	if err := out.open(); err != nil {
+		return nil, out.explain(err)
+	}
+	out.Writer = bufio.NewWriterSize(out.file, outputBuffer)
+	return out, nil
+}
+
+func (o *Output) open() (err error) {
+	old, statErr := os.Stat(o.path)
+	descriptor := o.path == "/dev/stderr" || strings.HasPrefix(o.path, "/dev/fd/")
+	if statErr == nil && (descriptor || !old.Mode().IsRegular()) {
+		o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_APPEND, 0)
+		return err
+	}
+	o.target = o.path
+	if statErr == nil {
+		if o.target, err = filepath.EvalSymlinks(o.path); err != nil {
+			return err
+		}
+	}
+	folder := filepath.Dir(o.target)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	o.file, err = os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && statErr == nil {
+		// Some file systems have no modes; the contents matter more.
+		_ = o.file.Chmod(old.Mode().Perm())
+	}
+	return err
+}
+
+const temporaryPrefix = ".profcov-tmp-"
+
+// IsTemporary recognises the name of an unfinished output, which a killed run can leave behind.
+func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
+
+// Commit finishes the output and gives it its name.
+func (o *Output) Commit() error {
+	defer o.Discard()
+	err := o.Flush()
+	if err == nil && o.file != nil {
+		err = o.file.Close()
+	}
+	if err == nil && o.target != "" {
+		err = os.Rename(o.file.Name(), o.target)
+	}
+	if err != nil {
+		return o.explain(err)
+	}
+	o.file = nil
+	return nil
+}
+
+// Discard abandons the output. It does nothing after Commit.
+func (o *Output) Discard() {
+	if o.file == nil {
+		return
+	}
+	o.file.Close()
+	if o.target != "" {
+		os.Remove(o.file.Name())
+	}
+	o.file = nil
+}
+
+// Write reports failures under the output's own name.
+func (o *Output) Write(data []byte) (int, error) {
+	n, err := o.Writer.Write(data)
+	if err != nil {
+		return n, o.explain(err)
+	}
+	return n, nil
+}
+
+func (o *Output) explain(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return diag.Errorf(diag.OutputUnwritable, "cannot write: %v", err).In(o.path)
+}
+
+// WriteFile replaces path with whatever write produces, or leaves it alone if write fails.
+func WriteFile(path string, stdout io.Writer, write func(io.Writer) error) error {
+	out, err := Create(path, stdout)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Commit()
+}

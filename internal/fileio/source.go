@@ -1,0 +1,72 @@
+package fileio
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// Source is an open input: a regular file, or all that a pipe delivered.
+type Source struct {
+	io.ReaderAt
+	Size int64
+	Info fs.FileInfo // nil if it is in memory
+
+	file *os.File
+	data []byte
+}
+
+// Open opens a regular file.
+func Open(path string) (*Source, error) {
+	// Without O_NONBLOCK, a file that has just become a FIFO would hang, and Go spends four system calls to set it.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &Source{ReaderAt: file, Size: info.Size(), Info: info, file: file}, nil
+}
+
+// InMemory returns a source for bytes that were already read.
+func InMemory(data []byte) *Source {
+	return &Source{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), data: data}
+}
+
+// Close releases the file.
+func (s *Source) Close() {
+	if s.file != nil {
+		s.file.Close()
+	}
+}
+
+// Head fills as much of buffer as it can from the start of the source.
+func (s *Source) Head(buffer []byte) ([]byte, error) {
+	buffer = buffer[:min(int64(len(buffer)), s.Size)]
+	n, err := s.ReadAt(buffer, 0)
+	if err == io.EOF {
+		err = nil
+	}
+	return buffer[:n], err
+}
+
+// ReadAll returns bytes that the caller may keep.
+func (s *Source) ReadAll() ([]byte, error) {
+	if s.file == nil {
+		return s.data, nil
+	}
+	return s.Head(make([]byte, s.Size))
+}
+
+// Borrow calls use with bytes that are gone when it returns.
+func (s *Source) Borrow(use func(data []byte) error) error {
+	if s.file == nil || s.Size == 0 {
+		return use(s.data)
+	}
+	return withMapped(s.file, use)
+}

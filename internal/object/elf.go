@@ -1,0 +1,119 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"strings"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+// debug/elf would copy every section that it is asked for, and allocate for
+// each of the tens of thousands that a C++ object has.
+
+func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) }
+
+type elfSection struct {
+	name, link            uint32
+	kind                  elf.SectionType
+	flags                 elf.SectionFlag
+	address, offset, size uint64
+}
+
+func readELFSection(c *wire.Cursor, word int) (s elfSection) {
+	s.name, s.kind, s.flags = c.U32(), elf.SectionType(c.U32()), elf.SectionFlag(c.Word(word))
+	s.address, s.offset, s.size, s.link = c.Word(word), c.Word(word), c.Word(word), c.U32()
+	c.Bytes("a section header", uint64(4+2*word))
+	return s
+}
+
+func parseELF(data []byte) (*File, error) {
+	c := wire.New(data, wire.Little, diag.ObjectMalformed)
+	ident := c.Bytes("the ELF header", elf.EI_NIDENT)
+	if ident == nil {
+		return nil, c.Err()
+	}
+	f := &File{Target: Target{Format: "ELF", PointerSize: 4, Order: elf.Data(ident[elf.EI_DATA]) == elf.ELFDATA2MSB}}
+	if c.Order = f.Order; elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64 {
+		f.PointerSize = 8
+	}
+	f.Linked = elf.Type(c.U16()) != elf.ET_REL
+	f.Arch = elfArch(elf.Machine(c.U16()), f.PointerSize)
+	c.Bytes("the ELF header", uint64(4+2*f.PointerSize))
+	tableAt := c.Word(f.PointerSize)
+	c.Bytes("the ELF header", 12)
+	count, namesIndex := uint64(c.U16()), uint64(c.U16())
+	if tableAt == 0 {
+		return f, c.Err()
+	}
+	entrySize := 16 + 6*f.PointerSize
+	section := func(index uint64) elfSection {
+		c.Seek("the section table", tableAt+index*uint64(entrySize))
+		return readELFSection(c, f.PointerSize)
+	}
+	// Numbers too large for the header are kept in the first section.
+	first := section(0)
+	if count == 0 {
+		count = first.size
+	}
+	if namesIndex == uint64(elf.SHN_XINDEX) {
+		namesIndex = uint64(first.link)
+	}
+	table := section(namesIndex)
+	names := sectionBytes(c, data, []byte("names"), table.offset, table.size)
+	c.Seek("the section table", tableAt)
+	for range c.Fit("sections", count, entrySize) {
+		f.addELFSection(c, data, names, readELFSection(c, f.PointerSize))
+	}
+	return f, c.Err()
+}
+
+func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
+	if s.kind == elf.SHT_NOTE {
+		if notes, fits := wire.Slice(data, s.offset, s.size); fits && f.BuildID == "" {
+			f.BuildID = BuildIDInNotes(notes, f.Order)
+		}
+		return
+	}
+	if uint64(s.name) >= uint64(len(names)) || !bytes.HasPrefix(names[s.name:], []byte("__llvm_")) {
+		return
+	}
+	name := wire.CString(names, uint64(s.name))
+	content, wanted := contentNamed(name)
+	switch {
+	case !wanted:
+	case s.kind == elf.SHT_NOBITS:
+		f.add(content, name, nil, s.address, s.size)
+	case s.flags&elf.SHF_COMPRESSED != 0:
+		c.Failf(c.Offset(), "section %s is compressed; link without --compress-sections", name)
+	default:
+		f.add(content, name, sectionBytes(c, data, name, s.offset, s.size), s.address, s.size)
+	}
+}
+
+// BuildIDInNotes returns the GNU build ID among ELF notes, or "".
+func BuildIDInNotes(notes []byte, order wire.Order) string {
+	const gnuBuildID = 3
+	c := wire.New(notes, order, diag.ObjectMalformed)
+	for c.Remaining() > 0 {
+		nameSize, size, kind := c.U32(), c.U32(), c.U32()
+		name := c.Bytes("a note", uint64(nameSize))
+		c.Align(4)
+		if id := c.Bytes("a note", uint64(size)); kind == gnuBuildID && string(name) == "GNU\x00" {
+			return string(id)
+		}
+		c.Align(4)
+	}
+	return ""
+}
+
+func elfArch(machine elf.Machine, pointerSize int) string {
+	switch {
+	case machine == elf.EM_386:
+		return "i386"
+	case machine == elf.EM_S390 && pointerSize == 8:
+		return "s390x"
+	}
+	return strings.ToLower(strings.TrimPrefix(machine.String(), "EM_"))
+}

@@ -1,0 +1,192 @@
+// Package profile holds the counters of instrumented functions, whatever file they came from.
+package profile
+
+import "slices"
+
+// Kind is the flag bits of a profile's version word: how the program was instrumented.
+type Kind uint64
+
+// The kinds. A profile without IR comes from the front end, as coverage does.
+const (
+	LoopEntries      Kind = 1 << 55
+	IR               Kind = 1 << 56
+	ContextSensitive Kind = 1 << 57
+	EntryFirst       Kind = 1 << 58
+	DebugCorrelated  Kind = 1 << 59
+	SingleByte       Kind = 1 << 60
+	EntryOnly        Kind = 1 << 61
+	Heap             Kind = 1 << 62
+	Temporal         Kind = 1 << 63
+)
+
+// SplitVersion separates a version word.
+func SplitVersion(word uint64) (version int, kind Kind) {
+	return int(word & 0x7fffffff), Kind(word &^ 0xffffffff)
+}
+
+// Has reports whether any of the given bits is set.
+func (k Kind) Has(bits Kind) bool { return k&bits != 0 }
+
+func (k Kind) String() string {
+	text := "front-end (coverage)"
+	switch {
+	case k.Has(ContextSensitive):
+		text = "context-sensitive IR"
+	case k.Has(IR):
+		text = "IR"
+	}
+	switch {
+	case k.Has(EntryOnly):
+		return text + " with function entries only"
+	case k.Has(SingleByte):
+		return text + " with single-byte counters"
+	case k.Has(EntryFirst):
+		return text + " with entry blocks first"
+	case k.Has(LoopEntries):
+		return text + " with loop entries"
+	}
+	return text
+}
+
+// Format is a way to store a profile.
+type Format uint8
+
+// The formats.
+const (
+	Raw Format = iota
+	Indexed
+	Text
+)
+
+func (f Format) String() string { return [...]string{"raw", "indexed", "text"}[f] }
+
+// Origin says where a profile came from.
+type Origin struct {
+	Format  Format
+	Version int // 0 for text
+	// Path is the first, by name, of the Files that were added up.
+	Path  string
+	Files int
+	// Order is the earliest position of those files among the inputs.
+	Order int
+	// NamesKey fingerprints a raw profile's names, which identify its binary when no build ID does.
+	NamesKey uint64
+}
+
+// MasksConditions reports LLVM 18's encoding of MC/DC bitmaps.
+func (o Origin) MasksConditions() bool {
+	return o.Format == Raw && o.Version == 9 || o.Format == Indexed && o.Version == 11
+}
+
+// Profile is the counters of a set of functions. Names are in a symtab.Table.
+type Profile struct {
+	Kind     Kind
+	Origin   Origin
+	BuildIDs []string // raw bytes
+	Records  []Record
+	// Counters backs every record, so that the raw profiles of one binary add as plain vectors.
+	Counters []uint64
+	Extras   []Extra
+	// Damaged holds functions from runs in which some of their counters were garbage.
+	Damaged []DamagedRecord
+	// VTables are the name hashes of the virtual tables that value sites refer to.
+	VTables []uint64
+	Traces  Traces
+}
+
+// Record is one function.
+type Record struct {
+	NameHash uint64
+	// Hash sums up the function's control flow, so it changes when the code does.
+	Hash       uint64
+	Start, Len uint32 // within Counters
+	Extra      uint32 // index into Extras, plus one
+}
+
+// ContextSensitive reports a record from the second, post-inlining instrumentation.
+func (r *Record) ContextSensitive() bool { return r.Hash>>60&1 != 0 }
+
+// Extra is what only some functions have.
+type Extra struct {
+	// Bitmap has a bit for each MC/DC test vector that ran.
+	Bitmap []byte
+	Sites  [ValueKinds][]Site
+}
+
+// DamagedRecord is one run of a function. Its garbage counters are Unknown.
+type DamagedRecord struct {
+	NameHash, Hash uint64
+	Counts         []uint64
+}
+
+const (
+	// MaxCount is where sums stop. LLVM uses the two values above it as markers.
+	MaxCount = 1<<64 - 3
+	// Unknown stands for a garbage counter in a DamagedRecord.
+	Unknown = 1<<64 - 1
+)
+
+// Traces is a sample of the orders in which runs first called their functions.
+type Traces struct {
+	Sample []Trace
+	// Seen is the number of traces that Sample was drawn from.
+	Seen uint64
+}
+
+// Trace lists name hashes by time of first call.
+type Trace struct {
+	Weight    uint64
+	Functions []uint64
+}
+
+// Counts returns the counters of a record.
+func (p *Profile) Counts(r *Record) []uint64 { return p.Counters[r.Start : r.Start+r.Len] }
+
+// Extra returns the bitmap and value sites of a record; both may be empty.
+func (p *Profile) Extra(r *Record) Extra {
+	if r.Extra == 0 {
+		return Extra{}
+	}
+	return p.Extras[r.Extra-1]
+}
+
+// Bitmap returns the MC/DC bitmap of a record.
+func (p *Profile) Bitmap(r *Record) []byte {
+	if r.Extra == 0 {
+		return nil
+	}
+	return p.Extras[r.Extra-1].Bitmap
+}
+
+// Ran reports whether a record has any count or MC/DC bit.
+func (p *Profile) Ran(r *Record) bool { return anySet(p.Counts(r)) || anySet(p.Bitmap(r)) }
+
+func anySet[T uint64 | byte](values []T) bool {
+	for _, v := range values {
+		if v != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Append adds a record. It copies the counts and keeps the extra.
+func (p *Profile) Append(nameHash, hash uint64, counts []uint64, extra Extra) {
+	record := Record{NameHash: nameHash, Hash: hash, Start: uint32(len(p.Counters)), Len: uint32(len(counts))}
+	p.Counters = append(p.Counters, counts...)
+	if len(extra.Bitmap) > 0 || extra.HasSites() {
+		p.Extras = append(p.Extras, extra)
+		record.Extra = uint32(len(p.Extras))
+	}
+	p.Records = append(p.Records, record)
+}
+
+// HasBitmaps reports whether any function has MC/DC data.
+func (p *Profile) HasBitmaps() bool {
+	return slices.ContainsFunc(p.Extras, func(e Extra) bool { return len(e.Bitmap) > 0 })
+}
+
+// HasValues reports whether any function has a site of the kind.
+func (p *Profile) HasValues(kind ValueKind) bool {
+	return slices.ContainsFunc(p.Extras, func(e Extra) bool { return len(e.Sites[kind]) > 0 })
+}

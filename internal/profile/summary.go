@@ -1,0 +1,66 @@
+package profile
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// CutoffScale is 100% in the unit of cutoffs.
+const CutoffScale = 1_000_000
+
+// DefaultCutoffs are the shares of all counts for which compilers expect a threshold.
+func DefaultCutoffs() []uint64 {
+	return []uint64{10000, 100000, 200000, 300000, 400000, 500000, 600000, 700000,
+		800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999}
+}
+
+// Summary tells the optimiser which counts are hot.
+type Summary struct {
+	Functions, Blocks       uint64
+	MaxEntry, MaxInner, Max uint64
+	Total                   uint64
+	nonZero                 []uint64
+}
+
+// Threshold says that the Blocks counters of at least MinCount make up Cutoff of the total.
+type Threshold struct{ Cutoff, MinCount, Blocks uint64 }
+
+// Add includes one function.
+func (s *Summary) Add(counts []uint64) {
+	if len(counts) == 0 || IsMarker(counts) {
+		return
+	}
+	s.Functions++
+	s.Blocks += uint64(len(counts))
+	s.MaxEntry = max(s.MaxEntry, counts[0])
+	for i, count := range counts {
+		if count == 0 {
+			continue
+		}
+		if i > 0 {
+			s.MaxInner = max(s.MaxInner, count)
+		}
+		s.Total += count
+		s.nonZero = append(s.nonZero, count)
+	}
+	s.Max = max(s.MaxEntry, s.MaxInner)
+}
+
+// Thresholds returns one threshold for each cutoff, in ascending order.
+func (s *Summary) Thresholds(cutoffs []uint64) []Threshold {
+	slices.Sort(s.nonZero)
+	left := s.nonZero
+	var thresholds []Threshold
+	var reached, minCount uint64
+	for _, cutoff := range slices.Sorted(slices.Values(cutoffs)) {
+		high, low := bits.Mul64(s.Total, min(cutoff, CutoffScale))
+		goal, _ := bits.Div64(high, low, CutoffScale)
+		// Equal counts are on the same side of every threshold.
+		for len(left) > 0 && (reached < goal || left[len(left)-1] == minCount) {
+			minCount, left = left[len(left)-1], left[:len(left)-1]
+			reached += minCount
+		}
+		thresholds = append(thresholds, Threshold{cutoff, minCount, uint64(len(s.nonZero) - len(left))})
+	}
+	return thresholds
+}

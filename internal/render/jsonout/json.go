@@ -1,0 +1,53 @@
+// Package jsonout writes profcov's own JSON, which docs/json.md describes. Fields may be added, but never changed.
+package jsonout
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/render"
+)
+
+// Version changes only if a field must change its meaning.
+const Version = 1
+
+// Renderer streams the document, one file to a line.
+type Renderer struct {
+	Out     io.Writer
+	Program *cover.Program
+	started bool
+}
+
+// AppendFile renders a file's object.
+func (r *Renderer) AppendFile(dst []byte, f *cover.File) []byte { return Append(dst, r.fileOf(f)) }
+
+// Append encodes a value that is known to be encodable, leaving the angle brackets of C++ names readable.
+func Append(dst []byte, value any) []byte {
+	buffer := bytes.NewBuffer(dst)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+}
+
+// WriteFile writes a file's object.
+func (r *Renderer) WriteFile(object []byte) error {
+	before := ","
+	if !r.started {
+		before, r.started = fmt.Sprintf(`{"format":"profcov-report","version":%d,"files":[`, Version), true
+	}
+	_, err := fmt.Fprintf(r.Out, "%s\n%s", before, object)
+	return err
+}
+
+// Finish ends the document. A report always has a file.
+func (r *Renderer) Finish(s *render.Summary) error {
+	_, err := fmt.Fprintf(r.Out, "\n],\"totals\":%s,\"used\":%s,\"diagnostics\":%s}\n",
+		Append(nil, totalsOf(&s.Totals)), Append(nil, s.Used), Append(nil, Diagnostics(s.Problems)))
+	return err
+}

@@ -1,0 +1,163 @@
+package jsonout
+
+import (
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+type file struct {
+	Path      string           `json:"path"`
+	Totals    map[string]tally `json:"totals"`
+	Lines     []line           `json:"lines"`
+	Functions []function       `json:"functions"`
+	Regions   []region         `json:"regions"`
+	Branches  []branch         `json:"branches"`
+	Decisions []decision       `json:"decisions"`
+}
+
+type tally struct {
+	Covered int `json:"covered"`
+	Total   int `json:"total"`
+}
+
+type line struct {
+	Line  uint32 `json:"line"`
+	Count uint64 `json:"count"`
+}
+
+type place struct {
+	Line      uint32 `json:"line"`
+	Column    uint32 `json:"column"`
+	EndLine   uint32 `json:"endLine"`
+	EndColumn uint32 `json:"endColumn"`
+	InMacro   bool   `json:"inMacro,omitempty"`
+}
+
+type function struct {
+	Name string `json:"name"`
+	place
+	Count          uint64          `json:"count"`
+	Instantiations []instantiation `json:"instantiations"`
+}
+
+type instantiation struct {
+	Symbol string `json:"symbol"`
+	Count  uint64 `json:"count"`
+}
+
+type region struct {
+	place
+	Count uint64 `json:"count"`
+}
+
+type branch struct {
+	place
+	Sides []side `json:"sides"`
+}
+
+type side struct {
+	Side  string `json:"side"`
+	Count uint64 `json:"count"`
+}
+
+type decision struct {
+	place
+	Conditions []condition `json:"conditions"`
+	Vectors    []vector    `json:"vectors"`
+}
+
+type condition struct {
+	place
+	Constant bool  `json:"constant,omitempty"`
+	Covered  bool  `json:"covered"`
+	Pair     []int `json:"pair,omitempty"`
+}
+
+type vector struct {
+	Values string `json:"values"`
+	Result bool   `json:"result"`
+}
+
+// each never returns nil, which would be written as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func placeOf(p cover.Place) place {
+	return place{p.Start.Line(), p.Start.Column(), p.End.Line(), p.End.Column(), p.InMacro}
+}
+
+func totalsOf(totals *cover.Totals) map[string]tally {
+	measured := map[string]tally{}
+	for metric, t := range totals {
+		if t.Total > 0 {
+			measured[cover.Metric(metric).String()] = tally(t)
+		}
+	}
+	return measured
+}
+
+func (r *Renderer) fileOf(f *cover.File) file {
+	totals := f.Totals()
+	branches := []branch{}
+	for outcomes := range cover.Branches(f.Outcomes) {
+		branches = append(branches, branch{placeOf(outcomes[0].Place), each(outcomes, func(o cover.Outcome) side { return side{o.Side.String(), o.Count} })})
+	}
+	return file{
+		Path: f.Path, Totals: totalsOf(&totals), Branches: branches,
+		Lines:     each(f.Lines, func(l cover.Line) line { return line{l.Number, l.Count} }),
+		Functions: each(f.Functions, r.functionOf),
+		Regions:   each(f.Regions, func(r cover.CodeRegion) region { return region{placeOf(r.Place), r.Count} }),
+		Decisions: each(f.Decisions, decisionOf),
+	}
+}
+
+func (r *Renderer) functionOf(f cover.Function) function {
+	return function{symtab.Demangle(r.Program.Symbol(&f)), placeOf(cover.Place{Span: f.Span}), f.Count,
+		each(r.Program.Instantiations(&f), func(n cover.Named) instantiation { return instantiation{n.Name, n.Count} })}
+}
+
+func decisionOf(d cover.Decision) decision {
+	return decision{placeOf(d.Place), each(d.Conditions, conditionOf), each(d.Vectors, func(v cover.Vector) vector {
+		return vector{string(each(v.Values, cover.Truth.Letter)), v.Result}
+	})}
+}
+
+func conditionOf(c cover.Condition) condition {
+	converted := condition{place: placeOf(c.Place), Constant: c.Constant, Covered: c.Pair.Found() && !c.Constant}
+	if converted.Covered {
+		converted.Pair = c.Pair[:]
+	}
+	return converted
+}
+
+// Diagnostic is the JSON form of a problem.
+type Diagnostic struct {
+	Code     diag.Code `json:"code"`
+	Severity string    `json:"severity"`
+	Lossy    bool      `json:"lossy"`
+	File     string    `json:"file,omitempty"`
+	Member   string    `json:"member,omitempty"`
+	Section  string    `json:"section,omitempty"`
+	Offset   *int64    `json:"offset,omitempty"`
+	Message  string    `json:"message"`
+	Items    []string  `json:"items,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
+	Fix      string    `json:"fix,omitempty"`
+}
+
+// Diagnostics converts a list of problems.
+func Diagnostics(problems diag.List) []Diagnostic {
+	return each(problems, func(d *diag.Diagnostic) Diagnostic {
+		converted := Diagnostic{d.Code, d.Severity.String(), d.Lossy, d.File, d.Member, d.Section, nil, d.Message, d.Items, d.Notes, d.Fix}
+		if d.Offset != diag.NoOffset {
+			converted.Offset = &d.Offset
+		}
+		return converted
+	})
+}

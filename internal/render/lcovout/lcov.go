@@ -1,0 +1,97 @@
+// Package lcovout writes LCOV tracefiles.
+package lcovout
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Renderer writes a record for each file.
+type Renderer struct {
+	Out     io.Writer
+	Program *cover.Program
+}
+
+// WriteFile writes a record.
+func (r *Renderer) WriteFile(record []byte) error {
+	_, err := r.Out.Write(record)
+	return err
+}
+
+// Finish adds nothing.
+func (*Renderer) Finish(*render.Summary) error { return nil }
+
+// AppendFile renders a record.
+func (r *Renderer) AppendFile(dst []byte, file *cover.File) []byte {
+	totals := file.Totals()
+	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
+	names := r.functionNames(file)
+	for i, function := range file.Functions {
+		dst = append(append(appendNumbers(dst, "FN:", ',', uint64(function.Start.Line())), names[i]...), '\n')
+	}
+	for i, function := range file.Functions {
+		dst = append(append(appendNumbers(dst, "FNDA:", ',', function.Count), names[i]...), '\n')
+	}
+	dst = appendTally(dst, "FN", totals[cover.Functions])
+	dst = appendTally(appendBranches(dst, file.Outcomes), "BR", totals[cover.BranchSides])
+	for _, line := range file.Lines {
+		dst = appendNumbers(dst, "DA:", '\n', uint64(line.Number), line.Count)
+	}
+	return append(appendTally(dst, "L", totals[cover.Lines]), "end_of_record\n"...)
+}
+
+func appendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
+	dst = append(dst, key...)
+	for _, n := range numbers {
+		dst = append(strconv.AppendUint(dst, n, 10), ',')
+	}
+	dst[len(dst)-1] = end
+	return dst
+}
+
+func appendTally(dst []byte, prefix string, t cover.Tally) []byte {
+	return fmt.Appendf(dst, "%sF:%d\n%sH:%d\n", prefix, t.Total, prefix, t.Covered)
+}
+
+// functionNames suits genhtml, which ends a name at a comma and takes equal names for one function.
+func (r *Renderer) functionNames(file *cover.File) []string {
+	names := make([]string, len(file.Functions))
+	taken := make(map[string]bool, len(names))
+	for i := range file.Functions {
+		function := &file.Functions[i]
+		name := strings.ReplaceAll(diag.Printable(symtab.Demangle(r.Program.Symbol(function))), ",", ";")
+		if taken[name] {
+			name = fmt.Sprintf("%s [%d:%d]", name, function.Start.Line(), function.Start.Column())
+		}
+		names[i], taken[name] = name, true
+	}
+	return names
+}
+
+// appendBranches numbers the branches of each line from 0. One that was never reached has "-" for its counts.
+func appendBranches(dst []byte, outcomes []cover.Outcome) []byte {
+	var line uint32
+	var block uint64
+	for branch := range cover.Branches(outcomes) {
+		if block++; branch[0].Start.Line() != line {
+			line, block = branch[0].Start.Line(), 0
+		}
+		reached := slices.ContainsFunc(branch, func(o cover.Outcome) bool { return o.Count > 0 })
+		for _, outcome := range branch {
+			if dst = appendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side)); reached {
+				dst = appendNumbers(dst, "", '\n', outcome.Count)
+			} else {
+				dst = append(dst, "-\n"...)
+			}
+		}
+	}
+	return dst
+}

@@ -1,0 +1,54 @@
+// Package srcpath handles the paths of source files as compilers record them, on whichever system.
+package srcpath
+
+import (
+	"path"
+	"strings"
+)
+
+func hasDrive(p string) bool {
+	return len(p) >= 3 && p[1] == ':' && (p[2] == '\\' || p[2] == '/') && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
+}
+
+func isWindows(p string) bool { return hasDrive(p) || strings.HasPrefix(p, `\\`) }
+
+// IsAbs reports an absolute path of Unix or Windows.
+func IsAbs(p string) bool { return strings.HasPrefix(p, "/") || isWindows(p) }
+
+// Resolve returns the one spelling of a recorded name: joined to its directory, clean, and with forward slashes.
+func Resolve(directory, name string) string {
+	if !IsAbs(name) && directory != "" {
+		name = directory + "/" + name
+	}
+	// Only in a Windows path is a backslash sure to be a separator, but elsewhere it is all but unknown.
+	isShare := strings.HasPrefix(name, `\\`)
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	switch {
+	case isShare:
+		return "/" + name
+	case hasDrive(name):
+		return strings.ToUpper(name[:1]) + name[1:]
+	}
+	return name
+}
+
+// Below returns p relative to a folder, if it lies there.
+func Below(folder, p string) (string, bool) {
+	return strings.CutPrefix(p, strings.TrimSuffix(folder, "/")+"/")
+}
+
+// CommonFolder returns the deepest folder that holds all the paths, with its final slash, or "".
+func CommonFolder(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	common := paths[0]
+	for _, p := range paths[1:] {
+		n := 0
+		for n < min(len(common), len(p)) && common[n] == p[n] {
+			n++
+		}
+		common = common[:n]
+	}
+	return common[:strings.LastIndexByte(common, '/')+1]
+}

@@ -1,0 +1,86 @@
+package symtab
+
+import (
+	"crypto/md5"
+	"encoding/binary"
+	"iter"
+	"strings"
+	"unsafe"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+// A names section is a run of blocks, one for each object file, with zero bytes
+// allowed between them:
+//
+//	LEB128 plain size | LEB128 compressed size, 0 if stored | names joined by byte 1
+
+const separator = "\x01"
+
+// Hash returns the key under which profiles and mappings refer to a name.
+func Hash(name string) uint64 {
+	sum := md5.Sum(unsafe.Slice(unsafe.StringData(name), len(name)))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// Block is the names of one object file, as they are stored.
+type Block struct {
+	Data       []byte
+	PlainSize  uint64
+	Compressed bool
+}
+
+// NextBlock reads the block at the cursor, after any padding. It returns false at the end or on an error.
+func NextBlock(c *wire.Cursor) (Block, bool) {
+	for c.Remaining() > 0 && c.Rest()[0] == 0 {
+		c.U8()
+	}
+	if c.Remaining() == 0 {
+		return Block{}, false
+	}
+	block := Block{PlainSize: c.ULEB()}
+	size := c.ULEB()
+	if block.Compressed = size != 0; !block.Compressed {
+		size = block.PlainSize
+	}
+	block.Data = c.Bytes("names", size)
+	return block, c.OK()
+}
+
+// Names inflates the block. The names do not refer to its bytes.
+func (b Block) Names() (iter.Seq[string], error) {
+	if !b.Compressed {
+		return strings.SplitSeq(string(b.Data), separator), nil
+	}
+	plain, err := wire.Inflate(b.Data, b.PlainSize)
+	if err != nil {
+		return nil, diag.Errorf(diag.NamesMalformed, "cannot inflate function names: %v", err)
+	}
+	return strings.SplitSeq(unsafe.String(unsafe.SliceData(plain), len(plain)), separator), nil
+}
+
+// ReadSection returns every name that can be read from a section, and the first error.
+func ReadSection(section []byte) ([]string, error) {
+	var all []string
+	c := wire.New(section, wire.Little, diag.NamesMalformed)
+	for {
+		block, ok := NextBlock(c)
+		if !ok {
+			return all, c.Err()
+		}
+		names, err := block.Names()
+		if err != nil {
+			return all, err
+		}
+		for name := range names {
+			all = append(all, name)
+		}
+	}
+}
+
+// AppendSection encodes names as one stored block.
+func AppendSection(dst []byte, names []string) []byte {
+	joined := strings.Join(names, separator)
+	return append(append(binary.AppendUvarint(dst, uint64(len(joined))), 0), joined...)
+}

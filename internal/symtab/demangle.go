@@ -1,0 +1,33 @@
+package symtab
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// maxDemangledLog2 bounds the result, which back references can make exponentially long.
+const maxDemangledLog2 = 14
+
+// SplitFile separates the "file:" or "file;" that compilers put before a local function's name.
+func SplitFile(name string) (file, function string) {
+	if at := strings.LastIndexByte(name, ';'); at >= 0 {
+		return name[:at], name[at+1:]
+	}
+	// The selector of an Objective-C method has colons of its own.
+	head, _, _ := strings.Cut(name, "[")
+	if at := strings.LastIndexByte(head, ':'); at >= 0 && !strings.Contains(head, "::") {
+		return name[:at], name[at+1:]
+	}
+	return "", name
+}
+
+// Demangle returns the source spelling of a C++ or Rust name, without any file prefix.
+// Other names come back as they are.
+func Demangle(name string) string {
+	_, name = SplitFile(name)
+	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
+		return name
+	}
+	return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2))
+}

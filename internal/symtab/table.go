@@ -1,0 +1,145 @@
+// Package symtab turns the hashes in profiles and mappings back into names.
+package symtab
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sync"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/hashtab"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+// Entry is a name with its hash.
+type Entry struct {
+	Hash uint64
+	Name string
+}
+
+type pendingBlock struct {
+	Block
+	file string
+}
+
+// Table collects names from many inputs at once. Inflating and hashing them is
+// the largest cost of reading a profile, so it waits until Resolve, and a
+// library that is linked into many programs pays it only once.
+type Table struct {
+	mu      sync.Mutex
+	seed    maphash.Seed
+	seen    hashtab.Index
+	blocks  []pendingBlock
+	batches [][]Entry
+
+	index hashtab.Index
+	names []string
+}
+
+// NewTable returns an empty table.
+func NewTable() *Table { return &Table{seed: maphash.MakeSeed()} }
+
+// AddSection copies the new blocks of a names section. Blocks before an error are kept.
+// The fingerprint is equal for sections that differ only in padding, and 0 for one with no names.
+func (t *Table) AddSection(file string, section []byte) (fingerprint uint64, err error) {
+	c := wire.New(section, wire.Little, diag.NamesMalformed)
+	for {
+		block, ok := NextBlock(c)
+		if !ok {
+			return fingerprint, c.Err()
+		}
+		fingerprint = hashtab.Mix(fingerprint, t.addBlock(file, block))
+	}
+}
+
+func (t *Table) addBlock(file string, block Block) uint64 {
+	key := hashtab.Mix(maphash.Bytes(t.seed, block.Data), block.PlainSize)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, isNew := t.seen.Intern(key, 0); isNew {
+		block.Data = bytes.Clone(block.Data)
+		t.blocks = append(t.blocks, pendingBlock{block, file})
+	}
+	return key
+}
+
+// AddNames takes plain names and returns their hashes.
+func (t *Table) AddNames(names []string) []uint64 {
+	var hashes []uint64
+	var entries []Entry
+	for _, name := range names {
+		hash := Hash(name)
+		hashes, entries = append(hashes, hash), append(entries, Entry{hash, name})
+	}
+	t.Add(entries)
+	return hashes
+}
+
+// Add takes names whose hashes are known. The table keeps the slice.
+func (t *Table) Add(entries []Entry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.batches = append(t.batches, entries)
+}
+
+// Resolve makes everything added so far available to Lookup. It must not run beside other calls.
+func (t *Table) Resolve(ctx context.Context) diag.List {
+	// Large blocks go first, so that no worker is left with one at the end.
+	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
+	var problems diag.List
+	par.Each(ctx, len(t.blocks), func(_, i int) {
+		var entries []Entry
+		names, err := t.blocks[i].Names()
+		if err == nil {
+			for name := range names {
+				entries = append(entries, Entry{Hash(name), name})
+			}
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if err != nil {
+			problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
+			problem.Severity = diag.Warning
+			problems = append(problems, problem)
+		}
+		t.insert(entries)
+	})
+	for _, batch := range t.batches {
+		t.insert(batch)
+	}
+	t.blocks, t.batches = nil, nil
+	return problems
+}
+
+func (t *Table) insert(entries []Entry) {
+	t.index.Reserve(len(t.names) + len(entries))
+	for _, entry := range entries {
+		if _, isNew := t.index.Intern(entry.Hash, len(t.names)); isNew {
+			t.names = append(t.names, entry.Name)
+		}
+	}
+}
+
+// Lookup returns the name with the given hash.
+func (t *Table) Lookup(hash uint64) (string, bool) {
+	if i, found := t.index.Get(hash); found {
+		return t.names[i], true
+	}
+	return "", false
+}
+
+// Name is Lookup with a stand-in for a name that no input holds.
+func (t *Table) Name(hash uint64) string {
+	if name, found := t.Lookup(hash); found {
+		return name
+	}
+	return fmt.Sprintf("unnamed_%016x", hash)
+}
+
+// Display returns the name as people read it.
+func (t *Table) Display(hash uint64) string { return Demangle(t.Name(hash)) }

@@ -1,0 +1,231 @@
+// Package wire reads binary data with every bound checked.
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/profcov/profcov/internal/diag"
+)
+
+// Order is a byte order. Unlike binary.ByteOrder it is no interface, so reads inline.
+type Order bool
+
+// The two byte orders.
+const (
+	Little Order = false
+	Big    Order = true
+)
+
+func (o Order) String() string {
+	if o == Big {
+		return "big-endian"
+	}
+	return "little-endian"
+}
+
+// U16 reads the start of b.
+func (o Order) U16(b []byte) uint16 {
+	v := binary.LittleEndian.Uint16(b)
+	if o == Big {
+		return bits.ReverseBytes16(v)
+	}
+	return v
+}
+
+// U32 reads the start of b.
+func (o Order) U32(b []byte) uint32 {
+	v := binary.LittleEndian.Uint32(b)
+	if o == Big {
+		return bits.ReverseBytes32(v)
+	}
+	return v
+}
+
+// U64 reads the start of b.
+func (o Order) U64(b []byte) uint64 {
+	v := binary.LittleEndian.Uint64(b)
+	if o == Big {
+		return bits.ReverseBytes64(v)
+	}
+	return v
+}
+
+// Word reads a value of 4 or 8 bytes from the start of b.
+func (o Order) Word(b []byte, size int) uint64 {
+	if size == 4 {
+		return uint64(o.U32(b))
+	}
+	return o.U64(b)
+}
+
+// Cursor reads forward through bytes. It keeps its first error and returns
+// zeros after it, so callers check once, when a structure is complete.
+type Cursor struct {
+	Order Order
+	// Base is the offset of the data in its file or section, for messages.
+	Base int64
+
+	data []byte
+	pos  int
+	code diag.Code
+	err  *diag.Diagnostic
+}
+
+// New returns a cursor whose errors carry the given code.
+func New(data []byte, order Order, code diag.Code) *Cursor {
+	return &Cursor{data: data, Order: order, code: code}
+}
+
+// Err returns the first error.
+func (c *Cursor) Err() error {
+	if c.err == nil {
+		return nil
+	}
+	return c.err
+}
+
+// OK reports whether every read so far succeeded.
+func (c *Cursor) OK() bool { return c.err == nil }
+
+// Failf records an error at an offset, unless there is one already, and ends the data.
+func (c *Cursor) Failf(at int, format string, args ...any) {
+	if c.err == nil {
+		c.err = diag.Errorf(c.code, format, args...).At(c.Base + int64(at))
+	}
+	c.pos = len(c.data)
+}
+
+// Offset is the position of the next byte.
+func (c *Cursor) Offset() int { return c.pos }
+
+// Remaining is the number of unread bytes.
+func (c *Cursor) Remaining() int { return len(c.data) - c.pos }
+
+// Rest returns the unread bytes without consuming them.
+func (c *Cursor) Rest() []byte { return c.data[c.pos:] }
+
+// Seek moves to an absolute position.
+func (c *Cursor) Seek(what string, offset uint64) {
+	if offset > uint64(len(c.data)) {
+		c.Failf(c.pos, "%s should be at offset %d, but the data ends at %d", what, offset, len(c.data))
+	} else if c.err == nil {
+		c.pos = int(offset)
+	}
+}
+
+// Align skips to the next multiple of n, or to the end if that comes first.
+func (c *Cursor) Align(n int) { c.pos = min(AlignUp(c.pos, n), len(c.data)) }
+
+// Bytes returns the next n bytes without copying them.
+func (c *Cursor) Bytes(what string, n uint64) []byte {
+	if n > uint64(c.Remaining()) {
+		c.Failf(c.pos, "expected %d bytes of %s, but only %d remain", n, what, c.Remaining())
+		return nil
+	}
+	start := c.pos
+	c.pos += int(n)
+	return c.data[start:c.pos:c.pos]
+}
+
+// Sub returns a cursor over the next n bytes. Pass it to Adopt when done.
+func (c *Cursor) Sub(what string, n uint64) *Cursor {
+	base := c.Base + int64(c.pos)
+	return &Cursor{Order: c.Order, Base: base, data: c.Bytes(what, n), code: c.code}
+}
+
+// Adopt takes over the error of a cursor made by Sub.
+func (c *Cursor) Adopt(sub *Cursor) {
+	if c.err == nil && sub.err != nil {
+		c.err, c.pos = sub.err, len(c.data)
+	}
+}
+
+// U8 reads one byte.
+func (c *Cursor) U8() uint8 {
+	if b := c.Bytes("a number", 1); b != nil {
+		return b[0]
+	}
+	return 0
+}
+
+// U16 reads two bytes.
+func (c *Cursor) U16() uint16 {
+	if b := c.Bytes("a number", 2); b != nil {
+		return c.Order.U16(b)
+	}
+	return 0
+}
+
+// U32 reads four bytes.
+func (c *Cursor) U32() uint32 {
+	if b := c.Bytes("a number", 4); b != nil {
+		return c.Order.U32(b)
+	}
+	return 0
+}
+
+// U64 reads eight bytes.
+func (c *Cursor) U64() uint64 {
+	if b := c.Bytes("a number", 8); b != nil {
+		return c.Order.U64(b)
+	}
+	return 0
+}
+
+// Word reads a value of 4 or 8 bytes.
+func (c *Cursor) Word(size int) uint64 {
+	if size == 4 {
+		return uint64(c.U32())
+	}
+	return c.U64()
+}
+
+// ULEB reads an unsigned LEB128 number.
+func (c *Cursor) ULEB() uint64 {
+	if c.pos < len(c.data) && c.data[c.pos] < 0x80 {
+		c.pos++
+		return uint64(c.data[c.pos-1])
+	}
+	v, n := binary.Uvarint(c.data[c.pos:])
+	if n <= 0 {
+		c.Failf(c.pos, "a variable-length number is cut short or too large")
+		return 0
+	}
+	c.pos += n
+	return v
+}
+
+// Count reads, as LEB128, the length of a list whose items take at least itemSize bytes each.
+func (c *Cursor) Count(what string, itemSize int) int { return c.Fit(what, c.ULEB(), itemSize) }
+
+// Fit checks that n items of at least itemSize bytes can follow. Damage often
+// shows up as a huge length, so it is checked before anyone allocates.
+func (c *Cursor) Fit(what string, n uint64, itemSize int) int {
+	if left := c.Remaining(); n > uint64(left) || n*uint64(itemSize) > uint64(left) {
+		c.Failf(c.pos, "%d %s cannot fit in the %d bytes that remain", n, what, left)
+		return 0
+	}
+	return int(n)
+}
+
+// AlignUp rounds n up to a multiple of to, a power of two.
+func AlignUp[N ~int | ~int64 | ~uint64](n, to N) N { return (n + to - 1) &^ (to - 1) }
+
+// Slice returns data[offset:offset+size], or false if that is out of bounds.
+func Slice(data []byte, offset, size uint64) ([]byte, bool) {
+	if offset > uint64(len(data)) || size > uint64(len(data))-offset {
+		return nil, false
+	}
+	return data[offset : offset+size : offset+size], true
+}
+
+// CString returns the bytes from offset up to the next NUL or the end.
+func CString(data []byte, offset uint64) []byte {
+	if offset >= uint64(len(data)) {
+		return nil
+	}
+	text, _, _ := bytes.Cut(data[offset:], []byte{0})
+	return text
+}
