@@ -1,0 +1,45 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/profcov/profcov/internal/testkit"
+)
+
+// mustRun returns what a command prints on both streams.
+func mustRun(t *testing.T, folder, program string, args ...string) string {
+	t.Helper()
+	command := exec.Command(program, args...)
+	command.Dir = folder
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, output)
+	}
+	return string(output)
+}
+
+func TestClangReadsTheMergeOfItsOwnProfiles(t *testing.T) {
+	a, b := testkit.Path("releases/src/a.cpp"), testkit.Path("releases/src/b.cpp")
+	for _, clang := range []string{"clang++-14", "clang++-16", "clang++-19", "clang++-22"} {
+		for _, mode := range []string{"-fprofile", "-fprofile-instr"} {
+			t.Run(clang+mode, func(t *testing.T) {
+				testkit.Need(t, clang)
+				t.Parallel()
+				folder := t.TempDir()
+				mustRun(t, folder, clang, "-std=c++17", "-O1", "-w", mode+"-generate", a, b, "-o", "app")
+				mustRun(t, folder, "./app")
+				if said := mustRun(t, folder, "profcov", "merge", ".", "-o", "app.profdata"); strings.Contains(said, "warning") {
+					t.Error(said)
+				}
+				ir := mustRun(t, folder, clang, "-std=c++17", "-O1", "-Wno-everything", "-Werror=profile-instr-missing", "-Werror=profile-instr-out-of-date",
+					"-Werror=profile-instr-unprofiled", "-Werror=backend-plugin", "-mllvm", "-pgo-warn-missing-function",
+					mode+"-use=app.profdata", "-S", "-emit-llvm", "-o", "-", a)
+				if !strings.Contains(ir, `"function_entry_count", i64 1`) {
+					t.Error("the compiler attached no counts")
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/profcov/profcov/internal/testkit"
+)
+
+// layers is the table in docs/architecture.md, from the top.
+var layers = [][]string{
+	{"cmd"},
+	{"internal/cli"},
+	{"internal/engine", "internal/doctor"},
+	{"internal/render", "internal/capture"},
+	{"internal/format"},
+	{"internal/object", "internal/profile", "internal/cover", "internal/symtab", "internal/srcpath"},
+	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/testkit"},
+}
+
+func layerOf(folder string) int {
+	return slices.IndexFunc(layers, func(roots []string) bool {
+		return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(folder+"/", root+"/") })
+	})
+}
+
+func TestImportsFlowDownwards(t *testing.T) {
+	packages := 0
+	err := filepath.WalkDir(testkit.Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if entry.Name() == "testdata" || entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		pkg, _ := build.ImportDir(path, 0)
+		if len(pkg.GoFiles) == 0 {
+			return nil
+		}
+		packages++
+		folder, _ := filepath.Rel(testkit.Root(), path)
+		own := layerOf(filepath.ToSlash(folder))
+		if own < 0 {
+			t.Errorf("%s is in no layer", folder)
+		}
+		for _, imported := range pkg.Imports {
+			if other, isOurs := strings.CutPrefix(imported, "github.com/profcov/profcov/"); isOurs && layerOf(other) < own {
+				t.Errorf("%s imports %s, which is above it", folder, other)
+			}
+		}
+		return nil
+	})
+	if err != nil || packages == 0 {
+		t.Fatalf("walked %d packages: %v", packages, err)
+	}
+}

@@ -1,0 +1,44 @@
+// Package testkit is what the tests of several packages share.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Root is the repository's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Path returns the path of a file in the repository's testdata.
+func Path(name string) string { return filepath.Join(Root(), "testdata", name) }
+
+// Read returns the contents of a file in the repository's testdata.
+func Read(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(Path(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// InCI reports whether every tool is expected to be installed.
+func InCI() bool { return os.Getenv("PROFCOV_CI") != "" }
+
+// Need skips the test if a program is not installed, or fails it in CI.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && InCI() {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip(err)
+		}
+	}
+}
