@@ -25,6 +25,9 @@ const (
 	ProfileVersion    Code = "profile-version"
 	ProfileNoRecords  Code = "profile-no-records"
 	ProfileSuperseded Code = "profile-superseded"
+	ProfilePadded     Code = "profile-padded"
+	CompilersMixed    Code = "compilers-mixed"
+	RecordsCollected  Code = "records-collected"
 	CounterGarbage    Code = "counter-garbage"
 	NamesMalformed    Code = "names-malformed"
 	NameMissing       Code = "name-missing"
@@ -45,6 +48,8 @@ const (
 	ObjectMalformed  Code = "object-malformed"
 	NotInstrumented  Code = "not-instrumented"
 	MappingAbsent    Code = "mapping-absent"
+	MappingDropped   Code = "mapping-dropped"
+	MappingUnpadded  Code = "mapping-unpadded"
 	MappingMalformed Code = "mapping-malformed"
 	MappingVersion   Code = "mapping-version"
 	RegionMalformed  Code = "region-malformed"
@@ -52,10 +57,11 @@ const (
 
 // Matching profiles to binaries.
 const (
-	BinaryMissing Code = "binary-missing"
-	FunctionStale Code = "function-stale"
-	RecordShared  Code = "record-shared"
-	CountNegative Code = "count-negative"
+	BinaryMissing    Code = "binary-missing"
+	FunctionStale    Code = "function-stale"
+	FunctionUnmapped Code = "function-unmapped"
+	RecordShared     Code = "record-shared"
+	CountNegative    Code = "count-negative"
 )
 
 // Sources.

@@ -2,14 +2,100 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/profraw"
+	"github.com/profcov/profcov/internal/object"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/profile"
 )
 
-// readBare reads the raw profiles that have counters but no records.
-func (l *loader) readBare(context.Context) {
-	for _, order := range l.bare {
-		l.report(diag.Errorf(diag.ProfileNoRecords, "the profile has counters, but no records to say whose they are").In(l.inputs[order].path).Lost().
-			WithFix("build without -profile-correlate, and link without --gc-sections"))
+// correlation is the records for the counters of one build, or why there are none.
+type correlation struct {
+	once    sync.Once
+	records []profraw.Record
+	problem *diag.Diagnostic
+}
+
+// readBare reads the raw profiles that have counters but no records, now that the binaries are known.
+func (l *loader) readBare(ctx context.Context) {
+	builds := map[uint64]*correlation{}
+	correlate := func(h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {
+		l.mu.Lock()
+		c := builds[h.Build()]
+		if c == nil {
+			c = new(correlation)
+			builds[h.Build()] = c
+		}
+		l.mu.Unlock()
+		if c.once.Do(func() { c.records, c.problem = l.findRecords(h) }); c.problem == nil {
+			return c.records, nil
+		}
+		own := *c.problem
+		return c.records, &own
 	}
+	par.Each(ctx, len(l.bare), func(worker, i int) {
+		order := l.bare[i]
+		source, err := l.inputs[order].open()
+		if err != nil {
+			l.report(diag.From(err, diag.InputUnreadable).Lost())
+			return
+		}
+		defer source.Close()
+		in := l.rawInput(order, source)
+		in.Correlate = correlate
+		l.noteRaw(order, l.workers[worker].raw.Read(in))
+	})
+}
+
+func (l *loader) findRecords(h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {
+	if h.WasCollected() {
+		return l.attribute(h)
+	}
+	var candidates []*Binary
+	for _, b := range l.binaries {
+		unidentified := len(h.BuildIDs) == 0 && b.Sizes[object.Counters] == uint64(h.CounterBytes())
+		if b.Linked && (slices.Contains(h.BuildIDs, b.BuildID) || unidentified) {
+			candidates = append(candidates, b)
+		}
+	}
+	problem := needsBinary(h)
+	if len(h.BuildIDs) == 0 && len(candidates) > 1 {
+		return nil, problem.WithNote("several binaries have as many counters, and there is no build ID to tell them apart").
+			WithFix("name only the binary that wrote it, or link with -Wl,--build-id")
+	}
+	for _, b := range candidates {
+		var records []profraw.Record
+		var misfit *diag.Diagnostic
+		if err := l.reopen(b, func(file *object.File) { records, misfit = correlatedRecords(h, file) }); err != nil {
+			misfit = diag.From(err, diag.InputUnreadable)
+		}
+		if misfit == nil {
+			return records, nil
+		}
+		problem.WithNote("%s: %s", b, misfit.Message)
+	}
+	return nil, problem
+}
+
+func needsBinary(h *profraw.Header) *diag.Diagnostic {
+	mode, wanted := "binary", "the binary that wrote it"
+	if h.Kind.Has(profile.DebugCorrelated) {
+		mode = "debug-info"
+	}
+	if len(h.BuildIDs) > 0 {
+		wanted = fmt.Sprintf("the binary with build ID %x", h.BuildIDs[0])
+	}
+	return diag.Errorf(diag.ProfileNoRecords, "the profile has only counters, as under -profile-correlate=%s; their records are in the binary", mode).
+		Lost().WithFix("add %s, not stripped", wanted)
+}
+
+func correlatedRecords(h *profraw.Header, file *object.File) ([]profraw.Record, *diag.Diagnostic) {
+	if !file.Has(object.CorrelationRecords) {
+		return nil, diag.Errorf(diag.ProfileNoRecords, "it has no section %s", object.CorrelationRecords)
+	}
+	return h.CorrelatedRecords(file.Sections[object.CorrelationRecords][0].Data, file.Start(object.Counters), file.Start(object.Bitmap))
 }

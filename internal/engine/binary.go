@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"errors"
+	"path/filepath"
+	"slices"
+
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/covmap"
@@ -12,12 +16,17 @@ type Binary struct {
 	Path string
 	object.Target
 	covmap.Mapping
+	Sizes object.Sizes
 	// Named is set if the user gave it, as opposed to a search finding it.
 	Named bool
+	// Carved is set if its sections had to be found by their contents.
+	Carved bool
 
-	order    int
-	namesKey uint64
-	role     role
+	// order is the position of its file among the inputs, and part its own within that file.
+	order, part int
+	namesKey    uint64
+	role        role
+	audit
 }
 
 func (b *Binary) String() string {
@@ -27,26 +36,49 @@ func (b *Binary) String() string {
 	return b.Path
 }
 
+// eachObject calls visit with every executable, library or object in a file, and its number there.
+func eachObject(path string, source *fileio.Source, visit func(file *object.File, part int, carved bool)) (problems diag.List, err error) {
+	borrowMember := func(member string, use func([]byte)) error {
+		if !filepath.IsAbs(member) {
+			member = filepath.Join(filepath.Dir(path), member)
+		}
+		source, err := fileio.Open(member)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		return source.Borrow(func(data []byte) error { use(data); return nil })
+	}
+	part := 0
+	err = source.Borrow(func(data []byte) error {
+		problems = object.Parse(data, borrowMember, func(file *object.File) {
+			visit(file, part, covmap.Carve(file))
+			part++
+		})
+		return nil
+	})
+	return problems, err
+}
+
 func (l *loader) readBinary(w *worker, order int, source *fileio.Source) {
 	in := l.inputs[order]
 	var problems diag.List
 	var binaries []*Binary
-	err := source.Borrow(func(data []byte) error {
-		var files []*object.File
-		files, problems = object.Parse(data)
-		for _, file := range files {
-			if file.Has(object.Units) || file.Has(object.Functions) || file.Has(object.Counters) {
-				binary := &Binary{Path: in.path, Target: file.Target, Named: in.named, order: order}
-				problems, binaries = append(problems, l.keep(w, file, binary)...), append(binaries, binary)
-			}
+	malformed, err := eachObject(in.path, source, func(file *object.File, part int, carved bool) {
+		if file.Instrumented() {
+			binary := &Binary{Path: in.path, Target: file.Target, Sizes: file.Sizes(), Named: in.named, Carved: carved, order: order, part: part}
+			problems, binaries = append(problems, l.keep(w, file, binary)...), append(binaries, binary)
 		}
-		return nil
 	})
-	if err != nil {
+	if problems = append(problems, malformed...); err != nil {
 		problems = append(problems, diag.From(err, diag.InputUnreadable))
 	}
-	if in.named && len(problems) == 0 {
-		problems = l.explainUseless(binaries)
+	switch {
+	case !in.named || len(problems) > 0:
+	case len(binaries) == 0:
+		problems = diag.List{notInstrumented()}
+	case l.catalog != nil && !l.examining && !slices.ContainsFunc(binaries, (*Binary).hasMapping):
+		problems = diag.List{binaries[0].mappingAbsent()}
 	}
 	for _, problem := range problems {
 		problem.File = in.path
@@ -54,11 +86,16 @@ func (l *loader) readBinary(w *worker, order int, source *fileio.Source) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.problems, l.binaries = append(l.problems, problems...), append(l.binaries, binaries...)
+	if len(binaries) == 0 && len(problems) == 0 {
+		l.uninstrumented = append(l.uninstrumented, in.path)
+	}
 }
 
 func (l *loader) keep(w *worker, file *object.File, binary *Binary) (problems diag.List) {
 	if l.catalog != nil {
-		binary.Mapping, problems = w.mappings.Load(file)
+		if binary.Mapping, problems = w.mappings.Load(file); l.isAudited(file) {
+			binary.audit = auditOf(file, w.mappings.NameHashes())
+		}
 	}
 	for _, section := range file.NameSections() {
 		key, err := l.names.AddSection(binary.Path, section.Data)
@@ -74,23 +111,22 @@ func (l *loader) keep(w *worker, file *object.File, binary *Binary) (problems di
 	return problems
 }
 
-const coverageFlags = "-fprofile-instr-generate -fcoverage-mapping (clang) or -Cinstrument-coverage (rustc)"
-
-// explainUseless says why a file that the user named adds nothing, if that is so.
-func (l *loader) explainUseless(binaries []*Binary) diag.List {
-	if len(binaries) == 0 {
-		return diag.List{diag.Warnf(diag.NotInstrumented, "not instrumented: it has neither counters nor a coverage mapping").WithFix("build it with %s", coverageFlags)}
+// reopen lends out the sections of a binary again, for the few repairs that need more than was kept.
+func (l *loader) reopen(b *Binary, use func(*object.File)) error {
+	source, err := l.inputs[b.order].open()
+	if err != nil {
+		return err
 	}
-	for _, binary := range binaries {
-		if l.catalog == nil || len(binary.Functions)+len(binary.Orphans) > 0 {
-			return nil
+	defer source.Close()
+	found := false
+	_, err = eachObject(b.Path, source, func(file *object.File, part int, _ bool) {
+		if part == b.part && file.Sizes() == b.Sizes {
+			found = true
+			use(file)
 		}
+	})
+	if err == nil && !found {
+		err = errors.New(b.String() + " changed while it was being read")
 	}
-	return diag.List{mappingAbsent()}
-}
-
-func mappingAbsent() *diag.Diagnostic {
-	return diag.Warnf(diag.MappingAbsent, "it has counters but no coverage mapping").
-		WithNote("it was built without -fcoverage-mapping, or the __llvm_cov sections were stripped").
-		WithFix("build it with %s, and pass the file as the linker wrote it", coverageFlags)
+	return err
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/profile"
 )
 
 // input is a file to look at.
@@ -26,6 +28,10 @@ type input struct {
 	// piped is set if data holds the contents of a pipe, which cannot be read again.
 	piped bool
 	data  []byte
+
+	// parts and header are what a profile turned out to hold.
+	parts  []*profile.Profile
+	header *profraw.Header
 }
 
 func (in *input) open() (*fileio.Source, error) {

@@ -73,8 +73,8 @@ func (e explainer) explainMissingBinaries() {
 	var missing []string
 	for _, t := range e.ties {
 		for _, b := range t.binaries {
-			if !b.Named && len(b.Functions)+len(b.Orphans) == 0 {
-				e.report(mappingAbsent().InMember(b.Path, b.Member))
+			if !b.Named && !b.hasMapping() && !e.examining {
+				e.report(b.mappingAbsent())
 			}
 		}
 		for _, id := range t.BuildIDs {

@@ -39,13 +39,17 @@ type loader struct {
 	raw     profraw.Collector
 	// catalog is nil when mappings are not wanted.
 	catalog *covmap.Catalog
-	inputs  []*input
-	workers []worker
+	// examining asks for the checks and details that only doctor needs.
+	examining bool
+	inputs    []*input
+	workers   []worker
 
 	mu       sync.Mutex
 	claimed  map[fileio.Identity]*input
 	problems diag.List
 	binaries []*Binary
+	// uninstrumented are the paths of the other binaries that a search found.
+	uninstrumented []string
 	// stored are the indexed and text profiles, and bare the raw ones without records. Both wait for the other inputs.
 	stored   []storedProfile
 	bare     []int
@@ -165,6 +169,8 @@ func unrecognised(head []byte) *diag.Diagnostic {
 		return diag.Warnf(diag.ProfileEmpty, "the file is empty").
 			WithNote("a program creates its profile when it starts and fills it when it exits, so this one was probably killed, crashed or called _exit").
 			WithFix("%s", profraw.SurviveKill)
+	case object.IsBitcode(head):
+		return diag.Errorf(diag.InputUnknown, "this is LLVM bitcode, which gets its sections only when it is linked").WithFix("pass the linked binary")
 	case profraw.IsCutMagic(head):
 		return profraw.CutInHeader(int64(len(head)))
 	}
@@ -178,14 +184,21 @@ func (l *loader) rawInput(order int, source *fileio.Source) *profraw.Input {
 }
 
 func (l *loader) readRaw(w *worker, order int, source *fileio.Source) {
-	outcome := w.raw.Read(l.rawInput(order, source))
+	l.noteRaw(order, w.raw.Read(l.rawInput(order, source)))
+}
+
+func (l *loader) noteRaw(order int, outcome profraw.Outcome) {
+	in := l.inputs[order]
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.problems = append(l.problems, outcome.Problems...)
 	if outcome.Bare {
 		l.bare = append(l.bare, order)
 	}
-	if outcome.Added {
+	if len(outcome.Added) > 0 && len(in.parts) == 0 {
 		l.rawFiles++
+	}
+	if in.parts = append(in.parts, outcome.Added...); l.examining {
+		in.header = outcome.First
 	}
 }

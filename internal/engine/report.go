@@ -51,10 +51,21 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 		return nil, noProfile()
 	}
 	if len(l.catalog.Functions) == 0 {
+		l.explainLinkDamage(ctx, l.binaries)
 		return nil, diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").
 			WithFix("pass the binaries that wrote the profiles, or their folder; they must be built with %s", coverageFlags)
 	}
 	l.carryOn()
+	report, err := l.evaluate(ctx, &request.Filter)
+	l.explainLinkDamage(ctx, slices.DeleteFunc(slices.Clone(l.binaries), func(b *Binary) bool { return b.role != primary }))
+	if request.Names || request.Strict {
+		l.resolveNames(ctx)
+	}
+	return report, err
+}
+
+// evaluate gives the mappings their counts.
+func (l *loader) evaluate(ctx context.Context, filter *srcpath.Filter) (*Report, error) {
 	l.request.Progress.begin("matching", 0)
 	l.catalog.Decode(ctx)
 	m := newMatcher(l.catalog, l.binaries, l.profiles)
@@ -62,13 +73,10 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 	chosen := m.selectInstances()
 	report := &Report{progress: l.request.Progress}
 	report.Summary.Used = l.describeUse(chosen)
-	l.filterPaths(&request.Filter, chosen, &report.Summary.Used)
+	l.filterPaths(filter, chosen, &report.Summary.Used)
 	var negative []uint64
 	report.Program, negative = cover.NewProgram(ctx, chosen.paths, chosen.definitions, chosen.instances)
 	report.Program.Names = l.names
-	if request.Names || request.Strict {
-		l.resolveNames(ctx)
-	}
 	explainer{l, m, chosen}.explain(ctx, negative)
 	switch {
 	case ctx.Err() != nil:

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -84,6 +85,10 @@ func (s *recordSet) add(p *profile.Profile) {
 	}
 }
 
+func (s *recordSet) has(f *covmap.Function) bool {
+	return s.variants.Has(hashtab.Mix(f.NameHash, f.Hash))
+}
+
 // promoteByRecords decides on the binaries that identity cannot settle. Those that agree with the
 // profiles belong to them; those that differ in some functions do only if there is nothing better.
 func (m *matcher) promoteByRecords(undecided []*Binary, anyProfiled bool) {
@@ -106,7 +111,7 @@ func (m *matcher) promoteByRecords(undecided []*Binary, anyProfiled bool) {
 		var agrees, differs bool
 		for _, index := range b.Functions {
 			if f := &m.catalog.Functions[index]; records.names.Has(f.NameHash) && !m.isPlaceholder(index) {
-				known := records.variants.Has(hashtab.Mix(f.NameHash, f.Hash))
+				known := records.has(f)
 				agrees, differs = agrees || known, differs || !known
 			}
 		}
@@ -140,7 +145,7 @@ func (m *matcher) promoteObjects(objects []*Binary) {
 	for _, b := range objects {
 		if slices.ContainsFunc(b.Functions, func(index uint32) bool {
 			f := &m.catalog.Functions[index]
-			return !mapped.Has(f.NameHash) && records.variants.Has(hashtab.Mix(f.NameHash, f.Hash))
+			return !mapped.Has(f.NameHash) && records.has(f)
 		}) {
 			b.role = primary
 		}

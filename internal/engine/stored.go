@@ -94,7 +94,7 @@ func (l *loader) readOneStored(s storedProfile) *profile.Profile {
 		p = merger.Result()
 		p.Origin = origin
 	}
-	p.Origin.Order = s.order
+	p.Origin.Order, in.parts = s.order, []*profile.Profile{p}
 	return p
 }
 

@@ -34,7 +34,7 @@ func parseELF(data []byte) (*File, error) {
 	if ident == nil {
 		return nil, c.Err()
 	}
-	f := &File{Target: Target{Format: "ELF", PointerSize: 4, Order: elf.Data(ident[elf.EI_DATA]) == elf.ELFDATA2MSB}}
+	f := &File{Target: Target{Format: ELF, PointerSize: 4, Order: elf.Data(ident[elf.EI_DATA]) == elf.ELFDATA2MSB}}
 	if c.Order = f.Order; elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64 {
 		f.PointerSize = 8
 	}

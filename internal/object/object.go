@@ -2,7 +2,6 @@
 package object
 
 import (
-	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
 )
 
@@ -35,6 +34,8 @@ var sectionNames = [contentCount]struct{ usual, coff string }{
 	CorrelationNames:   {"__llvm_covnames", ".lcovn"},
 }
 
+func (c Content) String() string { return sectionNames[c].usual }
+
 func contentNamed(name []byte) (Content, bool) {
 	for content := range sectionNames {
 		if names := &sectionNames[content]; string(name) == names.usual || string(name) == names.coff {
@@ -47,14 +48,27 @@ func contentNamed(name []byte) (Content, bool) {
 // Section is a named range of a file.
 type Section struct {
 	Name string
-	// Data is borrowed from the input. It is nil if the file only reserves Size bytes.
+	// Data is borrowed from the input. It is shorter than Size if the file only reserves the rest.
 	Data          []byte
 	Address, Size uint64
 }
 
+// Format is a kind of container.
+type Format string
+
+// The formats.
+const (
+	ELF   Format = "ELF"
+	MachO Format = "Mach-O"
+	PE    Format = "PE"
+	COFF  Format = "COFF"
+	XCOFF Format = "XCOFF"
+	Wasm  Format = "WebAssembly"
+)
+
 // Target is what a file is, apart from its sections.
 type Target struct {
-	Format string
+	Format Format
 	// Member names the part of an archive or universal binary.
 	Member      string
 	Arch        string
@@ -63,6 +77,12 @@ type Target struct {
 	// Linked is set for executables and shared libraries.
 	Linked  bool
 	BuildID string // raw bytes
+	// GNULinker is the version of GNU ld, if that made this PE image.
+	GNULinker string
+	// Unloadable is set for a PE image with sections outside its own address range.
+	Unloadable bool
+	// MappingInData is set for a WebAssembly module that has its mapping in data segments.
+	MappingInData bool
 }
 
 // File is one executable, library or object.
@@ -70,6 +90,9 @@ type File struct {
 	Target
 	// Sections lists each content in file order. An object can have many sections of one name.
 	Sections [contentCount][]Section
+	// Unnamed is the data of a linked file that has lost the names of its sections.
+	Unnamed []Section
+	coff    *coffFile
 }
 
 // Has reports whether the file has any bytes of a content.
@@ -84,6 +107,31 @@ func (f *File) Size(content Content) uint64 {
 	return size
 }
 
+// Sizes has the total size of each content.
+type Sizes [contentCount]uint64
+
+// Sizes returns the size of each content.
+func (f *File) Sizes() (sizes Sizes) {
+	for content := range sizes {
+		sizes[content] = f.Size(Content(content))
+	}
+	return sizes
+}
+
+// Start is the address where the runtime takes a linked file's counters or bitmap to begin.
+func (f *File) Start(content Content) uint64 {
+	switch {
+	case len(f.Sections[content]) == 0:
+		return 0
+	case f.Format == PE:
+		return f.Sections[content][0].Address + 1 // past the sentinel
+	}
+	return f.Sections[content][0].Address
+}
+
+// Instrumented reports whether the file has counters or a mapping.
+func (f *File) Instrumented() bool { return f.Has(Units) || f.Has(Functions) || f.Has(Counters) }
+
 // NameSections returns the sections that hold function names.
 func (f *File) NameSections() []Section {
 	return append(f.Sections[Names][:len(f.Sections[Names]):len(f.Sections[Names])], f.Sections[CorrelationNames]...)
@@ -91,18 +139,6 @@ func (f *File) NameSections() []Section {
 
 func (f *File) add(content Content, name, data []byte, address, size uint64) {
 	f.Sections[content] = append(f.Sections[content], Section{string(name), data, address, size})
-}
-
-// Sniff reports whether a file starts like something that Parse reads.
-func Sniff(head []byte) bool { return isELF(head) }
-
-// Parse reads the section table of a file.
-func Parse(data []byte) ([]*File, diag.List) {
-	file, err := parseELF(data)
-	if err != nil {
-		return nil, diag.List{diag.From(err, diag.ObjectMalformed).WithFix("build or copy the file again")}
-	}
-	return []*File{file}, nil
 }
 
 func sectionBytes(c *wire.Cursor, data, name []byte, offset, size uint64) []byte {

@@ -1,6 +1,8 @@
 package symtab
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/md5"
 	"encoding/binary"
 	"iter"
@@ -46,6 +48,35 @@ func NextBlock(c *wire.Cursor) (Block, bool) {
 	}
 	block.Data = c.Bytes("names", size)
 	return block, c.OK()
+}
+
+// PlausibleBlock returns the block that data starts with and its size, or 0 if it looks like none.
+// It is cheap enough to try at every offset.
+func PlausibleBlock(data []byte) (Block, int) {
+	const zlibDeflate = 0x78
+	plain, first := binary.Uvarint(data)
+	if plain == 0 {
+		return Block{}, 0
+	}
+	packed, second := binary.Uvarint(data[first:])
+	if second <= 0 {
+		return Block{}, 0
+	}
+	body, fits := wire.Slice(data, uint64(first+second), cmp.Or(packed, plain))
+	if !fits || packed != 0 && body[0] != zlibDeflate || packed == 0 && bytes.IndexByte(body, 0) >= 0 {
+		return Block{}, 0
+	}
+	return Block{body, plain, packed != 0}, first + second + len(body)
+}
+
+// Hashes returns the hashes of the names that can be read from a section.
+func Hashes(section []byte) []uint64 {
+	names, _ := ReadSection(section)
+	hashes := make([]uint64, len(names))
+	for i, name := range names {
+		hashes[i] = Hash(name)
+	}
+	return hashes
 }
 
 // Names inflates the block. The names do not refer to its bytes.

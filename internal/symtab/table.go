@@ -45,7 +45,7 @@ type Table struct {
 func NewTable() *Table { return &Table{seed: maphash.MakeSeed()} }
 
 // AddSection copies the new blocks of a names section. Blocks before an error are kept.
-// The fingerprint is equal for sections that differ only in padding, and 0 for one with no names.
+// The fingerprint is a sum over blocks, so padding and the division into sections do not show. It is 0 without names.
 func (t *Table) AddSection(file string, section []byte) (fingerprint uint64, err error) {
 	c := wire.New(section, wire.Little, diag.NamesMalformed)
 	for {
@@ -53,7 +53,7 @@ func (t *Table) AddSection(file string, section []byte) (fingerprint uint64, err
 		if !ok {
 			return fingerprint, c.Err()
 		}
-		fingerprint = hashtab.Mix(fingerprint, t.addBlock(file, block))
+		fingerprint += t.addBlock(file, block)
 	}
 }
 

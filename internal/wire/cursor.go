@@ -197,6 +197,19 @@ func (c *Cursor) ULEB() uint64 {
 	return v
 }
 
+// SLEB reads a signed LEB128 number.
+func (c *Cursor) SLEB() (v int64) {
+	for shift := 0; shift < 64; shift += 7 {
+		b := c.U8()
+		if v |= int64(b&0x7f) << shift; b < 0x80 {
+			unused := max(0, 64-shift-7)
+			return v << unused >> unused
+		}
+	}
+	c.Failf(c.pos, "a variable-length number is too large")
+	return 0
+}
+
 // Count reads, as LEB128, the length of a list whose items take at least itemSize bytes each.
 func (c *Cursor) Count(what string, itemSize int) int { return c.Fit(what, c.ULEB(), itemSize) }
 

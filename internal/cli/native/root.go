@@ -70,7 +70,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		Example: `  profcov report build/                   a table, from all binaries and profiles in build/
   profcov report build/ --lcov cov.info   the same, and an LCOV file
   profcov show src/parse.c build/         one source file, with its counts
-  profcov merge profiles/ -o app.profdata a profile for -fprofile-use`,
+  profcov merge profiles/ -o app.profdata a profile for -fprofile-use
+  profcov doctor build/                   what the files are, and what is wrong with them`,
 		Version:       console.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -82,7 +83,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.doctorCommand())
 	return root
 }
 

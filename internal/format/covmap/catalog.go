@@ -108,6 +108,15 @@ func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
 	return mapping, s.problems
 }
 
+// NameHashes lists every function that the file loaded last has a mapping for, orphans too.
+func (l *Loader) NameHashes() []uint64 {
+	hashes := slices.Clone(l.scanner.orphans)
+	for i := range l.scanner.functions {
+		hashes = append(hashes, l.scanner.functions[i].nameHash)
+	}
+	return hashes
+}
+
 // addKeyed reads the list that starts a mapping: for each part, an index into the unit's file names.
 func (l *Loader) addKeyed(f *function, unitFiles []uint32) bool {
 	parts, at := binary.Uvarint(f.mapping)

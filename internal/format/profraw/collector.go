@@ -45,8 +45,8 @@ type Input struct {
 type Outcome struct {
 	// First is the first header, if that could be read.
 	First *Header
-	// Added is set if any counters were taken.
-	Added bool
+	// Added are the sums that its counters went into. They change until all reading is done.
+	Added []*profile.Profile
 	// Bare is set if a part has no records. Read the file again with Input.Correlate.
 	Bare     bool
 	Problems diag.List

@@ -57,8 +57,11 @@ func (r *Reader) salvageTruncated(h *Header) {
 	w := &r.window
 	d := diag.Errorf(diag.ProfileTruncated, "truncated after %d of %d bytes", w.size, h.valuesAt).Lost()
 	defer r.report(explainTruncation(d))
-	records, problem := h.readRecords(w.get(h.records), r.records[:0])
-	if problem != nil || h.checkSharing(records) != nil || w.size <= h.counters.at {
+	var records []Record
+	if w.size > h.counters.at {
+		records, _ = r.ownRecords(h)
+	}
+	if len(records) == 0 {
 		d.WithNote("no counters could be kept")
 		return
 	}

@@ -2,6 +2,7 @@ package profraw
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -47,7 +48,7 @@ func (r *Reader) Read(in *Input) Outcome {
 	}
 	for _, problem := range r.outcome.Problems {
 		problem.File = in.Path
-		if problem.Severity == diag.Error && r.outcome.Added {
+		if problem.Severity == diag.Error && len(r.outcome.Added) > 0 {
 			problem.Severity, problem.Lossy = diag.Warning, true
 		}
 	}
@@ -90,6 +91,10 @@ func (r *Reader) readPart(h *Header) int64 {
 		return r.nextHeader(h)
 	}
 	values, end := r.readValues(h, records)
+	if len(r.outcome.Problems) > 0 && len(values) == 0 {
+		// Lost records may have had value data.
+		end = r.nextHeader(h)
+	}
 	if r.in.Correlate != nil && !h.isBare(w) {
 		return end
 	}
@@ -107,7 +112,6 @@ func (h *Header) isBare(w *window) bool {
 }
 
 func (r *Reader) findRecords(h *Header) ([]Record, bool) {
-	var problem *diag.Diagnostic
 	switch bare := h.isBare(&r.window); {
 	case bare && r.in.Correlate == nil:
 		r.outcome.Bare = true
@@ -119,15 +123,25 @@ func (r *Reader) findRecords(h *Header) ([]Record, bool) {
 		}
 		return records, len(records) > 0
 	default:
-		r.records, problem = h.readRecords(r.window.get(h.records), r.records[:0])
+		return r.ownRecords(h)
 	}
-	if problem == nil {
+}
+
+// ownRecords reads as many of a part's records as the file has, repairing them if need be.
+func (r *Reader) ownRecords(h *Header) ([]Record, bool) {
+	section := r.window.get(h.records)
+	var problem *diag.Diagnostic
+	if r.records, problem = h.readRecords(section, r.records[:0]); problem == nil {
 		problem = h.checkSharing(r.records)
 	}
-	if problem != nil && r.in.Correlate == nil {
-		r.report(problem)
+	if problem == nil {
+		return r.records, true
 	}
-	return r.records, problem == nil
+	repaired, explanation := h.repairRecords(section, r.window.get(h.counters), r.window.get(h.names))
+	if r.in.Correlate == nil {
+		r.report(cmp.Or(explanation, problem))
+	}
+	return repaired, repaired != nil
 }
 
 // nextHeader finds the end of a part whose records are unknown, and so its value data too.
@@ -207,7 +221,7 @@ func (r *Reader) addRun(m *image, h *Header, values []recordSites) {
 			m.sum.Extras[m.sum.Records[owner].Extra-1].AddSites(&values[i].sites, r.in.Weight)
 		}
 	}
-	r.outcome.Added, r.last = true, m
+	r.outcome.Added, r.last = append(r.outcome.Added, &m.sum), m
 }
 
 // addTrace stores the order of first calls, which spans all parts of the file.

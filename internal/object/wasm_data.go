@@ -1,0 +1,110 @@
+package object
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/profcov/profcov/internal/wire"
+)
+
+type wasmSegment struct {
+	name, data []byte
+	address    uint64
+	// unplaced is set for a passive segment, until the code that copies it is found.
+	unplaced bool
+}
+
+const (
+	opEnd       = 0x0b
+	opGlobalGet = 0x23
+	opI32Const  = 0x41
+	opI64Const  = 0x42
+	opI32Add    = 0x6a
+	opI64Add    = 0x7c
+)
+
+func (m *wasmModule) readSegments(c *wire.Cursor) {
+	const passive, withMemoryIndex = 1, 2
+	m.segments = make([]wasmSegment, c.Count("data segments", 2))
+	for i := range m.segments {
+		s, mode := &m.segments[i], c.ULEB()
+		if mode == withMemoryIndex {
+			c.ULEB()
+		}
+		if s.unplaced = mode == passive; !s.unplaced {
+			s.address = m.readAddress(c)
+		}
+		s.data = c.Bytes("a data segment", c.ULEB())
+	}
+}
+
+// readAddress evaluates a constant expression, taking the base of a shared library as 0.
+func (m *wasmModule) readAddress(c *wire.Cursor) (address uint64) {
+	for c.OK() {
+		switch op := c.U8(); op {
+		case opEnd:
+			return address
+		case opI32Const:
+			address += uint64(uint32(c.SLEB()))
+		case opI64Const:
+			address, m.PointerSize = address+uint64(c.SLEB()), 8
+		case opGlobalGet:
+			c.ULEB()
+		case opI32Add, opI64Add:
+		default:
+			c.Failf(c.Offset()-1, "the address of a data segment has the unknown instruction %#x", op)
+		}
+	}
+	return 0
+}
+
+// placePassiveSegments finds where a module with threads copies its segments:
+//
+//	const address | i32.const 0 | i32.const size | memory.init segment 0
+func (m *wasmModule) placePassiveSegments() {
+	const memoryInit, longestOperands = "\xfc\x08", 20
+	if !slices.ContainsFunc(m.segments, func(s wasmSegment) bool { return s.unplaced }) {
+		return
+	}
+	for at := 0; ; at += len(memoryInit) {
+		found := bytes.Index(m.code[at:], []byte(memoryInit))
+		if found < 0 {
+			return
+		}
+		at += found
+		index, _ := binary.Uvarint(m.code[at+len(memoryInit):])
+		for start := at - 1; start >= max(0, at-longestOperands) && index < uint64(len(m.segments)) && m.segments[index].unplaced; start-- {
+			s, c := &m.segments[index], wire.New(m.code[start:at], wire.Little, "")
+			op, address := c.U8(), c.SLEB()
+			if (op == opI32Const || op == opI64Const) && c.U16() == opI32Const && c.U8() == opI32Const &&
+				c.SLEB() == int64(len(s.data)) && c.OK() && c.Remaining() == 0 {
+				s.address, s.unplaced = uint64(uint32(address)), false
+			}
+		}
+	}
+}
+
+// memoryImage joins segments that lie close together, since wasm-opt cuts them at every run of zeros.
+func memoryImage(segments []wasmSegment) (pieces []Section) {
+	// margin is more than the zeros in any record, or at either end of one.
+	const margin = 80
+	segments = slices.Clone(segments)
+	slices.SortStableFunc(segments, func(a, b wasmSegment) int { return cmp.Compare(a.address, b.address) })
+	var end uint64
+	for i, s := range segments {
+		if i == 0 || s.unplaced || s.address < end || s.address-end > margin {
+			pieces = append(pieces, Section{Name: "data", Address: s.address - margin, Data: make([]byte, margin)})
+			end = s.address
+		}
+		last := &pieces[len(pieces)-1]
+		last.Data = append(append(last.Data, make([]byte, s.address-end)...), s.data...)
+		end = s.address + uint64(len(s.data))
+	}
+	for i := range pieces {
+		pieces[i].Data = append(pieces[i].Data, make([]byte, margin)...)
+		pieces[i].Size = uint64(len(pieces[i].Data))
+	}
+	return pieces
+}
