@@ -10,106 +10,108 @@ import (
 	"github.com/profcov/profcov/internal/object"
 )
 
-const keepSections = "link with -fuse-ld=lld, or without -Wl,--gc-sections (rustc: -Clink-dead-code)"
+const keepSections = "link with -fuse-ld=lld, and without -Wl,--gc-sections if it must be GNU ld (rustc: -Clink-dead-code)"
 
-// linkOrder lays out the counters of COFF objects as a linker does: in order, and each inline function once.
-type linkOrder struct {
-	h       *profraw.Header
+// counterBlock is one section of counters in a COFF object. Its records count from its own start.
+type counterBlock struct {
 	records []profraw.Record
-	end     uint64
-	seen    map[[2]uint64]bool
-	probes  []probe
-}
-
-// probe is code that the image must have if an object's counters are where they are thought to be.
-type probe struct {
-	object *Binary
-	code   object.Code
-	offset uint64
+	size    uint64
+	// code is all that updates these counters first.
+	code []object.Code
 }
 
 // attribute finds the owners of counters whose records GNU ld has collected.
 func (l *loader) attribute(h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {
-	order := linkOrder{h: h, end: h.CounterLead(), seen: map[[2]uint64]bool{}}
-	evidence, err := l.followLinkOrder(&order)
+	records, evidence, err := l.followLinkOrder(h)
 	if err != nil {
 		return nil, diag.Errorf(diag.RecordsCollected, "the profile has counters, but the linker's garbage collection removed the records that say whose they are").
 			Lost().WithNote("%v", err).WithFix(keepSections)
 	}
-	return order.records, diag.Warnf(diag.RecordsCollected, "the linker's garbage collection removed all records; those of the object files stand in").
-		WithNote("recovered the counts of %s, whose counters add up to exactly those of the profile", diag.Count(len(order.records), "function")).
+	return records, diag.Warnf(diag.RecordsCollected, "the linker's garbage collection removed all records; those of the object files stand in").
+		WithNote("recovered the counts of %s, whose counters add up to exactly those of the profile", diag.Count(len(records), "function")).
 		WithNote("%s", evidence).WithFix(keepSections)
 }
 
-func (l *loader) followLinkOrder(order *linkOrder) (evidence string, err error) {
-	h := order.h
+func (l *loader) followLinkOrder(h *profraw.Header) (records []profraw.Record, evidence string, err error) {
+	// The image's section has the two sentinels too, and the profile's is rounded up.
+	const sentinels = 16
 	var images []*Binary
+	var blocks []counterBlock
 	for _, b := range l.binaries {
 		switch {
-		case b.Format == object.PE && b.Sizes[object.Counters]-uint64(h.CounterBytes())+7 < 24 && b.namesKey == 0:
+		case b.Format == object.PE && b.namesKey == 0 && b.Sizes[object.Counters]+8-uint64(h.CounterBytes()) <= 8+sentinels:
 			images = append(images, b)
 		case b.Format == object.COFF && b.Named:
-			if err := errors.Join(l.reopen(b, func(file *object.File) { err = order.add(b, file) }), err); err != nil {
-				return "", err
+			unread := l.reopen(b, func(file *object.File) { blocks, err = appendBlocks(blocks, h, b, file) })
+			if err = errors.Join(unread, err); err != nil {
+				return nil, "", err
 			}
 		}
 	}
-	if len(order.records) == 0 {
-		return "", errors.New("to recover the counts, name the program and then each of its instrumented object files, in link order")
+	if len(blocks) == 0 {
+		return nil, "", errors.New("to recover the counts, name the program and then each of its instrumented object files, in link order")
 	}
-	size := uint64(h.CounterSize())
-	if have, want := (order.end-h.CounterLead())/size, (uint64(h.CounterBytes())-h.CounterLead())/size; have != want ||
-		slices.ContainsFunc(order.records, func(r profraw.Record) bool { return !h.Fits(&r) }) {
-		return "", fmt.Errorf("the object files have %d counters and the profile has %d: one is missing or extra, or the linker removed unused functions too", have, want)
+	if len(images) == 0 {
+		records, err = layOutBlocks(h, blocks, func(*counterBlock, uint64) bool { return true })
+		return records, "the order of the object files is taken on trust; add the program to have it checked", err
 	}
-	evidence = "the order of the object files is taken on trust; add the program to have it checked"
 	for _, image := range images {
-		if len(order.probes) == 0 {
-			break
-		}
-		if err = errors.Join(l.reopen(image, func(file *object.File) { err = order.check(image, file) }), err); err == nil {
-			return fmt.Sprintf("the code of %s confirms their order", image), nil
+		unread := l.reopen(image, func(file *object.File) { records, err = layOutBlocks(h, blocks, confirmerOf(file)) })
+		if err = errors.Join(unread, err); err == nil {
+			return records, fmt.Sprintf("the code of %s confirms their order", image), nil
 		}
 	}
-	return evidence, err
+	return nil, "", err
 }
 
-func (o *linkOrder) add(b *Binary, file *object.File) error {
-	counters, records := file.Sections[object.Counters], file.Sections[object.Records]
-	mismatch := fmt.Errorf("the records of %s do not fit its counters; it may come from another compiler than the profile", b)
-	if len(counters) != len(records) {
-		return mismatch
-	}
-	starts := map[int]uint64{}
+func appendBlocks(blocks []counterBlock, h *profraw.Header, b *Binary, file *object.File) ([]counterBlock, error) {
+	counters, records, first := file.Sections[object.Counters], file.Sections[object.Records], len(blocks)
 	for i := range counters {
-		own, end := o.h.ObjectRecords(records[i].Data, o.end)
-		if end-o.end != counters[i].Size {
-			return mismatch
+		var block counterBlock
+		if i < len(records) {
+			block.records, block.size = h.ObjectRecords(records[i].Data)
 		}
-		if len(own) == 1 {
-			key := [2]uint64{own[0].NameHash, own[0].Hash}
-			if o.seen[key] {
-				continue
-			}
-			o.seen[key] = true
+		if block.size != counters[i].Size {
+			return nil, fmt.Errorf("the records of %s do not fit its counters; it may come from another compiler than the profile", b)
 		}
-		starts[i], o.records, o.end = o.end, append(o.records, own...), end
+		blocks = append(blocks, block)
 	}
 	for _, code := range file.CountingCode() {
-		if start, kept := starts[code.Section]; kept {
-			o.probes = append(o.probes, probe{b, code, start + code.Offset})
-			break
-		}
+		blocks[first+code.Section].code = append(blocks[first+code.Section].code, code)
 	}
-	return nil
+	return blocks, nil
 }
 
-func (o *linkOrder) check(image *Binary, file *object.File) error {
-	index, sentinel := file.IndexCode(), file.Start(object.Counters)-file.Sections[object.Counters][0].Address
-	for _, p := range o.probes {
-		if !index.Has(&p.code, sentinel+p.offset) {
-			return fmt.Errorf("%s does not have the counters of %s at that place: name the object files that it was linked from, in link order", image, p.object)
-		}
+// confirmerOf returns a test of whether an image has a block at an offset of its counters.
+func confirmerOf(image *object.File) func(*counterBlock, uint64) bool {
+	index, sentinel := image.IndexCode(), image.Start(object.Counters)-image.Sections[object.Counters][0].Address
+	return func(block *counterBlock, offset uint64) bool {
+		return len(block.code) == 0 || slices.ContainsFunc(block.code, func(code object.Code) bool { return index.Has(&code, sentinel+offset+code.Offset) })
 	}
-	return nil
+}
+
+// layOutBlocks does as a linker does: in order, each inline function once, and nothing that it collected.
+func layOutBlocks(h *profraw.Header, blocks []counterBlock, isAt func(*counterBlock, uint64) bool) (records []profraw.Record, err error) {
+	seen, end := map[[2]uint64]bool{}, h.CounterLead()
+	for i := range blocks {
+		block := &blocks[i]
+		if len(block.records) == 0 {
+			continue
+		}
+		key := [2]uint64{block.records[0].NameHash, block.records[0].Hash}
+		if len(block.records) == 1 && seen[key] || !isAt(block, end) {
+			continue
+		}
+		for _, record := range block.records {
+			record.CountersAt += end
+			records = append(records, record)
+		}
+		seen[key], end = true, end+block.size
+	}
+	size := uint64(h.CounterSize())
+	have, want := (end-h.CounterLead())/size, (uint64(h.CounterBytes())-h.CounterLead())/size
+	if have != want || slices.ContainsFunc(records, func(r profraw.Record) bool { return !h.Fits(&r) }) {
+		return nil, fmt.Errorf("the object files, in this order, account for %d counters and the profile has %d: name the program and exactly those that it was linked from, in link order", have, want)
+	}
+	return records, nil
 }

@@ -29,7 +29,7 @@ func isArchive(head []byte) bool {
 // decimal reads a number that is padded with spaces.
 func decimal(c *wire.Cursor, what string, width uint64) uint64 {
 	at := c.Offset()
-	text := strings.TrimRight(string(c.Bytes(what, width)), " \x00")
+	text := strings.Trim(string(c.Bytes(what, width)), " \x00")
 	n, err := strconv.ParseUint(text, 10, 64)
 	if err != nil {
 		c.Failf(at, "expected %s, found %q", what, text)

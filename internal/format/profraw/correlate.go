@@ -21,8 +21,8 @@ func (h *Header) CorrelatedRecords(section []byte, counters, bitmap uint64) (rec
 }
 
 // ObjectRecords decodes the records of an object file, whose pointers mean nothing yet.
-// It lays their counters end to end from an offset, and returns where they end.
-func (h *Header) ObjectRecords(section []byte, offset uint64) (records []Record, end uint64) {
+// It lays their counters end to end, and returns their size.
+func (h *Header) ObjectRecords(section []byte) (records []Record, offset uint64) {
 	l := h.recordLayout()
 	for at := 0; at+l.used <= len(section); at += l.aligned {
 		r := l.decode(section, at, 0, 0)
