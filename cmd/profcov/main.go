@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/profcov/profcov/internal/cli/console"
+	"github.com/profcov/profcov/internal/cli/llvm"
 	"github.com/profcov/profcov/internal/cli/native"
 )
 
@@ -23,5 +24,12 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	return native.Run(ctx, &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}, os.Args[1:])
+	c := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
+	// A tool is chosen by the program's name, or by the first argument.
+	for i := range min(2, len(os.Args)) {
+		if _, _, isTool := llvm.Tool(os.Args[i]); isTool {
+			return llvm.Run(ctx, c, os.Args[i:])
+		}
+	}
+	return native.Run(ctx, c, os.Args[1:])
 }

@@ -138,6 +138,20 @@ func (d *DecisionShape) vectorOfPath(path uint64) (Vector, bool) {
 	return vector, true
 }
 
+// PathOf returns the number of the path that a vector took.
+func (d *DecisionShape) PathOf(vector Vector) (path uint64) {
+	for id := int32(0); id != None; {
+		value := vector.Values[id]
+		next, edges := d.Conditions[id].Next[value], d.exits
+		if next != None {
+			edges = d.Conditions[next].arrivals
+		}
+		path += edges[slices.IndexFunc(edges, func(e edge) bool { return e.from == id && e.value == value })].first
+		id = next
+	}
+	return path
+}
+
 func (d *DecisionShape) vectorOfMask(mask uint64) (Vector, bool) {
 	vector := d.blankVector()
 	for id := int32(0); id != None; {

@@ -13,8 +13,8 @@ type Line struct {
 	Count  uint64
 }
 
-// startsRegion reports the start of counted code.
-func (s *Segment) startsRegion() bool { return s.IsEntry && s.HasCount && !s.IsGap }
+// StartsRegion reports the start of counted code.
+func (s *Segment) StartsRegion() bool { return s.IsEntry && s.HasCount && !s.IsGap }
 
 // LineCount returns the count of a line from the segments that start on it and the one carried in from above, if any.
 func LineCount(carried *Segment, own []Segment) (count uint64, hasCode bool) {
@@ -24,7 +24,7 @@ func LineCount(carried *Segment, own []Segment) (count uint64, hasCode bool) {
 	}
 	for i := range own {
 		hasCode = hasCode || own[i].IsEntry && own[i].HasCount
-		if own[i].startsRegion() {
+		if own[i].StartsRegion() {
 			count = max(count, own[i].Count)
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	NoMatch          Code = "no-match"
 	NoSource         Code = "no-source"
 	Strict           Code = "strict"
+	Unsupported      Code = "unsupported"
 	SalvageNeeded    Code = "salvage-needed"
 )
 
@@ -46,6 +47,7 @@ const (
 // Binaries and their mappings.
 const (
 	ObjectMalformed  Code = "object-malformed"
+	ArchMissing      Code = "arch-missing"
 	NotInstrumented  Code = "not-instrumented"
 	MappingAbsent    Code = "mapping-absent"
 	MappingDropped   Code = "mapping-dropped"

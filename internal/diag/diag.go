@@ -43,8 +43,10 @@ type Diagnostic struct {
 	Items []string
 	// Functions become Items once names are known, which readers seldom need.
 	Functions []Function
-	Notes     []string
-	Fix       string
+	// Occurrences is the number of Functions before equal ones were joined.
+	Occurrences int
+	Notes       []string
+	Fix         string
 }
 
 // Function is a function, known by the hash of its name, and what is wrong with it.
@@ -123,7 +125,7 @@ func (d *Diagnostic) NameFunctions(name func(hash uint64) string) {
 	for _, f := range d.Functions {
 		d.Items = append(d.Items, strings.TrimSuffix(name(f.NameHash)+": "+f.Detail, ": "))
 	}
-	d.Functions = nil
+	d.Occurrences, d.Functions = len(d.Functions), nil
 	d.WithItems(d.Items)
 }
 

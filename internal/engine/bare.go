@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/probes"
 	"github.com/profcov/profcov/internal/format/profraw"
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
@@ -70,7 +73,7 @@ func (l *loader) findRecords(h *profraw.Header) ([]profraw.Record, *diag.Diagnos
 	for _, b := range candidates {
 		var records []profraw.Record
 		var misfit *diag.Diagnostic
-		if err := l.reopen(b, func(file *object.File) { records, misfit = correlatedRecords(h, file) }); err != nil {
+		if err := l.reopen(b, func(file *object.File) { records, misfit = l.correlatedRecords(h, file) }); err != nil {
 			misfit = diag.From(err, diag.InputUnreadable)
 		}
 		if misfit == nil {
@@ -93,9 +96,30 @@ func needsBinary(h *profraw.Header) *diag.Diagnostic {
 		Lost().WithFix("add %s, not stripped", wanted)
 }
 
-func correlatedRecords(h *profraw.Header, file *object.File) ([]profraw.Record, *diag.Diagnostic) {
+func (l *loader) correlatedRecords(h *profraw.Header, file *object.File) ([]profraw.Record, *diag.Diagnostic) {
+	if h.Kind.Has(profile.DebugCorrelated) {
+		return l.probedRecords(h, file)
+	}
 	if !file.Has(object.CorrelationRecords) {
 		return nil, diag.Errorf(diag.ProfileNoRecords, "it has no section %s", object.CorrelationRecords)
 	}
 	return h.CorrelatedRecords(file.Sections[object.CorrelationRecords][0].Data, file.Start(object.Counters), file.Start(object.Bitmap))
+}
+
+func (l *loader) probedRecords(h *profraw.Header, file *object.File) (records []profraw.Record, problem *diag.Diagnostic) {
+	all, err := probes.Read(file)
+	if err == nil && len(all) == 0 {
+		err = errors.New("its debug information describes no counters")
+	}
+	if err != nil {
+		return nil, diag.From(err, diag.ProfileNoRecords)
+	}
+	var seen hashtab.Index
+	for _, p := range all {
+		// Every copy of an inline function describes the one set of counters that the linker kept.
+		if _, isNew := seen.Intern(p.CountersAt, 0); isNew {
+			records = append(records, profraw.Record{NameHash: l.names.AddNames([]string{p.Name})[0], Hash: p.Hash, CountersAt: p.CountersAt, Counters: uint32(p.Counters)})
+		}
+	}
+	return records, h.Check(records)
 }

@@ -98,6 +98,9 @@ func (l *loader) keep(w *worker, file *object.File, binary *Binary) (problems di
 		}
 	}
 	for _, section := range file.NameSections() {
+		if slices.Contains(binary.Versions, 0) {
+			break // These are plain text, and the mapping has taken its own.
+		}
 		key, err := l.names.AddSection(binary.Path, section.Data)
 		if binary.namesKey += key; err != nil {
 			problem := diag.From(err, diag.NamesMalformed).WithFix("build the file again")

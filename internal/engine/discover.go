@@ -23,6 +23,7 @@ type input struct {
 	inSearch bool
 	// isOutput marks a file that is about to be replaced.
 	isOutput bool
+	expects  expectation
 	// weight is how often it counts: a path that is given twice counts twice.
 	weight uint64
 	// piped is set if data holds the contents of a pipe, which cannot be read again.

@@ -85,6 +85,15 @@ func (l *loader) load(ctx context.Context) error {
 	}
 	l.request.Progress.begin("searching", 0)
 	l.discover(ctx, paths)
+	l.readInputs(ctx)
+	l.readStored(ctx)
+	if l.endangered != "" {
+		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
+	}
+	return ctx.Err()
+}
+
+func (l *loader) readInputs(ctx context.Context) {
 	for i := range l.workers {
 		l.workers[i].raw.Into, l.workers[i].mappings.Into = &l.raw, l.catalog
 	}
@@ -98,16 +107,15 @@ func (l *loader) load(ctx context.Context) error {
 	var problems diag.List
 	l.profiles, problems = l.raw.Profiles()
 	l.report(problems...)
-	l.readStored(ctx)
-	if l.endangered != "" {
-		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
-	}
-	return ctx.Err()
 }
 
 func (l *loader) examine(w *worker, order int) {
 	in := l.inputs[order]
-	source, err := in.open()
+	open := in.open
+	if in.expects != anything {
+		open = func() (*fileio.Source, error) { return l.openListed(in) }
+	}
+	source, err := open()
 	var head []byte
 	if err == nil {
 		defer source.Close()
@@ -138,12 +146,17 @@ func (l *loader) examine(w *worker, order int) {
 func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.Source) {
 	postpone := func(format profile.Format) func(*worker, int, *fileio.Source) {
 		return func(_ *worker, order int, _ *fileio.Source) {
+			if in.expects != anything {
+				l.readOneStored(storedProfile{order, format})
+				return
+			}
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.stored = append(l.stored, storedProfile{order: order, format: format})
 		}
 	}
 	switch {
+	case in.expects != anything && (in.expects == binariesOnly) != object.Sniff(head):
 	case profraw.Sniff(head):
 		return l.readRaw
 	case profdata.Sniff(head):
@@ -152,18 +165,24 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return l.readBinary
 	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):
 		return nil
-	case proftext.Sniff(head):
+	case proftext.Sniff(head) && !proftext.IsSample(head):
 		return postpone(profile.Text)
 	}
-	problem := unrecognised(head).In(in.path)
+	problem := unrecognised(head, in.expects).In(in.path)
 	return func(*worker, int, *fileio.Source) { l.report(problem) }
 }
 
 // hasProfileName is for files whose contents say nothing, such as the empty one that a killed process leaves.
 func hasProfileName(path string) bool { return strings.HasSuffix(path, ".profraw") }
 
-func unrecognised(head []byte) *diag.Diagnostic {
+func unrecognised(head []byte, expects expectation) *diag.Diagnostic {
 	switch {
+	case expects == binariesOnly:
+		return diag.Errorf(diag.ObjectMalformed, "not a binary: it starts with %q", head[:min(len(head), 16)]).WithFix("leave it out; profcov report passes over such files")
+	case object.Sniff(head):
+		return diag.Errorf(diag.InputUnknown, "this is a binary, not a profile").WithFix("leave it out; profcov merge tells them apart")
+	case proftext.IsSample(head):
+		return diag.Errorf(diag.Unsupported, "this is a sample profile, and only those from instrumentation are read").WithFix("use LLVM's own llvm-profdata")
 	case len(head) == 0:
 		// Any test that forks or is killed leaves one, and there is nothing in it to salvage.
 		return diag.Warnf(diag.ProfileEmpty, "the file is empty").
@@ -198,7 +217,7 @@ func (l *loader) noteRaw(order int, outcome profraw.Outcome) {
 	if len(outcome.Added) > 0 && len(in.parts) == 0 {
 		l.rawFiles++
 	}
-	if in.parts = append(in.parts, outcome.Added...); l.examining {
+	if in.parts = append(in.parts, outcome.Added...); l.examining || outcome.Bare {
 		in.header = outcome.First
 	}
 }

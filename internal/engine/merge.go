@@ -81,7 +81,7 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 	merged.Profile.Traces.Limit(profile.DefaultTraceCount, profile.DefaultTraceLength)
 	merged.Profile.Traces.Sort()
 	l.resolveNames(ctx)
-	l.explainConflicts(merger.Conflicts)
+	l.explainConflicts(merger.Conflicts, "each record is kept, and LLVM's tools read only the largest")
 	l.dropNameless(merged.Profile)
 	if !request.Salvage && slices.ContainsFunc(l.problems, func(d *diag.Diagnostic) bool { return d.Lossy }) {
 		return nil, diag.Errorf(diag.SalvageNeeded, "some counts are lost, and a thin profile makes the compiler optimise the wrong code").
@@ -108,8 +108,8 @@ func checkKinds(profiles []*profile.Profile) error {
 	return nil
 }
 
-func (l *loader) explainConflicts(conflicts []profile.Conflict) {
-	shapes := diag.Warnf(diag.CounterMismatch, "functions have one name and hash but records of different sizes; each record is kept, and LLVM's tools read only the largest").
+func (l *loader) explainConflicts(conflicts []profile.Conflict, outcome string) {
+	shapes := diag.Warnf(diag.CounterMismatch, "functions have one name and hash but records of different sizes; %s", outcome).
 		WithFix("merge only the profiles of builds that were instrumented alike")
 	overflows := diag.Warnf(diag.CounterOverflow, "Counter overflow: some sums stop at the largest count")
 	for _, conflict := range conflicts {

@@ -40,3 +40,8 @@ func noProfile() *diag.Diagnostic {
 	return diag.Errorf(diag.NoProfile, "no usable profile among the inputs").
 		WithFix("run the instrumented program, and pass the .profraw files that it writes or their folder; LLVM_PROFILE_FILE says where they go")
 }
+
+func noMapping() *diag.Diagnostic {
+	return diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").
+		WithFix("pass the binaries that wrote the profiles, or their folder; they must be built with %s", coverageFlags)
+}

@@ -52,8 +52,7 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 	}
 	if len(l.catalog.Functions) == 0 {
 		l.explainLinkDamage(ctx, l.binaries)
-		return nil, diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").
-			WithFix("pass the binaries that wrote the profiles, or their folder; they must be built with %s", coverageFlags)
+		return nil, noMapping()
 	}
 	l.carryOn()
 	report, err := l.evaluate(ctx, &request.Filter)

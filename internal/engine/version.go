@@ -159,9 +159,7 @@ func (l *loader) dropUnsuitable(version int) {
 		}
 		if misread && p.HasBitmaps() {
 			dropped("MC/DC test vectors")
-			for i := range p.Extras {
-				p.Extras[i].Bitmap = nil
-			}
+			p.DropBitmaps()
 		}
 		if version != 0 && version < profdata.SinceVTables && p.HasValues(profile.VTableTargets) {
 			dropped("vtable targets")

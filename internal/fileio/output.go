@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -130,4 +131,29 @@ func WriteFile(path string, stdout io.Writer, write func(io.Writer) error) error
 		return err
 	}
 	return out.Commit()
+}
+
+// WriteBytes replaces path with data.
+func WriteBytes(path string, data []byte) error {
+	return WriteFile(path, nil, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Link replaces path with a symbolic link to a program or, on Windows, where those need privileges, with a copy.
+func Link(program, path string) error {
+	if runtime.GOOS == "windows" {
+		data, err := os.ReadFile(program)
+		if err != nil {
+			return err
+		}
+		return WriteBytes(path, data)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
+	defer os.Remove(temporary)
+	return errors.Join(os.Symlink(program, temporary), os.Rename(temporary, path))
 }

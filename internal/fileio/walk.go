@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/profcov/profcov/internal/par"
 )
@@ -61,4 +62,39 @@ func list(folder string) (l listing) {
 		}
 	}
 	return l
+}
+
+// ListAsStored returns a file, or the regular files below a folder in the order that the file system has them, as LLVM's tools do.
+func ListAsStored(path string) (files []string, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	return appendAsStored(nil, path, map[Identity]bool{Identify(path, info): true})
+}
+
+func appendAsStored(files []string, folder string, entered map[Identity]bool) ([]string, error) {
+	handle, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := handle.ReadDir(-1)
+	handle.Close()
+	for i := 0; i < len(entries) && err == nil; i++ {
+		path := strings.TrimSuffix(folder, "/") + "/" + entries[i].Name()
+		if entries[i].Type().IsRegular() {
+			if !IsTemporary(entries[i].Name()) {
+				files = append(files, path)
+			}
+		} else if info, unknown := os.Stat(path); unknown == nil && info.Mode().IsRegular() {
+			files = append(files, path)
+		} else if unknown == nil && info.IsDir() && !entered[Identify(path, info)] {
+			entered[Identify(path, info)] = true
+			files, err = appendAsStored(files, path, entered)
+		}
+	}
+	return files, err
 }

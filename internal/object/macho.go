@@ -75,16 +75,16 @@ func parseMachO(data []byte) (*File, error) {
 		switch {
 		case command == loadUUID:
 			f.BuildID = string(body.Bytes("a UUID", 16))
-		// A bundle of debug information lists the sections of its binary, but does not hold them.
-		case (command == macho.LoadCmdSegment || command == macho.LoadCmdSegment64) && kind != typeDSYM:
-			f.addMachOSegment(body, data)
+		case command == macho.LoadCmdSegment || command == macho.LoadCmdSegment64:
+			f.addMachOSegment(body, data, kind == typeDSYM)
 		}
 		c.Adopt(body)
 	}
 	return f, c.Err()
 }
 
-func (f *File) addMachOSegment(c *wire.Cursor, data []byte) {
+// addMachOSegment takes, from a bundle of debug information, only the place of the counters.
+func (f *File) addMachOSegment(c *wire.Cursor, data []byte, debugOnly bool) {
 	word := f.PointerSize
 	c.Bytes("a segment", uint64(24+4*word))
 	count := c.U32()
@@ -98,8 +98,8 @@ func (f *File) addMachOSegment(c *wire.Cursor, data []byte) {
 		flags := c.U32()
 		c.Bytes("a section header", uint64(4+word))
 		switch content, wanted := contentNamed(name); {
-		case !wanted:
-		case uint8(flags) == zeroFillType:
+		case !wanted || debugOnly && content != Counters:
+		case uint8(flags) == zeroFillType || debugOnly:
 			f.add(content, name, nil, address, size)
 		default:
 			f.add(content, name, sectionBytes(c, data, name, uint64(offset), size), address, size)

@@ -64,6 +64,8 @@ const (
 	COFF  Format = "COFF"
 	XCOFF Format = "XCOFF"
 	Wasm  Format = "WebAssembly"
+	// CovMapping is the form that LLVM keeps its test data in.
+	CovMapping Format = "covmapping"
 )
 
 // Target is what a file is, apart from its sections.
@@ -92,7 +94,9 @@ type File struct {
 	Sections [contentCount][]Section
 	// Unnamed is the data of a linked file that has lost the names of its sections.
 	Unnamed []Section
-	coff    *coffFile
+
+	data []byte
+	coff *coffFile
 }
 
 // Has reports whether the file has any bytes of a content.

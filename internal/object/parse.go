@@ -29,6 +29,8 @@ func fileParser(head []byte) func([]byte) (*File, error) {
 		return parseCOFF
 	case isXCOFF(head):
 		return parseXCOFF
+	case isCovMapping(head):
+		return parseCovMapping
 	}
 	return nil
 }
@@ -80,7 +82,7 @@ func (w *walker) walk(m member, depth int) {
 		if file, err := parse(m.data); err != nil {
 			w.fail(m, err)
 		} else {
-			file.Member = m.name
+			file.Member, file.data = m.name, m.data
 			w.visit(file)
 		}
 		return

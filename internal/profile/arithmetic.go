@@ -66,8 +66,7 @@ func scaledCopy(sites []Site, weight uint64) []Site {
 	for i, site := range sites {
 		copies[i] = make(Site, len(site))
 		for j, v := range site {
-			count, _ := addWeighted(0, v.Count, weight)
-			copies[i][j] = Value{v.Value, count}
+			copies[i][j] = Value{v.Value, addToValue(0, v.Count, weight)}
 		}
 	}
 	return copies

@@ -132,7 +132,7 @@ func (m *Merger) Result() *Profile {
 		for _, sites := range sum.Extras[i].Sites {
 			for j, site := range sites {
 				if !m.FirstShapeWins {
-					site = site.Plus(nil, 1)
+					site = site.joined()
 				}
 				sites[j] = site.hottestFirst()
 			}

@@ -71,6 +71,8 @@ type Origin struct {
 	Order int
 	// NamesKey fingerprints a raw profile's names, which identify its binary when no build ID does.
 	NamesKey uint64
+	// SaysFrontEnd is set for a text profile with the flag :fe.
+	SaysFrontEnd bool
 }
 
 // MasksConditions reports LLVM 18's encoding of MC/DC bitmaps.
@@ -137,6 +139,8 @@ type Traces struct {
 type Trace struct {
 	Weight    uint64
 	Functions []uint64
+	// Order is the position of its raw profile among the inputs.
+	Order int
 }
 
 // Counts returns the counters of a record.
@@ -184,6 +188,13 @@ func (p *Profile) Append(nameHash, hash uint64, counts []uint64, extra Extra) {
 // HasBitmaps reports whether any function has MC/DC data.
 func (p *Profile) HasBitmaps() bool {
 	return slices.ContainsFunc(p.Extras, func(e Extra) bool { return len(e.Bitmap) > 0 })
+}
+
+// DropBitmaps removes all MC/DC data.
+func (p *Profile) DropBitmaps() {
+	for i := range p.Extras {
+		p.Extras[i].Bitmap = nil
+	}
 }
 
 // HasValues reports whether any function has a site of the kind.

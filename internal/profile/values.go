@@ -3,6 +3,8 @@ package profile
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/profcov/profcov/internal/wire"
@@ -33,17 +35,46 @@ func (e *Extra) HasSites() bool {
 	return len(e.Sites[CallTargets])+len(e.Sites[MemOpSizes])+len(e.Sites[VTableTargets]) > 0
 }
 
-// Plus returns the sum of two sites, ordered by value. It reuses the storage of s.
-func (s Site) Plus(other Site, weight uint64) Site {
-	for _, v := range other {
-		count, _ := addWeighted(0, v.Count, weight)
-		s = append(s, Value{v.Value, count})
+func byValue(a, b Value) int {
+	return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(b.Count, a.Count))
+}
+
+// addToValue stops at the largest number, since the counts of values have no markers.
+func addToValue(sum, count, weight uint64) uint64 {
+	high, low := bits.Mul64(count, weight)
+	if sum, carry := bits.Add64(sum, low, 0); high|carry == 0 {
+		return sum
 	}
-	slices.SortFunc(s, func(a, b Value) int { return cmp.Compare(a.Value, b.Value) })
+	return math.MaxUint64
+}
+
+// Plus returns the sum of two sites, ordered by value. It reuses the storage of s. Unknown
+// targets all have the value 0; as in LLVM, the hottest of each site are taken for the same.
+func (s Site) Plus(other Site, weight uint64) Site {
+	slices.SortFunc(s, byValue)
+	at, own := 0, len(s)
+	for _, v := range slices.SortedFunc(slices.Values(other), byValue) {
+		for at < own && s[at].Value < v.Value {
+			at++
+		}
+		if at < own && s[at].Value == v.Value {
+			s[at].Count = addToValue(s[at].Count, v.Count, weight)
+			at++
+		} else {
+			s = append(s, Value{v.Value, addToValue(0, v.Count, weight)})
+		}
+	}
+	slices.SortFunc(s, byValue)
+	return s
+}
+
+// joined has each value once, in order.
+func (s Site) joined() Site {
+	slices.SortFunc(s, byValue)
 	sum := s[:0]
 	for _, v := range s {
 		if last := len(sum) - 1; last >= 0 && sum[last].Value == v.Value {
-			sum[last].Count = Add(sum[last].Count, v.Count)
+			sum[last].Count = addToValue(sum[last].Count, v.Count, 1)
 		} else {
 			sum = append(sum, v)
 		}

@@ -32,6 +32,22 @@ func Resolve(directory, name string) string {
 	return name
 }
 
+// WithoutDots folds "." and ".." as LLVM does, where nothing at all can be left.
+func WithoutDots(p string) string {
+	if p = path.Clean(p); p == "." {
+		return ""
+	}
+	return p
+}
+
+// Confined turns any recorded path into a relative one that cannot leave the folder that it is joined to.
+func Confined(p string) string {
+	if hasDrive(p) {
+		p = p[2:]
+	}
+	return path.Clean("/" + strings.NewReplacer(`\`, "/", ":", "_", "\x00", "_").Replace(p))[1:]
+}
+
 // Below returns p relative to a folder, if it lies there.
 func Below(folder, p string) (string, bool) {
 	return strings.CutPrefix(p, strings.TrimSuffix(folder, "/")+"/")

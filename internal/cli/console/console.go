@@ -11,6 +11,12 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 )
 
+// The exit statuses that a shell gives for the signals behind these events.
+const (
+	ExitInterrupted = 130
+	ExitPipeClosed  = 141
+)
+
 // Console is the standard streams and the environment.
 type Console struct {
 	In       io.Reader

@@ -21,8 +21,8 @@ type exitStatus int
 const (
 	exitFailed      exitStatus = 1
 	exitUsage       exitStatus = 2
-	exitInterrupted exitStatus = 130
-	exitPipeClosed  exitStatus = 141
+	exitInterrupted exitStatus = console.ExitInterrupted
+	exitPipeClosed  exitStatus = console.ExitPipeClosed
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -83,7 +83,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.doctorCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.doctorCommand(), a.linkCommand())
+	root.AddCommand(dropInCommands()...)
 	return root
 }
 

@@ -14,6 +14,7 @@ package covmap
 
 import (
 	"bytes"
+	"cmp"
 	"unsafe"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -210,7 +211,7 @@ func (u *unit) decodeFilenames() (directory string, names []string, err error) {
 		names[i] = string(c.Bytes("a file name", c.ULEB()))
 	}
 	if u.version >= sinceDirectory && len(names) > 0 {
-		directory = names[0]
+		directory = cmp.Or(names[0], ".")
 	}
 	return directory, names, c.Err()
 }

@@ -19,6 +19,8 @@ type Collector struct {
 	CountAliases bool
 	// KeepGarbage takes impossibly large counters at their word, with a warning.
 	KeepGarbage bool
+	// NoSalvage takes nothing from a part that is truncated or has damaged records.
+	NoSalvage bool
 	// Separate keeps every part apart, in the order read.
 	Separate bool
 

@@ -11,13 +11,19 @@ func (h *Header) CorrelatedRecords(section []byte, counters, bitmap uint64) (rec
 	l := h.recordLayout()
 	l.relative = false
 	for at := 0; at+l.used <= len(section); at += l.aligned {
-		r := l.decode(section, at, counters, bitmap)
-		if !h.Fits(&r) {
-			return nil, h.misfit(&r, len(records))
-		}
-		records = append(records, r)
+		records = append(records, l.decode(section, at, counters, bitmap))
 	}
-	return records, h.checkSharing(records)
+	return records, h.Check(records)
+}
+
+// Check says why records from elsewhere do not suit a part, if that is so.
+func (h *Header) Check(records []Record) *diag.Diagnostic {
+	for i := range records {
+		if !h.Fits(&records[i]) {
+			return h.misfit(&records[i], i)
+		}
+	}
+	return h.checkSharing(records)
 }
 
 // ObjectRecords decodes the records of an object file, whose pointers mean nothing yet.

@@ -58,6 +58,9 @@ func (r *Reader) salvageTruncated(h *Header) {
 	d := diag.Errorf(diag.ProfileTruncated, "truncated after %d of %d bytes", w.size, h.valuesAt).Lost()
 	defer r.report(explainTruncation(d))
 	var records []Record
+	if r.Into.NoSalvage {
+		return
+	}
 	if w.size > h.counters.at {
 		records, _ = r.ownRecords(h)
 	}

@@ -86,7 +86,7 @@ func readHeader(w *window, start int64) (*Header, *diag.Diagnostic) {
 	h.Version, h.Kind = profile.SplitVersion(h.Order.U64(data[8:]))
 	var known bool
 	if h.layout, known = layoutOf(h.Version); !known {
-		return nil, diag.Errorf(diag.ProfileVersion, "raw profile version %d is unknown; versions %d to %d are read", h.Version, OldestVersion, NewestVersion).
+		return nil, diag.Errorf(diag.ProfileVersion, "raw profile version %d is unknown; versions 1 and %d to %d are read", h.Version, OldestVersion, NewestVersion).
 			At(start+8).WithFix("if the compiler is newer than %s, update profcov", Releases(NewestVersion))
 	}
 	size := 16 + 8*len(h.layout.header)

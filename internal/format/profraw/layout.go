@@ -42,9 +42,10 @@ type layout struct {
 	relative        bool
 	bitmap, uniform bool
 	valueKinds      int
+	plainNames      bool
 }
 
-// The versions that layoutOf knows.
+// The versions that layoutOf knows, besides version 1.
 const (
 	OldestVersion = 4
 	NewestVersion = 11
@@ -53,6 +54,8 @@ const (
 func layoutOf(version int) (layout, bool) {
 	withIDs := []field{idsSize, recordCount, padBeforeCounters, counterCount, padAfterCounters, namesSize, countersDelta, namesDelta, lastValueKind}
 	switch version {
+	case 1:
+		return layout{releases: "LLVM 3.5 to 3.7", plainNames: true, header: []field{recordCount, counterCount, namesSize, countersDelta, namesDelta}}, true
 	case 4:
 		return layout{releases: "LLVM 3.9 to 9", valueKinds: 2,
 			header: []field{recordCount, counterCount, namesSize, countersDelta, namesDelta, lastValueKind}}, true
@@ -105,6 +108,9 @@ const counterPointerAt = 16
 func (l layout) record(order wire.Order, pointer int) recordLayout {
 	r := recordLayout{order: order, pointer: pointer, relative: l.relative, kinds: l.valueKinds}
 	at := counterPointerAt + pointer
+	if l.plainNames {
+		return recordLayout{aligned: at + pointer}
+	}
 	if l.uniform {
 		at += pointer
 	}

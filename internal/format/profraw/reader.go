@@ -131,6 +131,12 @@ func (r *Reader) findRecords(h *Header) ([]Record, bool) {
 func (r *Reader) ownRecords(h *Header) ([]Record, bool) {
 	section := r.window.get(h.records)
 	var problem *diag.Diagnostic
+	if h.layout.plainNames {
+		if r.records, problem = r.version1Records(h); problem != nil {
+			r.report(problem)
+		}
+		return r.records, problem == nil
+	}
 	if r.records, problem = h.readRecords(section, r.records[:0]); problem == nil {
 		problem = h.checkSharing(r.records)
 	}
@@ -138,6 +144,9 @@ func (r *Reader) ownRecords(h *Header) ([]Record, bool) {
 		return r.records, true
 	}
 	repaired, explanation := h.repairRecords(section, r.window.get(h.counters), r.window.get(h.names))
+	if repaired != nil && explanation.Lossy && r.Into.NoSalvage {
+		repaired, explanation = nil, nil
+	}
 	if r.in.Correlate == nil {
 		r.report(cmp.Or(explanation, problem))
 	}
@@ -172,7 +181,9 @@ func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *ima
 	m := r.Into.imageFor(h.recordsKey(records))
 	m.build.Do(func() {
 		m.layOut(h, records, r.Into.CountAliases)
-		r.addNames(h, &m.sum)
+		if !h.layout.plainNames {
+			r.addNames(h, &m.sum)
+		}
 	})
 	if h.Kind.Has(profile.Temporal) {
 		r.calls = appendFirstCalls(r.calls, h, records, r.window.get(h.counters))
@@ -227,6 +238,7 @@ func (r *Reader) addRun(m *image, h *Header, values []recordSites) {
 // addTrace stores the order of first calls, which spans all parts of the file.
 func (r *Reader) addTrace() {
 	trace := traceOf(r.calls, r.in.Weight)
+	trace.Order = r.in.Order
 	r.last.mu.Lock()
 	defer r.last.mu.Unlock()
 	r.last.sum.Traces.Sample = append(r.last.sum.Traces.Sample, trace)

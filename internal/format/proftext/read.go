@@ -10,6 +10,7 @@ package proftext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"strings"
 
@@ -57,6 +58,18 @@ func IsCertain(head []byte) bool {
 	p := newParser(fileio.Text(head))
 	_, isFlag := flagKind(p.line)
 	return isFlag || strings.HasPrefix(p.rest, "# Func Hash:")
+}
+
+// IsSample recognises the profiles of sampling profilers: binary, from GCC, or text that starts with name:total:head.
+func IsSample(head []byte) bool {
+	const magic = 0x5350524f463432 // "SPROF42"
+	if first, _ := binary.Uvarint(head); first>>8 == magic || bytes.HasPrefix(head, []byte("adcg*704")) {
+		return true
+	}
+	p := newParser(fileio.Text(head))
+	fields := strings.Split(p.take("a name"), ":")
+	isNumber := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+	return len(fields) >= 3 && isNumber(fields[len(fields)-1]) && isNumber(fields[len(fields)-2]) && !isNumber(p.line)
 }
 
 func flagKind(line string) (profile.Kind, bool) {
@@ -168,6 +181,7 @@ func (p *parser) readFlags() {
 			p.profile.Kind &^= profile.EntryFirst
 		}
 		p.profile.Kind |= kind
+		p.profile.Origin.SaysFrontEnd = p.profile.Origin.SaysFrontEnd || strings.EqualFold(p.line, ":fe")
 		if p.advance(); kind == profile.Temporal {
 			p.readTraces()
 		}

@@ -35,20 +35,26 @@ func (r *Renderer) AppendFile(dst []byte, file *cover.File) []byte {
 	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
 	names := r.functionNames(file)
 	for i, function := range file.Functions {
-		dst = append(append(appendNumbers(dst, "FN:", ',', uint64(function.Start.Line())), names[i]...), '\n')
+		dst = append(append(AppendNumbers(dst, "FN:", ',', uint64(function.Start.Line())), names[i]...), '\n')
 	}
 	for i, function := range file.Functions {
-		dst = append(append(appendNumbers(dst, "FNDA:", ',', function.Count), names[i]...), '\n')
+		dst = append(append(AppendNumbers(dst, "FNDA:", ',', function.Count), names[i]...), '\n')
 	}
-	dst = appendTally(dst, "FN", totals[cover.Functions])
-	dst = appendTally(appendBranches(dst, file.Outcomes), "BR", totals[cover.BranchSides])
-	for _, line := range file.Lines {
-		dst = appendNumbers(dst, "DA:", '\n', uint64(line.Number), line.Count)
-	}
-	return append(appendTally(dst, "L", totals[cover.Lines]), "end_of_record\n"...)
+	dst = AppendTally(dst, "FN", totals[cover.Functions])
+	dst = AppendTally(appendBranches(dst, file.Outcomes), "BR", totals[cover.BranchSides])
+	return append(AppendTally(AppendLines(dst, file.Lines), "L", totals[cover.Lines]), "end_of_record\n"...)
 }
 
-func appendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
+// AppendLines renders a DA record for each line.
+func AppendLines(dst []byte, lines []cover.Line) []byte {
+	for _, line := range lines {
+		dst = AppendNumbers(dst, "DA:", '\n', uint64(line.Number), line.Count)
+	}
+	return dst
+}
+
+// AppendNumbers renders a key and numbers, with commas between them and end after the last.
+func AppendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
 	dst = append(dst, key...)
 	for _, n := range numbers {
 		dst = append(strconv.AppendUint(dst, n, 10), ',')
@@ -57,7 +63,8 @@ func appendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
 	return dst
 }
 
-func appendTally(dst []byte, prefix string, t cover.Tally) []byte {
+// AppendTally renders the records of what was found and hit.
+func AppendTally(dst []byte, prefix string, t cover.Tally) []byte {
 	return fmt.Appendf(dst, "%sF:%d\n%sH:%d\n", prefix, t.Total, prefix, t.Covered)
 }
 
@@ -86,8 +93,8 @@ func appendBranches(dst []byte, outcomes []cover.Outcome) []byte {
 		}
 		reached := slices.ContainsFunc(branch, func(o cover.Outcome) bool { return o.Count > 0 })
 		for _, outcome := range branch {
-			if dst = appendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side)); reached {
-				dst = appendNumbers(dst, "", '\n', outcome.Count)
+			if dst = AppendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side)); reached {
+				dst = AppendNumbers(dst, "", '\n', outcome.Count)
 			} else {
 				dst = append(dst, "-\n"...)
 			}

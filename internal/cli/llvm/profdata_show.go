@@ -1,0 +1,150 @@
+package llvm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/render/llvmprof"
+)
+
+type profileShowOptions struct {
+	flagSet
+	llvmprof.Show
+	paths                           []string
+	output, kind, format, debugInfo string
+	json                            bool
+}
+
+func newProfileShowOptions() *profileShowOptions {
+	o := &profileShowOptions{output: "-", format: "text"}
+	o.overview, o.usage = "Describe a profile", "[options] <file>"
+	o.positional = func(arg string) { o.paths = append(o.paths, arg) }
+	o.text(&o.output, "output o", "<file>", "The output file")
+	o.oneOf(&o.kind, map[string]string{"instr": "Show an instrumentation profile (default)", "sample": "Not supported"})
+	o.boolean(&o.AllFunctions, "all-functions", "Show every function")
+	o.text(&o.Function, "function", "<text>", "Show the functions whose names hold this")
+	o.boolean(&o.Counts, "counts", "Show their counters")
+	o.boolean(&o.Sites[profile.CallTargets], "ic-targets", "Show the targets of their indirect calls")
+	o.boolean(&o.Sites[profile.MemOpSizes], "memop-sizes", "Show the sizes of their memory operations")
+	o.boolean(&o.Sites[profile.VTableTargets], "show-vtables", "Show the virtual tables that they call through")
+	o.boolean(&o.Text, "text", "Show them in the text form")
+	o.boolean(&o.ContextSensitive, "showcs", "Show the context-sensitive records")
+	o.boolean(&o.Covered, "covered", "List only the names of the functions that ran")
+	o.number(&o.Cutoff, "value-cutoff", "Leave out the functions whose counts are all below this")
+	o.boolean(&o.OnlyBelowCutoff, "list-below-cutoff", "List only those functions")
+	o.number(&o.Top, "topn", "List this many functions with the largest counts")
+	o.boolean(&o.HotFunctions, "hot-func-list", "List the hot functions")
+	o.boolean(&o.DetailedSummary, "detailed-summary", "Show the thresholds of hotness")
+	o.add("detailed-summary-cutoffs", "<800000,...>", "Their shares of all counts, in millionths", func(text string) error {
+		for word := range strings.SplitSeq(text, ",") {
+			cutoff, err := parseNumber(word)
+			if o.SummaryCutoffs = append(o.SummaryCutoffs, cutoff); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	o.boolean(&o.BuildIDs, "binary-ids", "Show the build IDs")
+	o.boolean(&o.Version, "profile-version", "Show the version of the format")
+	o.boolean(&o.Traces, "temporal-profile-traces", "Show the temporal traces")
+	o.text(&o.debugInfo, "debug-info", "<file>", "Show the functions in debug information, in place of a profile")
+	o.choice(&o.format, "show-format", "text|json|yaml", "The output format, where there is a choice")
+	o.boolean(&o.json, "json", "The same as --show-format=json")
+	o.withoutEffect("show-prof-sym-list show-sec-info-only", "max-debug-info-correlation-warnings")
+	return o
+}
+
+func (t *tool) showProfile(args []string) error {
+	o := newProfileShowOptions()
+	if err := t.parse(&o.flagSet, args); err != nil {
+		return err
+	}
+	switch {
+	case o.kind == "sample":
+		return unsupported("sample profiles")
+	case o.json || o.format == "json":
+		return errors.New("JSON output is not supported for instr profiles")
+	case o.debugInfo != "":
+		return t.showProbes(o)
+	case len(o.paths) != 1:
+		return errors.New("one profile is required, unless '--debug-info' is provided")
+	case o.paths[0] == o.output && o.output != "-":
+		return errors.New("input file name cannot be the same as the output file name")
+	case o.format == "yaml":
+		return errors.New("YAML output is not supported for instr profiles")
+	case o.AllFunctions && o.Function != "":
+		t.warnf("-function argument ignored: showing all functions")
+	}
+	file, err := t.readProfile(o.paths[0])
+	if err != nil {
+		return err
+	}
+	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return llvmprof.WriteShow(w, file, &o.Show) })
+}
+
+func (t *tool) showProbes(o *profileShowOptions) error {
+	paths, _ := fileio.ListAsStored(inBundle(o.debugInfo))
+	all, err := engine.ReadProbes(append(paths, o.debugInfo)[0])
+	if err != nil {
+		return err
+	}
+	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error {
+		if o.format == "yaml" {
+			return llvmprof.WriteProbes(w, all)
+		}
+		var names []string
+		for _, p := range all {
+			names = append(names, p.Name+"\n")
+		}
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		if o.given["show-prof-sym-list"] {
+			fmt.Fprint(w, strings.Join(names, ""))
+		}
+		if o.DetailedSummary {
+			fmt.Fprintf(w, "Counters section size: 0x%X bytes\n", all[0].SectionSize)
+		}
+		_, err := fmt.Fprintf(w, "Found %d functions\n", len(names))
+		return err
+	})
+}
+
+func (t *tool) readProfile(path string) (*llvmprof.File, error) {
+	parts, names, problems := engine.ReadAsStored(t.ctx, path, t.In)
+	return &llvmprof.File{Path: path, Parts: parts, Names: names}, t.explain(problems)
+}
+
+func (t *tool) overlap(args []string) error {
+	var paths []string
+	output, kind, o := "-", "", llvmprof.Overlap{Cutoff: math.MaxUint64}
+	s := flagSet{overview: "Say how alike two profiles are", usage: "[options] <base profile> <test profile>", positional: func(arg string) { paths = append(paths, arg) }}
+	s.text(&output, "output o", "<file>", "The output file")
+	s.oneOf(&kind, map[string]string{"instr": "Compare instrumentation profiles (default)", "sample": "Not supported"})
+	s.boolean(&o.ContextSensitive, "cs", "Compare the context-sensitive records")
+	s.text(&o.Function, "function", "<text>", "Also compare each function whose name holds this")
+	s.number(&o.Cutoff, "value-cutoff", "Also compare each function that has a count of at least this")
+	s.withoutEffect("", "similarity-cutoff")
+	switch err := t.parse(&s, args); {
+	case err != nil:
+		return err
+	case kind == "sample":
+		return unsupported("sample profiles")
+	case len(paths) != 2:
+		return errors.New("two profiles are required")
+	}
+	base, err := t.readProfile(paths[0])
+	if err != nil {
+		return err
+	}
+	test, err := t.readProfile(paths[1])
+	if err != nil {
+		return err
+	}
+	return fileio.WriteFile(output, t.Out, func(w io.Writer) error { return llvmprof.WriteOverlap(w, t.Err, base, test, &o) })
+}

@@ -1,0 +1,138 @@
+// Package llvmview looks at coverage as llvm-cov does: each instantiation by itself, differences that
+// wrap around, and summaries that are not sums of the lines shown. It serves the drop-in commands.
+package llvmview
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Function is one instantiation.
+type Function struct {
+	*cover.Definition
+	NameHash uint64
+	// Counts has at least the counters that the shape needs. It is nil if none has counted.
+	Counts []uint64
+	Bitmap []byte
+
+	values []uint64 // by slot
+}
+
+// Value returns the count in a slot.
+func (f *Function) Value(slot cover.Slot) uint64 {
+	if f.values == nil {
+		return 0
+	}
+	return f.values[slot]
+}
+
+// First returns the region that gives the function its line and its count.
+func (f *Function) First() *cover.Region {
+	for i := range f.Shape.Regions {
+		if r := &f.Shape.Regions[i]; r.Kind.HasLines() {
+			return r
+		}
+	}
+	return f.Shape.Entry()
+}
+
+// Count is how often the function was called.
+func (f *Function) Count() uint64 {
+	first := f.First()
+	return f.Value(first.Count) + f.Value(first.False)
+}
+
+// Program is the functions of some binaries, in the order in which they were loaded.
+type Program struct {
+	Paths     []string
+	Functions []Function
+	Names     *symtab.Table
+	// SingleByte is set if counters only say whether code ran, and MasksConditions for LLVM 18's MC/DC bitmaps.
+	SingleByte, MasksConditions bool
+
+	// users lists, for each path, the functions that have a part in it.
+	users [][]*Function
+}
+
+// Prepare evaluates and indexes the functions. After it, any number of Viewers can read the program.
+func (p *Program) Prepare(ctx context.Context) {
+	scratch := make([][]cover.Value, par.Workers())
+	par.Chunks(ctx, len(p.Functions), func(worker, start, end int) {
+		slots := 0
+		for i := start; i < end; i++ {
+			if f := &p.Functions[i]; f.Counts != nil {
+				slots += f.Shape.Slots()
+			}
+		}
+		slab := make([]uint64, 0, slots)
+		for i := start; i < end; i++ {
+			if f := &p.Functions[i]; f.Counts != nil {
+				scratch[worker] = f.Shape.Evaluate(f.Counts, scratch[worker])
+				for _, value := range scratch[worker] {
+					slab = append(slab, value.Wrapped())
+				}
+				f.values, slab = slab, slab[len(slab):]
+			}
+		}
+	})
+	p.users = make([][]*Function, len(p.Paths))
+	for i := range p.Functions {
+		f := &p.Functions[i]
+		for _, file := range f.Files {
+			if users := p.users[file]; len(users) == 0 || users[len(users)-1] != f {
+				p.users[file] = append(users, f)
+			}
+		}
+	}
+}
+
+// Files lists the files that some function has a part in, by path.
+func (p *Program) Files() (files []uint32) {
+	for file, users := range p.users {
+		if len(users) > 0 {
+			files = append(files, uint32(file))
+		}
+	}
+	slices.SortFunc(files, func(a, b uint32) int { return strings.Compare(p.Paths[a], p.Paths[b]) })
+	return files
+}
+
+// Name returns a function's name. A file prefix is dropped only if it is the whole path of the first file.
+func (p *Program) Name(f *Function) string {
+	name := p.Names.Name(f.NameHash)
+	if rest, has := strings.CutPrefix(name, p.Paths[f.Files[0]]); has && rest != name && rest != "" {
+		return rest[1:]
+	}
+	return name
+}
+
+// FunctionsIn lists the functions whose first part is in a file.
+func (p *Program) FunctionsIn(file uint32) []*Function {
+	return slices.DeleteFunc(slices.Clone(p.users[file]), func(f *Function) bool { return f.Files[0] != file })
+}
+
+// Groups lists the functions that are defined in a file, with those that start at one place together.
+func (p *Program) Groups(file uint32) (groups [][]*Function) {
+	var starts []cover.Position
+	byStart := map[cover.Position][]*Function{}
+	for _, f := range p.users[file] {
+		if f.Files[f.Shape.Main] != file {
+			continue
+		}
+		start := f.Shape.Entry().Start
+		group := byStart[start]
+		if byStart[start] = append(group, f); group == nil {
+			starts = append(starts, start)
+		}
+	}
+	slices.Sort(starts)
+	for _, start := range starts {
+		groups = append(groups, byStart[start])
+	}
+	return groups
+}

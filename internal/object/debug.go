@@ -1,0 +1,69 @@
+package object
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"debug/elf"
+	"debug/macho"
+	"errors"
+)
+
+// Debug is the DWARF of a file.
+type Debug struct {
+	*dwarf.Data
+	// Addresses is the table that DWARF 5 refers to by index.
+	Addresses []byte
+}
+
+// ErrNoDebug reports a file that was built without -g, or stripped.
+var ErrNoDebug = errors.New("it has no debug information")
+
+// Debug reads the DWARF of an ELF or Mach-O file.
+func (f *File) Debug() (d *Debug, err error) {
+	d = new(Debug)
+	switch f.Format {
+	case ELF:
+		file, err := elf.NewFile(bytes.NewReader(f.data))
+		if err != nil || file.Section(".debug_info") == nil {
+			return nil, ErrNoDebug
+		}
+		if section := file.Section(".debug_addr"); section != nil {
+			d.Addresses, _ = section.Data()
+		}
+		d.Data, err = file.DWARF()
+		return d, err
+	case MachO:
+		file, err := macho.NewFile(bytes.NewReader(f.data))
+		if err != nil || file.Section("__debug_info") == nil {
+			return nil, ErrNoDebug
+		}
+		if section := file.Section("__debug_addr"); section != nil {
+			d.Addresses, _ = section.Data()
+		}
+		d.Data, err = file.DWARF()
+		return d, err
+	}
+	return nil, ErrNoDebug
+}
+
+// Inherited returns an attribute of an entry, or of the declaration or abstract form that the entry refers to.
+func (d *Debug) Inherited(entry *dwarf.Entry, attribute dwarf.Attr) any {
+	const longestChain = 8
+	for range longestChain {
+		if value := entry.Val(attribute); value != nil {
+			return value
+		}
+		offset, refers := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
+		if !refers {
+			if offset, refers = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !refers {
+				break
+			}
+		}
+		entries := d.Reader()
+		entries.Seek(offset)
+		if entry, _ = entries.Next(); entry == nil {
+			break
+		}
+	}
+	return nil
+}
