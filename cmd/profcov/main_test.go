@@ -11,10 +11,17 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/profcov/profcov/internal/cli/llvm"
 	"github.com/profcov/profcov/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"profcov": main}) }
+func TestMain(m *testing.M) {
+	// The links that scripts make lead to this test binary.
+	if _, _, isTool := llvm.Tool(os.Args[0]); isTool {
+		main()
+	}
+	testscript.Main(m, map[string]func(){"profcov": main})
+}
 
 // TestScripts runs the scripts in testdata. One that starts with "# needs: PROGRAM..." is skipped without those programs.
 func TestScripts(t *testing.T) {

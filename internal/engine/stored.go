@@ -88,7 +88,7 @@ func (l *loader) readOneStored(s storedProfile) *profile.Profile {
 		return nil
 	}
 	if in.weight > 1 {
-		var merger profile.Merger
+		merger := profile.Merger{FirstShapeWins: in.expects != anything}
 		merger.Add(p, in.weight)
 		origin := p.Origin
 		p = merger.Result()

@@ -49,11 +49,11 @@ func addToValue(sum, count, weight uint64) uint64 {
 }
 
 // Plus returns the sum of two sites, ordered by value. It reuses the storage of s. Unknown
-// targets all have the value 0; as in LLVM, the hottest of each site are taken for the same.
+// targets all have the value 0; as in LLVM, they are paired off in turn.
 func (s Site) Plus(other Site, weight uint64) Site {
 	slices.SortFunc(s, byValue)
 	at, own := 0, len(s)
-	for _, v := range slices.SortedFunc(slices.Values(other), byValue) {
+	for _, v := range slices.SortedStableFunc(slices.Values(other), func(a, b Value) int { return cmp.Compare(a.Value, b.Value) }) {
 		for at < own && s[at].Value < v.Value {
 			at++
 		}

@@ -57,7 +57,7 @@ func (s *flagSet) list(to *[]string, names, value, help string) {
 func parseNumber(text string) (uint64, error) {
 	n, err := strconv.ParseUint(text, 0, 64)
 	if err != nil {
-		return 0, fmt.Errorf("'%s' value invalid for uint argument!", text) //lint:ignore ST1005 these are LLVM's words
+		return 0, fmt.Errorf("'%s' value invalid for uint argument", text)
 	}
 	return n, nil
 }
@@ -141,7 +141,7 @@ func (t *tool) parse(s *flagSet, args []string) error {
 				args, value = append([]string{"-" + arg[2:]}, args...), ""
 			}
 		default:
-			return fmt.Errorf("Unknown command line argument '%s'.  Try: '%s --help'", arg, t.name) //lint:ignore ST1005 these are LLVM's words
+			return fmt.Errorf("%s: Unknown command line argument; try '%s --help'", arg, t.name)
 		}
 		if f.value != "" && !hasValue {
 			if len(args) == 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/srcpath"
 )
 
 // Show says how to annotate sources.
@@ -98,7 +99,7 @@ func (p *shower) file(file uint32) {
 		return
 	}
 	if p.title(); len(p.Selection.Files) != 1 || p.Title != nil {
-		p.name(p.Paths[file])
+		p.name(srcpath.WithoutDots(p.Paths[file]))
 	}
 	var insets []inset
 	for _, group := range p.Groups(file) {
