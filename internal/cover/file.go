@@ -1,6 +1,9 @@
 package cover
 
-import "iter"
+import (
+	"fmt"
+	"iter"
+)
 
 // File is the coverage of one source file. Each list is in source order.
 type File struct {
@@ -37,13 +40,27 @@ type CodeRegion struct {
 // Side says which way a branch went.
 type Side uint32
 
-// The sides of a condition.
+// The sides of a condition. gcov knows only the arcs that leave a block, which are numbered from FirstArc.
 const (
 	SideTrue Side = iota
 	SideFalse
+	FirstArc
 )
 
-func (s Side) String() string { return [...]string{"true", "false"}[s] }
+// Number counts the sides of one branch from 0.
+func (s Side) Number() uint32 {
+	if s >= FirstArc {
+		s -= FirstArc
+	}
+	return uint32(s)
+}
+
+func (s Side) String() string {
+	if s >= FirstArc {
+		return fmt.Sprint("arc ", s.Number())
+	}
+	return [...]string{"true", "false"}[s]
+}
 
 // Outcome is one side of a branch. A side that the compiler folded away has none.
 type Outcome struct {
@@ -76,6 +93,8 @@ type Decision struct {
 	Conditions []Condition
 	// Vectors are those that ran, with values in the order of Conditions.
 	Vectors []Vector
+	// Masking is set for GCC's decisions, which have no vectors.
+	Masking bool
 }
 
 // Condition is a leaf of a decision.
@@ -86,6 +105,13 @@ type Condition struct {
 	Pair     Pair
 	// Next is as in ConditionShape, but indexes Conditions.
 	Next [2]int32
+	// Decided says, under masking, whether it has decided the result by being false and by being true.
+	Decided [2]bool
+}
+
+// Covered reports a condition that was shown to change the result by itself.
+func (c *Condition) Covered() bool {
+	return !c.Constant && (c.Pair.Found() || c.Decided == [2]bool{true, true})
 }
 
 // Metric is a kind of thing that can be covered.
@@ -147,7 +173,7 @@ func (f *File) Totals() Totals {
 	for i := range f.Decisions {
 		for _, c := range f.Decisions[i].Conditions {
 			if !c.Constant {
-				t[MCDC].Count(c.Pair.Found())
+				t[MCDC].Count(c.Covered())
 			}
 		}
 	}

@@ -68,6 +68,7 @@ type use struct {
 type source struct {
 	path string
 	uses []use
+	flat []Flat
 }
 
 // Program is the coverage of a set of source files. It does not change, so any number of Viewers can read it.
@@ -172,7 +173,7 @@ func (p *Program) indexSources(paths []string) {
 	p.sources = make([]source, len(paths))
 	uses := make([]use, total)
 	for file, size := range sizes {
-		p.sources[file], uses = source{paths[file], uses[:0:size]}, uses[size:]
+		p.sources[file], uses = source{path: paths[file], uses: uses[:0:size]}, uses[size:]
 	}
 	for i := range p.groups {
 		for part, file := range p.groups[i].Files {
@@ -180,6 +181,10 @@ func (p *Program) indexSources(paths []string) {
 		}
 	}
 	p.sources = slices.DeleteFunc(p.sources, func(s source) bool { return s.path == "" || len(s.uses) == 0 })
+	p.sortSources()
+}
+
+func (p *Program) sortSources() {
 	slices.SortFunc(p.sources, func(a, b source) int { return cmp.Compare(a.path, b.path) })
 }
 

@@ -29,7 +29,9 @@ func (v *Viewer) View(p *Program, index int) *File {
 	*f = File{Path: s.path, Lines: f.Lines[:0], Functions: f.Functions[:0], Regions: f.Regions[:0], Outcomes: f.Outcomes[:0], Uncovered: f.Uncovered[:0]}
 	v.findLines(p, s.uses)
 	v.findFunctions(p, s.uses)
-	v.places.collect(p, s.uses, f)
+	if v.places.collect(p, s.uses, f); s.flat != nil {
+		f.addFlat(s.flat)
+	}
 	return f
 }
 

@@ -34,6 +34,21 @@ const (
 	NameMissing       Code = "name-missing"
 )
 
+// gcov.
+const (
+	GcovMalformed  Code = "gcov-malformed"
+	GcovStale      Code = "gcov-stale"
+	NotesMissing   Code = "notes-missing"
+	CovinitDropped Code = "covinit-dropped"
+)
+
+// Counters taken from memory and from running programs.
+const (
+	MemoryUnusable   Code = "memory-unusable"
+	CountsUnfinished Code = "counts-unfinished"
+	RunFailed        Code = "run-failed"
+)
+
 // Merging.
 const (
 	KindsMixed      Code = "kinds-mixed"

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/format/profdata"
@@ -42,6 +43,16 @@ type (
 		Counters  int      `json:"counters"`
 		Holds     []string `json:"holds"`
 		Binaries  []string `json:"binaries"`
+	}
+
+	gcovNotes struct {
+		Path      string   `json:"path"`
+		Compiler  string   `json:"compiler"`
+		Version   string   `json:"version"`
+		ByteOrder string   `json:"byteOrder"`
+		Stamp     uint32   `json:"stamp"`
+		Functions int      `json:"functions"`
+		Data      []string `json:"data"`
 	}
 
 	target struct {
@@ -96,6 +107,7 @@ func describeBinary(b *engine.Binary) binary {
 	remark(b.Format == object.Wasm && !b.Linked, "its segments are named in the linking section, where llvm-cov does not look")
 	remark(b.Format == object.XCOFF && len(b.Functions) > 0, "the mapping is in csects, where llvm-cov does not look")
 	remark(b.Sizes[object.CorrelationRecords] > 0, "built with -profile-correlate=binary: its raw profiles cannot be read without it")
+	remark(b.Sizes[object.GcovTable] > 0, "built with --coverage: __llvm_covinit lists "+diag.Count(b.Sizes[object.GcovTable]/uint64(2*b.PointerSize), "module")+" for the runtime to write and reset")
 	remark(b.GNULinker != "", "linked by GNU ld "+b.GNULinker)
 	return d
 }
@@ -130,4 +142,13 @@ func describeProfile(p *engine.ProfileFile) profileFile {
 		d.BuildIDs = append(d.BuildIDs, hex.EncodeToString([]byte(id)))
 	}
 	return d
+}
+
+func describeGcov(e *engine.Examination) []gcovNotes {
+	all := []gcovNotes{}
+	for _, f := range e.Gcov {
+		compiler := map[bool]string{true: "clang", false: "GCC"}[f.FromClang]
+		all = append(all, gcovNotes{f.Path, compiler, f.Version.String(), f.Order.String(), f.Stamp, f.Functions, append([]string{}, f.Data...)})
+	}
+	return all
 }

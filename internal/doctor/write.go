@@ -21,9 +21,10 @@ func WriteJSON(out io.Writer, e *engine.Examination) error {
 		Version        int                  `json:"version"`
 		Binaries       []binary             `json:"binaries"`
 		Profiles       []profileFile        `json:"profiles"`
+		Gcov           []gcovNotes          `json:"gcov"`
 		Uninstrumented []string             `json:"uninstrumented"`
 		Diagnostics    []jsonout.Diagnostic `json:"diagnostics"`
-	}{"profcov-doctor", 1, binaries, profiles, append([]string{}, e.Uninstrumented...), jsonout.Diagnostics(e.Problems)}))
+	}{"profcov-doctor", 1, binaries, profiles, describeGcov(e), append([]string{}, e.Uninstrumented...), jsonout.Diagnostics(e.Problems)}))
 	return err
 }
 
@@ -55,6 +56,10 @@ func WriteText(out io.Writer, e *engine.Examination, color bool) error {
 	for _, facts := range kinds {
 		entry(alike[strings.Join(facts, "\n")], facts)
 	}
+	for _, n := range describeGcov(e) {
+		first := fmt.Sprintf("gcov notes from %s, format %s, %s, stamp %#x: %s", n.Compiler, n.Version, n.ByteOrder, n.Stamp, diag.Count(n.Functions, "function"))
+		entry([]string{n.Path}, append([]string{first}, list("data in", n.Data)...))
+	}
 	if len(e.Uninstrumented) > 0 && len(binaries) > 0 {
 		entry([]string{"Not instrumented"}, e.Uninstrumented)
 	}
@@ -78,7 +83,7 @@ func verdict(e *engine.Examination) string {
 		}
 	}
 	switch {
-	case problems == 0 && len(e.Profiles) == 0:
+	case problems == 0 && len(e.Profiles)+len(e.Gcov) == 0:
 		return "No problem found. There is no profile yet: run the program, and look where LLVM_PROFILE_FILE points."
 	case problems == 0:
 		return "No problem found."

@@ -42,12 +42,7 @@ func eachObject(path string, source *fileio.Source, visit func(file *object.File
 		if !filepath.IsAbs(member) {
 			member = filepath.Join(filepath.Dir(path), member)
 		}
-		source, err := fileio.Open(member)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		return source.Borrow(func(data []byte) error { use(data); return nil })
+		return fileio.BorrowFile(member, func(data []byte) error { use(data); return nil })
 	}
 	part := 0
 	err = source.Borrow(func(data []byte) error {
@@ -77,7 +72,7 @@ func (l *loader) readBinary(w *worker, order int, source *fileio.Source) {
 	case !in.named || len(problems) > 0:
 	case len(binaries) == 0:
 		problems = diag.List{notInstrumented()}
-	case l.catalog != nil && !l.examining && !slices.ContainsFunc(binaries, (*Binary).hasMapping):
+	case l.catalog != nil && !l.examining && binaries[0].lacksMapping() && !slices.ContainsFunc(binaries, (*Binary).hasMapping):
 		problems = diag.List{binaries[0].mappingAbsent()}
 	}
 	for _, problem := range problems {

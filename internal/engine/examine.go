@@ -7,6 +7,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/format/profraw"
+	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/srcpath"
 )
@@ -15,6 +16,7 @@ import (
 type Examination struct {
 	Binaries []*Binary
 	Profiles []ProfileFile
+	Gcov     []*GcovFile
 	// Uninstrumented are the other binaries that a search found.
 	Uninstrumented []string
 	Problems       diag.List
@@ -41,7 +43,7 @@ func Examine(ctx context.Context, request *Request) *Examination {
 		ties := tieProfiles(l.profiles, l.binaries)
 		l.examineBinaries(ctx, ties)
 		err = l.examineMatch(ctx)
-		e.Profiles = l.listProfiles(ties)
+		e.Profiles, e.Gcov = l.listProfiles(ties), l.gcov
 	}
 	l.resolveNames(ctx)
 	slices.Sort(l.uninstrumented)
@@ -68,7 +70,11 @@ func (l *loader) examineBinaries(ctx context.Context, ties []tie) {
 				d.WithFunction(hash, "")
 			}
 			l.report(d)
-		case !b.hasMapping() && !ir && (tied || !anyIR):
+		case b.Sizes[object.GcovCounters] > 0 && b.Sizes[object.GcovTable] == 0:
+			l.report(diag.Warnf(diag.CovinitDropped, "it has gcov's counters but not the table %s, so it will write no .gcda file", object.GcovTable).InMember(b.Path, b.Member).
+				WithNote("nothing refers to the table but the runtime's symbols for its bounds, so the linker collected it").
+				WithFix("link with -Wl,-bdbg:namedsects:ss on AIX, or -Wl,-z,nostart-stop-gc for lld, and with a runtime that walks the table"))
+		case b.lacksMapping() && !ir && (tied || !anyIR):
 			l.report(b.mappingAbsent())
 		}
 	}
@@ -85,9 +91,9 @@ func (l *loader) examineMatch(ctx context.Context) error {
 	l.profiles = slices.DeleteFunc(slices.Clone(all), func(p *profile.Profile) bool { return p.Kind.Has(profile.IR) })
 	l.dropUnmappable()
 	switch {
-	case len(l.binaries)+len(all)+len(l.problems) == 0:
+	case len(l.binaries)+len(all)+len(l.flat)+len(l.problems) == 0:
 		return noProfile().WithNote("there is no binary among them either")
-	case len(l.catalog.Functions) == 0:
+	case len(l.catalog.Functions)+len(l.flat) == 0:
 		return nil
 	}
 	if len(l.profiles) > 0 {

@@ -117,6 +117,8 @@ func notInstrumented() *diag.Diagnostic {
 
 func (b *Binary) hasMapping() bool { return len(b.Functions)+len(b.Orphans) > 0 || b.lostMappings() }
 
+func (b *Binary) lacksMapping() bool { return !b.hasMapping() && b.Sizes[object.Counters] > 0 }
+
 func (b *Binary) mappingAbsent() *diag.Diagnostic {
 	d := diag.Warnf(diag.MappingAbsent, "it has counters but no coverage mapping").InMember(b.Path, b.Member)
 	if b.GNULinker != "" && b.namesKey == 0 {

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/covmap"
+	"github.com/profcov/profcov/internal/format/gcov"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/format/proftext"
@@ -54,6 +56,10 @@ type loader struct {
 	stored   []storedProfile
 	bare     []int
 	rawFiles int
+	gcov     []*GcovFile
+	// flat is the coverage that needs no matching, and flatNegative its inconsistent functions, by source path.
+	flat         map[string][]cover.Flat
+	flatNegative map[string][]uint64
 	// endangered is an output that holds an input.
 	endangered string
 
@@ -68,7 +74,7 @@ type worker struct {
 
 func newLoader(request *Request) *loader {
 	l := &loader{request: request, names: symtab.NewTable(), claimed: map[fileio.Identity]*input{}, workers: make([]worker, par.Workers())}
-	l.raw.Names = l.names
+	l.raw.Names, l.flat, l.flatNegative = l.names, map[string][]cover.Flat{}, map[string][]uint64{}
 	return l
 }
 
@@ -87,6 +93,7 @@ func (l *loader) load(ctx context.Context) error {
 	l.discover(ctx, paths)
 	l.readInputs(ctx)
 	l.readStored(ctx)
+	l.readGcov(ctx)
 	if l.endangered != "" {
 		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
 	}
@@ -134,7 +141,7 @@ func (l *loader) examine(w *worker, order int) {
 		return
 	}
 	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
-	if source.Info != nil && len(head) > 0 && (l.catalog != nil || profraw.Sniff(head) || object.Sniff(head)) {
+	if source.Info != nil && len(head) > 0 && (l.catalog != nil || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
 		l.protect(fileio.Identify(in.path, source.Info))
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
@@ -163,6 +170,8 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return postpone(profile.Indexed)
 	case object.Sniff(head):
 		return l.readBinary
+	case in.expects == anything && (gcov.SniffNotes(head) || gcov.SniffData(head) && !proftext.IsSample(head)):
+		return l.noteGcov
 	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):
 		return nil
 	case proftext.Sniff(head) && !proftext.IsSample(head):
@@ -173,7 +182,9 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 }
 
 // hasProfileName is for files whose contents say nothing, such as the empty one that a killed process leaves.
-func hasProfileName(path string) bool { return strings.HasSuffix(path, ".profraw") }
+func hasProfileName(path string) bool {
+	return strings.HasSuffix(path, ".profraw") || strings.HasSuffix(path, ".gcda")
+}
 
 func unrecognised(head []byte, expects expectation) *diag.Diagnostic {
 	switch {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -47,12 +48,8 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 		return nil, err
 	}
 	l.dropUnmappable()
-	if len(l.profiles) == 0 {
-		return nil, noProfile()
-	}
-	if len(l.catalog.Functions) == 0 {
-		l.explainLinkDamage(ctx, l.binaries)
-		return nil, noMapping()
+	if err := l.checkInputs(ctx); err != nil {
+		return nil, err
 	}
 	l.carryOn()
 	report, err := l.evaluate(ctx, &request.Filter)
@@ -61,6 +58,27 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 		l.resolveNames(ctx)
 	}
 	return report, err
+}
+
+// checkInputs wants counts and the code that they are of. Half of LLVM's pair is only a warning beside gcov's data.
+func (l *loader) checkInputs(ctx context.Context) error {
+	var lack *diag.Diagnostic
+	switch {
+	case len(l.profiles) > 0 && len(l.catalog.Functions) == 0:
+		l.explainLinkDamage(ctx, l.binaries)
+		lack = noMapping()
+	case len(l.profiles) == 0 && (len(l.flat) == 0 || len(l.catalog.Functions) > 0):
+		lack = noProfile()
+	case len(l.profiles) == 0 && len(l.gcov) > 0 && !slices.ContainsFunc(l.gcov, func(f *GcovFile) bool { return len(f.Data) > 0 }):
+		lack = diag.Warnf(diag.NoProfile, "there is no .gcda file, so all code counts as not covered").WithFix("run the program, and let it exit normally")
+	default:
+		return nil
+	}
+	if len(l.flat) == 0 {
+		return lack
+	}
+	l.report(lack)
+	return nil
 }
 
 // evaluate gives the mappings their counts.
@@ -76,12 +94,22 @@ func (l *loader) evaluate(ctx context.Context, filter *srcpath.Filter) (*Report,
 	var negative []uint64
 	report.Program, negative = cover.NewProgram(ctx, chosen.paths, chosen.definitions, chosen.instances)
 	report.Program.Names = l.names
+	report.Program.AddFlat(l.flat)
+	for path := range l.flat {
+		negative = append(negative, l.flatNegative[path]...)
+	}
 	explainer{l, m, chosen}.explain(ctx, negative)
+	if !m.anyMatch && len(l.profiles) > 0 && len(l.catalog.Functions) > 0 {
+		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").WithFix("pass the binaries that wrote these profiles")
+		if len(l.flat) == 0 {
+			return nil, cmp.Or[error](ctx.Err(), unmatched)
+		}
+		unmatched.Severity = diag.Warning
+		l.report(unmatched.Lost())
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case !m.anyMatch:
-		return nil, diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").WithFix("pass the binaries that wrote these profiles")
 	case report.Program.Len() == 0:
 		return nil, diag.Errorf(diag.NoSource, "no source file is left to report").WithFix("loosen --include and --exclude, or add --all-files")
 	}
@@ -116,6 +144,9 @@ func (l *loader) describeUse(chosen *selection) render.Used {
 			used.MergedProfiles++
 		}
 	}
+	for _, notes := range l.gcov {
+		used.GcovNotes, used.GcovData = used.GcovNotes+1, used.GcovData+len(notes.Data)
+	}
 	for _, b := range l.binaries {
 		switch {
 		case len(b.Functions) == 0:
@@ -142,20 +173,26 @@ func (l *loader) filterPaths(filter *srcpath.Filter, chosen *selection, used *re
 			}
 		}
 	}
-	matched := map[string]bool{}
+	matched, verdicts := map[string]bool{}, map[string]srcpath.Verdict{}
 	for file, path := range chosen.paths {
-		if path == "" || !hasCode[file] {
-			continue
+		if path != "" && hasCode[file] {
+			if verdicts[path] = filter.Judge(path, matched); verdicts[path] != srcpath.Kept {
+				chosen.paths[file] = ""
+			}
 		}
-		switch filter.Judge(path, matched) {
-		case srcpath.Kept:
-			continue
+	}
+	for path := range l.flat {
+		if verdicts[path] = filter.Judge(path, matched); verdicts[path] != srcpath.Kept {
+			delete(l.flat, path)
+		}
+	}
+	for _, verdict := range verdicts {
+		switch verdict {
 		case srcpath.Toolchain:
 			used.ToolchainFiles++
 		case srcpath.Filtered:
 			used.FilteredFiles++
 		}
-		chosen.paths[file] = ""
 	}
 	if unused := slices.DeleteFunc(slices.Concat(filter.Include, filter.Exclude), func(p string) bool { return matched[p] }); len(unused) > 0 {
 		l.report(diag.New(diag.Note, diag.PatternUnused, "patterns that match no source file").WithItems(unused))

@@ -70,3 +70,13 @@ func (s *Source) Borrow(use func(data []byte) error) error {
 	}
 	return withMapped(s.file, use)
 }
+
+// BorrowFile calls use with the bytes of a file, which are gone when it returns.
+func BorrowFile(path string, use func(data []byte) error) error {
+	source, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return source.Borrow(use)
+}

@@ -19,6 +19,9 @@ const (
 	// CorrelationRecords and CorrelationNames stay in the file, and are not loaded with the program.
 	CorrelationRecords
 	CorrelationNames
+	// GcovTable has a pair of functions for each --coverage module on AIX, and GcovCounters their counters.
+	GcovTable
+	GcovCounters
 	contentCount
 )
 
@@ -32,6 +35,8 @@ var sectionNames = [contentCount]struct{ usual, coff string }{
 	Bitmap:             {"__llvm_prf_bits", ".lprfb"},
 	CorrelationRecords: {"__llvm_covdata", ".lcovd"},
 	CorrelationNames:   {"__llvm_covnames", ".lcovn"},
+	GcovTable:          {"__llvm_covinit", ".lcovinit"},
+	GcovCounters:       {"__llvm_gcov_ctr_section", ".lgcovctr"},
 }
 
 func (c Content) String() string { return sectionNames[c].usual }
@@ -134,7 +139,9 @@ func (f *File) Start(content Content) uint64 {
 }
 
 // Instrumented reports whether the file has counters or a mapping.
-func (f *File) Instrumented() bool { return f.Has(Units) || f.Has(Functions) || f.Has(Counters) }
+func (f *File) Instrumented() bool {
+	return f.Has(Units) || f.Has(Functions) || f.Has(Counters) || f.Has(GcovTable) || f.Has(GcovCounters)
+}
 
 // NameSections returns the sections that hold function names.
 func (f *File) NameSections() []Section {

@@ -36,6 +36,8 @@ type FileTotals struct {
 type Used struct {
 	RawProfiles    int `json:"rawProfiles"`
 	MergedProfiles int `json:"mergedProfiles"`
+	GcovNotes      int `json:"gcovNotes"`
+	GcovData       int `json:"gcovData"`
 	Binaries       int `json:"binaries"`
 	Objects        int `json:"objects"`
 	// Unprofiled counts the binaries and objects without a profile that add source files, and PassedOver those that add nothing.
@@ -51,7 +53,8 @@ func (u Used) Sentences() []string {
 	for _, source := range []struct {
 		n    int
 		noun string
-	}{{u.RawProfiles, "raw profile"}, {u.MergedProfiles, "merged profile"}, {u.Binaries, "binary"}, {u.Objects, "object file"}} {
+	}{{u.RawProfiles, "raw profile"}, {u.MergedProfiles, "merged profile"}, {u.GcovNotes, ".gcno file"}, {u.GcovData, ".gcda file"},
+		{u.Binaries, "binary"}, {u.Objects, "object file"}} {
 		if source.n > 0 {
 			sources = append(sources, diag.Count(source.n, source.noun))
 		}
@@ -76,6 +79,19 @@ func Percent(t cover.Tally) string {
 	}
 	tenths := int64(t.Covered) * 1000 / int64(t.Total)
 	return fmt.Sprintf("%d.%d%%", tenths/10, tenths%10)
+}
+
+// MaskingVerdict describes a condition of GCC's.
+func MaskingVerdict(c *cover.Condition) string {
+	switch c.Decided {
+	case [2]bool{true, true}:
+		return "decided both ways"
+	case [2]bool{cover.True: true}:
+		return "never decided as false"
+	case [2]bool{cover.False: true}:
+		return "never decided as true"
+	}
+	return "never decided"
 }
 
 // Grade is how good a coverage figure is.

@@ -62,7 +62,7 @@ func (t *tool) explain(problems diag.List) error {
 			continue
 		case words == "" || d.Code == diag.RecordsCollected && !d.Lossy:
 			continue
-		case strings.HasPrefix(t.name, "llvm-cov") && d.Severity == diag.Error && d.Code != diag.OutputUnwritable:
+		case strings.HasPrefix(t.name, "llvm-cov") && t.name != "llvm-cov gcov" && d.Severity == diag.Error && d.Code != diag.OutputUnwritable:
 			where = fmt.Sprintf("failed to load coverage: '%s': ", d.File)
 		case d.File != "":
 			where = d.File + ": "

@@ -39,6 +39,10 @@ func Tool(program string) (name, release string, isTool bool) {
 	if at := strings.LastIndexByte(name, '-'); at >= 0 && at+1 < len(name) && strings.Trim(name[at+1:], "0123456789") == "" {
 		name, release = name[:at], name[at+1:]
 	}
+	if strings.HasSuffix(name, "gcov") {
+		// The suffix of gcov-12 is GCC's release.
+		return "gcov", "", true
+	}
 	return name, release, name == "llvm-cov" || name == "llvm-profdata"
 }
 
@@ -82,7 +86,11 @@ type subcommand struct {
 }
 
 func (t *tool) dispatch(args []string) (err error) {
+	if t.name == "gcov" {
+		return t.gcov(args)
+	}
 	commands := []subcommand{
+		{"gcov", "Annotate source files from .gcno and .gcda", t.gcov},
 		{"export", "Write coverage as JSON or LCOV", t.export},
 		{"report", "Summarize coverage in a table", t.report},
 		{"show", "Annotate source files", t.show},

@@ -21,8 +21,8 @@ func (a *app) linkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "link DIR",
 		Short: "Put llvm-cov and llvm-profdata in a folder, as names for profcov",
-		Long: "Put llvm-cov and llvm-profdata in a folder, as links to this program, and print the\n" +
-			"variables that point other tools at them. Files that are not profcov's are left alone.",
+		Long: "Put llvm-cov, llvm-profdata and llvm-gcov in a folder, as links to this program, and\n" +
+			"print the variables that point other tools at them. Files that are not profcov's are left alone.",
 		Example: `  eval "$(profcov link ~/.local/profcov)"`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -42,7 +42,7 @@ func (a *app) link(folder string) error {
 	if folder, err = filepath.Abs(folder); err != nil {
 		return err
 	}
-	variables := [][2]string{{"LLVM_COV", "llvm-cov"}, {"LLVM_PROFDATA", "llvm-profdata"}}
+	variables := [][2]string{{"LLVM_COV", "llvm-cov"}, {"LLVM_PROFDATA", "llvm-profdata"}, {"GCOV", "llvm-gcov"}}
 	for i := range variables {
 		path := &variables[i][1]
 		if *path = filepath.Join(folder, *path); runtime.GOOS == "windows" {

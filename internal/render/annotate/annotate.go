@@ -88,10 +88,13 @@ func (p *printer) note(format string, args ...any) {
 // quote shows the text of a place, so that nobody has to count columns.
 func (p *printer) quote(place cover.Place) string {
 	text := diag.Printable(p.source.Excerpt(place.Span))
-	if place.InMacro {
-		return "in `" + text + "`"
+	switch {
+	case text == "":
+		return ""
+	case place.InMacro:
+		return " in `" + text + "`"
 	}
-	return "`" + text + "`"
+	return " `" + text + "`"
 }
 
 func (p *printer) branch(outcomes []cover.Outcome) {
@@ -103,11 +106,11 @@ func (p *printer) branch(outcomes []cover.Outcome) {
 			sides = append(sides, fmt.Sprintf("%s %d", outcome.Side, outcome.Count))
 		}
 	}
-	p.note("  %s %s: %s", render.Dim.Paint(p.color, "branch"), p.quote(outcomes[0].Place), strings.Join(sides, ", "))
+	p.note("  %s%s: %s", render.Dim.Paint(p.color, "branch"), p.quote(outcomes[0].Place), strings.Join(sides, ", "))
 }
 
 func (p *printer) decision(d *cover.Decision) {
-	p.note("  %s %s", render.Dim.Paint(p.color, "MC/DC"), p.quote(d.Place))
+	p.note("  %s%s", render.Dim.Paint(p.color, "MC/DC"), p.quote(d.Place))
 	for i, vector := range d.Vectors {
 		values := make([]string, len(vector.Values))
 		for j, value := range vector.Values {
@@ -121,7 +124,9 @@ func (p *printer) decision(d *cover.Decision) {
 			verdict = "constant"
 		} else if c.Pair.Found() {
 			verdict = fmt.Sprintf("shown by vectors %d and %d", c.Pair[0]+1, c.Pair[1]+1)
+		} else if d.Masking {
+			verdict = render.Red.Paint(p.color && !c.Covered(), render.MaskingVerdict(&c))
 		}
-		p.note("    condition %d %s: %s", i+1, p.quote(c.Place), verdict)
+		p.note("    condition %d%s: %s", i+1, p.quote(c.Place), verdict)
 	}
 }

@@ -129,8 +129,8 @@ func decisionOf(d cover.Decision) decision {
 }
 
 func conditionOf(c cover.Condition) condition {
-	converted := condition{place: placeOf(c.Place), Constant: c.Constant, Covered: c.Pair.Found() && !c.Constant}
-	if converted.Covered {
+	converted := condition{place: placeOf(c.Place), Constant: c.Constant, Covered: c.Covered()}
+	if converted.Covered && c.Pair.Found() {
 		converted.Pair = c.Pair[:]
 	}
 	return converted

@@ -93,7 +93,7 @@ func appendBranches(dst []byte, outcomes []cover.Outcome) []byte {
 		}
 		reached := slices.ContainsFunc(branch, func(o cover.Outcome) bool { return o.Count > 0 })
 		for _, outcome := range branch {
-			if dst = AppendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side)); reached {
+			if dst = AppendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side.Number())); reached {
 				dst = AppendNumbers(dst, "", '\n', outcome.Count)
 			} else {
 				dst = append(dst, "-\n"...)

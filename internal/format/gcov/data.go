@@ -1,0 +1,80 @@
+package gcov
+
+import (
+	"github.com/profcov/profcov/internal/diag"
+)
+
+// AddData adds the counts of a .gcda. It names the functions whose counts do not fit the notes and are left out.
+// After an error, the functions before the damage have their counts.
+func (u *Unit) AddData(data []byte) (stale []string, err error) {
+	r := newReader(data)
+	if r.OK() && (r.Stamp != u.Stamp || r.Version != u.Version) {
+		return nil, diag.Errorf(diag.GcovStale, "it is from another compilation than its notes: stamp %#x of format %s, not %#x of %s", r.Stamp, r.Version, u.Stamp, u.Version)
+	}
+	byIdent := make(map[uint32]*Function, len(u.Functions))
+	for _, f := range u.Functions {
+		byIdent[f.ident] = f
+	}
+	var f *Function
+	marked := r.eachRecord(func(tag uint32, body reader, zeros uint64) {
+		fits := true
+		switch {
+		case tag == tagObjectSummary || tag == tagProgramSummary:
+			u.addSummary(tag, body)
+		case tag == tagFunction && body.Remaining() == 0:
+			f = nil
+		case tag == tagFunction:
+			ident, checksums := body.identity()
+			f = byIdent[ident]
+			fits = f == nil || f.checksums == checksums
+		case f == nil || zeros > 0:
+		case tag == tagArcCounts:
+			fits = f.addArcCounts(body)
+		case tag == tagConditionCounts:
+			fits = body.Remaining() == 16*len(f.Decisions)
+			for i := 0; fits && i < len(f.Decisions); i++ {
+				f.Decisions[i].True |= body.count()
+				f.Decisions[i].False |= body.count()
+			}
+		}
+		if !fits {
+			stale, f = append(stale, f.Name), nil
+		}
+	})
+	// GCC 13 and later may leave out the mark, and a cut at the end of a record cannot be told from that.
+	if r.OK() && !marked && u.FromClang {
+		r.Failf(r.Offset(), "the file ends early")
+	}
+	return stale, r.Err()
+}
+
+func (u *Unit) addSummary(tag uint32, r reader) {
+	const oldClangSize = 36
+	if tag == tagProgramSummary {
+		u.Programs++
+	}
+	if tag == tagProgramSummary || r.Remaining() == oldClangSize {
+		r.Bytes("a summary", uint64(min(8, r.Remaining())))
+	}
+	if r.Remaining() > 0 {
+		u.Runs = r.U32()
+	}
+}
+
+func (f *Function) addArcCounts(r reader) bool {
+	counted := 0
+	for i := range f.Arcs {
+		if f.Arcs[i].flags&onTree == 0 {
+			counted++
+		}
+	}
+	if r.Remaining() != 8*counted {
+		return false
+	}
+	for i := range f.Arcs {
+		if f.Arcs[i].flags&onTree == 0 {
+			f.Arcs[i].Count += int64(r.count())
+		}
+	}
+	return true
+}

@@ -1,0 +1,130 @@
+// Package gcov reads the notes (.gcno) and data (.gcda) that --coverage builds of GCC and clang write.
+//
+// Both are a header and then records, in the byte order of the machine that wrote that file:
+//
+//	u32 magic | u32 version | u32 stamp | {u32 tag | u32 length | contents}...
+//
+// The notes hold each function's flow graph. The data holds counts for the arcs that are not on its spanning tree.
+package gcov
+
+import (
+	"fmt"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+const (
+	notesMagic = 0x67636e6f
+	dataMagic  = 0x67636461
+
+	tagFunction        = 0x01000000
+	tagBlocks          = 0x01410000
+	tagArcs            = 0x01430000
+	tagLines           = 0x01450000
+	tagConditions      = 0x01470000
+	tagArcCounts       = 0x01a10000
+	tagConditionCounts = 0x01b10000
+	tagObjectSummary   = 0xa1000000
+	tagProgramSummary  = 0xa3000000
+)
+
+// Version is that of GCC, as 100 times the major number plus the minor one.
+type Version int
+
+// The first version to have each feature.
+const (
+	oldestVersion      Version = 304
+	sinceGraphChecksum Version = 407
+	sinceEarlyExit     Version = 408
+	sinceColumns       Version = 800
+	// SinceDirectory is also where programs are no longer counted.
+	SinceDirectory   Version = 900
+	sinceByteLengths Version = 1200
+)
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v/100, v%100) }
+
+// versionOf decodes stamps such as "408*" and, from GCC 7 on, "B22*".
+func versionOf(stamp uint32) Version {
+	first, second, third := Version(stamp>>24), Version(stamp>>16&0xff)-'0', Version(stamp>>8&0xff)-'0'
+	if first >= 'A' {
+		return ((first-'A')*10+second)*100 + third
+	}
+	return (first-'0')*100 + second*10 + third
+}
+
+func hasMagic(head []byte, magic uint32) bool {
+	return len(head) >= 4 && (wire.Little.U32(head) == magic || wire.Big.U32(head) == magic)
+}
+
+// SniffNotes reports whether a file starts like a .gcno.
+func SniffNotes(head []byte) bool { return hasMagic(head, notesMagic) }
+
+// SniffData reports whether a file starts like a .gcda. GCC's sample profiles have the same magic.
+func SniffData(head []byte) bool { return hasMagic(head, dataMagic) }
+
+// Header starts both kinds of file. A compilation gives its notes and its data the same stamp.
+type Header struct {
+	Version Version
+	Stamp   uint32
+	Order   wire.Order
+}
+
+// ReadHeader reads the start of notes or data.
+func ReadHeader(data []byte) (Header, error) {
+	r := newReader(data)
+	return r.Header, r.Err()
+}
+
+type reader struct {
+	*wire.Cursor
+	Header
+}
+
+func newReader(data []byte) reader {
+	order := wire.Order(len(data) > 0 && data[0] == 'g')
+	r := reader{Cursor: wire.New(data, order, diag.GcovMalformed)}
+	r.U32()
+	r.Header = Header{versionOf(r.U32()), r.U32(), order}
+	if r.Version < oldestVersion {
+		r.Failf(4, "format %s is unknown", r.Version)
+	}
+	if r.Version >= sinceByteLengths {
+		r.U32()
+	}
+	return r
+}
+
+func (r reader) size(length uint32) uint64 {
+	if r.Version < sinceByteLengths {
+		return 4 * uint64(length)
+	}
+	return uint64(length)
+}
+
+func (r reader) text() []byte { return wire.CString(r.Bytes("a string", r.size(r.U32())), 0) }
+
+// count is stored as two words, the low one first.
+func (r reader) count() uint64 { return uint64(r.U32()) | uint64(r.U32())<<32 }
+
+// eachRecord reports whether a tag of zero ended the records. A negative length stands for that many zeros.
+func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (marked bool) {
+	var body wire.Cursor
+	for r.Remaining() > 0 {
+		tag := r.U32()
+		if tag == 0 {
+			return r.OK()
+		}
+		var zeros uint64
+		length := r.U32()
+		if int32(length) < 0 {
+			zeros, length = r.size(-length), 0
+		}
+		if body = *r.Sub("a record", r.size(length)); r.OK() {
+			read(tag, reader{&body, r.Header}, zeros)
+			r.Adopt(&body)
+		}
+	}
+	return false
+}
