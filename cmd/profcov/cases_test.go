@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +28,7 @@ func TestKnownAnswers(t *testing.T) {
 			t.Parallel()
 			var stdout, stderr bytes.Buffer
 			command := exec.Command("profcov", strings.Fields(strings.ReplaceAll(arguments, "'", ""))...)
-			command.Dir, command.Stdout, command.Stderr = testkit.Path(folder), &stdout, &stderr
+			command.Dir, command.Stdout, command.Stderr = unpacked(t, folder), &stdout, &stderr
 			err := command.Run()
 			if check == "fails" {
 				if command.ProcessState.ExitCode() != 1 {
@@ -43,6 +45,24 @@ func TestKnownAnswers(t *testing.T) {
 			}
 		})
 	}
+}
+
+// unpacked returns a folder of testdata or, if it has .zst files, a copy in which those are unpacked.
+func unpacked(t *testing.T, folder string) string {
+	packed, _ := filepath.Glob(testkit.Path(folder + "/*.zst"))
+	if len(packed) == 0 {
+		return testkit.Path(folder)
+	}
+	copied := t.TempDir()
+	err := os.CopyFS(copied, os.DirFS(testkit.Path(folder)))
+	for _, file := range packed {
+		name := strings.TrimSuffix(filepath.Base(file), ".zst")
+		err = errors.Join(err, os.WriteFile(filepath.Join(copied, name), testkit.Read(t, folder+"/"+name+".zst"), 0o666))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return copied
 }
 
 // lcovRecords returns the records with the given keys, each led by the base name of its file.

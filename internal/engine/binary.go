@@ -128,3 +128,18 @@ func (l *loader) reopen(b *Binary, use func(*object.File)) error {
 	}
 	return err
 }
+
+// IsInstrumented reports whether a binary has LLVM's counters or a mapping.
+func IsInstrumented(path string) (found bool) {
+	return visitFile(path, func(file *object.File) { found = found || file.Instrumented() }) == nil && found
+}
+
+func visitFile(path string, visit func(*object.File)) error {
+	source, err := fileio.Open(path)
+	if err != nil {
+		return diag.From(err, diag.InputUnreadable)
+	}
+	defer source.Close()
+	_, err = eachObject(path, source, func(file *object.File, _ int, _ bool) { visit(file) })
+	return err
+}

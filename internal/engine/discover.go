@@ -24,6 +24,9 @@ type input struct {
 	// isOutput marks a file that is about to be replaced.
 	isOutput bool
 	expects  expectation
+	// ofBuild is set if only a binary or gcov notes are wanted of it.
+	ofBuild bool
+	memory  *Memory
 	// weight is how often it counts: a path that is given twice counts twice.
 	weight uint64
 	// piped is set if data holds the contents of a pipe, which cannot be read again.
@@ -106,13 +109,30 @@ func (l *loader) discover(ctx context.Context, paths []string) {
 			l.claim(fileio.Identify(path, info), &input{path: path, named: true, isOutput: true})
 		}
 	}
+	l.search(ctx, folders, false)
+	folders = nil
+	for _, path := range l.request.Builds {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			folders = append(folders, path)
+		} else if err == nil && info.Mode().IsRegular() {
+			l.addFound(path, true)
+		}
+	}
+	l.search(ctx, folders, true)
+}
+
+func (l *loader) search(ctx context.Context, folders []string, ofBuild bool) {
 	found, errs := fileio.Walk(ctx, folders)
 	for _, path := range found {
-		l.inputs = append(l.inputs, &input{path: path, weight: 1})
+		l.addFound(path, ofBuild)
 	}
 	for _, err := range errs {
 		l.report(unsearchable(err))
 	}
+}
+
+func (l *loader) addFound(path string, ofBuild bool) {
+	l.inputs = append(l.inputs, &input{path: path, weight: 1, ofBuild: ofBuild})
 }
 
 func unsearchable(err error) *diag.Diagnostic {

@@ -55,7 +55,7 @@ func (l *loader) addGcovPartners() {
 	for _, file := range l.gcov {
 		partner := stem(file.Path) + map[bool]string{true: ".gcda", false: ".gcno"}[file.isNotes]
 		if info, err := os.Stat(partner); file.in.named && err == nil && info.Mode().IsRegular() {
-			l.inputs = append(l.inputs, &input{path: partner, weight: 1})
+			l.addFound(partner, false)
 			l.examine(&l.workers[0], len(l.inputs)-1)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/probes"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/object"
@@ -216,13 +215,8 @@ func ReadAsStored(ctx context.Context, path string, stdin io.Reader) ([]*profile
 
 // ReadProbes lists the functions that the debug information of a binary describes.
 func ReadProbes(path string) (all []probes.Probe, err error) {
-	source, err := fileio.Open(path)
-	if err != nil {
-		return nil, diag.From(err, diag.InputUnreadable)
-	}
-	defer source.Close()
 	var unread error
-	_, err = eachObject(path, source, func(file *object.File, _ int, _ bool) { all, unread = probes.Read(file) })
+	err = visitFile(path, func(file *object.File) { all, unread = probes.Read(file) })
 	if err = cmp.Or(err, unread); err != nil {
 		return nil, diag.From(err, diag.ProfileNoRecords).In(path)
 	}

@@ -26,7 +26,12 @@ import (
 type Request struct {
 	// Paths are binaries, profiles, folders and @lists.
 	Paths []string
-	Stdin io.Reader
+	// Builds are searched for binaries and gcov notes, but not for counts. They need not exist.
+	Builds []string
+	Memory []Memory
+	// Writers describes, by path, the processes that started some profiles.
+	Writers map[string]string
+	Stdin   io.Reader
 	// Outputs are the files that will be written. A search does not take them for inputs.
 	Outputs []string
 	// Strict turns warnings into failure.
@@ -52,9 +57,10 @@ type loader struct {
 	binaries []*Binary
 	// uninstrumented are the paths of the other binaries that a search found.
 	uninstrumented []string
-	// stored are the indexed and text profiles, and bare the raw ones without records. Both wait for the other inputs.
+	// stored are the indexed and text profiles, bare the raw ones without records, and images those of memory. All wait for the other inputs.
 	stored   []storedProfile
 	bare     []int
+	images   []int
 	rawFiles int
 	gcov     []*GcovFile
 	// flat is the coverage that needs no matching, and flatNegative its inconsistent functions, by source path.
@@ -90,6 +96,7 @@ func (l *loader) load(ctx context.Context) error {
 		return err
 	}
 	l.request.Progress.begin("searching", 0)
+	l.listMemory()
 	l.discover(ctx, paths)
 	l.readInputs(ctx)
 	l.readStored(ctx)
@@ -111,6 +118,7 @@ func (l *loader) readInputs(ctx context.Context) {
 	})
 	slices.SortStableFunc(l.binaries, func(a, b *Binary) int { return cmp.Compare(a.order, b.order) })
 	l.readBare(ctx)
+	l.readImages(ctx)
 	var problems diag.List
 	l.profiles, problems = l.raw.Profiles()
 	l.report(problems...)
@@ -129,7 +137,7 @@ func (l *loader) examine(w *worker, order int) {
 		head, err = source.Head(w.head[:])
 	}
 	if err != nil {
-		if in.named || hasProfileName(in.path) {
+		if in.named || hasProfileName(in.path) && !in.ofBuild {
 			l.report(diag.From(err, diag.InputUnreadable).Lost().WithFix("make the file readable"))
 		} else {
 			l.report(unsearchable(err))
@@ -141,7 +149,7 @@ func (l *loader) examine(w *worker, order int) {
 		return
 	}
 	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
-	if source.Info != nil && len(head) > 0 && (l.catalog != nil || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
+	if source.Info != nil && len(head) > 0 && (l.catalog != nil || in.memory != nil || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
 		l.protect(fileio.Identify(in.path, source.Info))
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
@@ -164,6 +172,10 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 	}
 	switch {
 	case in.expects != anything && (in.expects == binariesOnly) != object.Sniff(head):
+	case in.ofBuild && (object.IsCore(head) || !object.Sniff(head) && !gcov.SniffNotes(head)):
+		return nil
+	case in.memory != nil || in.expects == anything && object.IsCore(head):
+		return l.noteMemory
 	case profraw.Sniff(head):
 		return l.readRaw
 	case profdata.Sniff(head):
@@ -177,7 +189,10 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 	case proftext.Sniff(head) && !proftext.IsSample(head):
 		return postpone(profile.Text)
 	}
-	problem := unrecognised(head, in.expects).In(in.path)
+	problem := unrecognised(head, in.expects).In(cmp.Or(l.request.Writers[in.path], in.path))
+	if len(head) == 0 && l.request.Writers[in.path] != "" {
+		problem.Message = "it left an empty profile"
+	}
 	return func(*worker, int, *fileio.Source) { l.report(problem) }
 }
 

@@ -34,7 +34,7 @@ func parseELF(data []byte) (*File, error) {
 	if ident == nil {
 		return nil, c.Err()
 	}
-	f := &File{Target: Target{Format: ELF, PointerSize: 4, Order: elf.Data(ident[elf.EI_DATA]) == elf.ELFDATA2MSB}}
+	f := &File{Target: Target{Format: ELF, PointerSize: 4, Order: elfOrder(ident)}}
 	if c.Order = f.Order; elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64 {
 		f.PointerSize = 8
 	}
@@ -90,22 +90,6 @@ func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 	default:
 		f.add(content, name, sectionBytes(c, data, name, s.offset, s.size), s.address, s.size)
 	}
-}
-
-// BuildIDInNotes returns the GNU build ID among ELF notes, or "".
-func BuildIDInNotes(notes []byte, order wire.Order) string {
-	const gnuBuildID = 3
-	c := wire.New(notes, order, diag.ObjectMalformed)
-	for c.Remaining() > 0 {
-		nameSize, size, kind := c.U32(), c.U32(), c.U32()
-		name := c.Bytes("a note", uint64(nameSize))
-		c.Align(4)
-		if id := c.Bytes("a note", uint64(size)); kind == gnuBuildID && string(name) == "GNU\x00" {
-			return string(id)
-		}
-		c.Align(4)
-	}
-	return ""
 }
 
 func elfArch(machine elf.Machine, pointerSize int) string {

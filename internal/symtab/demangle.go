@@ -26,6 +26,11 @@ func SplitFile(name string) (file, function string) {
 // Other names come back as they are.
 func Demangle(name string) string {
 	_, name = SplitFile(name)
+	return DemangleSymbol(name)
+}
+
+// DemangleSymbol is Demangle for a name that cannot have a file prefix.
+func DemangleSymbol(name string) string {
 	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
 		return name
 	}

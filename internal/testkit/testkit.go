@@ -6,7 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // Root is the repository's folder.
@@ -18,10 +21,13 @@ func Root() string {
 // Path returns the path of a file in the repository's testdata.
 func Path(name string) string { return filepath.Join(Root(), "testdata", name) }
 
-// Read returns the contents of a file in the repository's testdata.
+// Read returns the contents of a file in the repository's testdata, unpacked if it is a .zst.
 func Read(t testing.TB, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(Path(name))
+	if err == nil && strings.HasSuffix(name, ".zst") {
+		data, err = zstd.DecodeTo(nil, data)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

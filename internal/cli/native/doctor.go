@@ -41,5 +41,6 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	addMemoryFlag(command, &request)
 	return command
 }

@@ -51,6 +51,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	flags.StringVar(&release, "for", "", "write the version that release `llvm-N` reads")
 	flags.BoolVar(&request.Salvage, "salvage", false, "merge what is sound even if some inputs are damaged")
 	addStrictFlag(command, &request.Request)
+	addMemoryFlag(command, &request.Request)
 	command.MarkFlagsMutuallyExclusive("text", "for")
 	return command
 }

@@ -51,6 +51,7 @@ func (a *app) reportCommand() *cobra.Command {
 		},
 	}
 	options.addFlags(command)
+	addMemoryFlag(command, &options.request.Request)
 	return command
 }
 

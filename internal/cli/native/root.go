@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -83,7 +86,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.doctorCommand(), a.linkCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.runCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
 	return root
 }
@@ -97,6 +100,29 @@ path on each line. Files are recognised by their contents, in any order.`
 
 func addStrictFlag(command *cobra.Command, request *engine.Request) {
 	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on any warning")
+}
+
+// memoryFlag collects FILE[@ADDRESS].
+type memoryFlag struct{ images *[]engine.Memory }
+
+func (memoryFlag) String() string { return "" }
+func (memoryFlag) Type() string   { return "string" }
+
+func (f memoryFlag) Set(text string) error {
+	image := engine.Memory{Path: text}
+	if _, err := os.Stat(text); err != nil && strings.Contains(text, "@") {
+		at := strings.LastIndexByte(text, '@')
+		if image.Address, err = strconv.ParseUint(text[at+1:], 0, 64); err != nil {
+			return errors.New("there is no such file, and what follows @ is no address, such as 0x20000000")
+		}
+		image.Path, image.HasAddress = text[:at], true
+	}
+	*f.images = append(*f.images, image)
+	return nil
+}
+
+func addMemoryFlag(command *cobra.Command, request *engine.Request) {
+	command.Flags().Var(memoryFlag{&request.Memory}, "memory", "take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
 }
 
 // setPaths completes a request. Without paths, the current folder is searched.

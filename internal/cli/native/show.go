@@ -31,6 +31,7 @@ func (a *app) showCommand() *cobra.Command {
 		},
 	}
 	addStrictFlag(command, &request.Request)
+	addMemoryFlag(command, &request.Request)
 	return command
 }
 

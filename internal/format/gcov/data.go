@@ -49,11 +49,8 @@ func (u *Unit) AddData(data []byte) (stale []string, err error) {
 }
 
 func (u *Unit) addSummary(tag uint32, r reader) {
-	const oldClangSize = 36
 	if tag == tagProgramSummary {
 		u.Programs++
-	}
-	if tag == tagProgramSummary || r.Remaining() == oldClangSize {
 		r.Bytes("a summary", uint64(min(8, r.Remaining())))
 	}
 	if r.Remaining() > 0 {

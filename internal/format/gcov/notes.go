@@ -1,6 +1,10 @@
 package gcov
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/profcov/profcov/internal/srcpath"
+)
 
 // Unit is the notes of one compilation, with the counts that have been added to them.
 type Unit struct {
@@ -113,10 +117,15 @@ func ReadNotes(data []byte) (*Unit, error) {
 
 func (u *Unit) file(name []byte) int32 {
 	index, known := u.fileIndex[string(name)]
-	if !known {
-		index, u.Files = int32(len(u.Files)), append(u.Files, string(name))
-		u.fileIndex[u.Files[index]] = index
+	if known {
+		return index
 	}
+	// Two spellings of a path are one file.
+	clean := srcpath.WithoutDots(string(name))
+	if index, known = u.fileIndex[clean]; !known {
+		index, u.Files = int32(len(u.Files)), append(u.Files, clean)
+	}
+	u.fileIndex[string(name)], u.fileIndex[clean] = index, index
 	return index
 }
 

@@ -20,7 +20,7 @@ type Writer struct {
 
 func (w *Writer) name(f *gcov.Function) string {
 	if w.Demangle {
-		return symtab.Demangle(f.Name)
+		return symtab.DemangleSymbol(f.Name)
 	}
 	return f.Name
 }
@@ -35,7 +35,7 @@ func (w *Writer) writeSummary(out io.Writer, s summary) {
 			fmt.Fprintf(out, "%s:%.2f%% of %d\n", label, float64(t.Covered)*100/float64(t.Total), t.Total)
 		}
 	}
-	if row("Lines executed", s.lines, "No executable lines\n"); w.Branches {
+	if row("Lines executed", s.lines, map[bool]string{true: "Lines executed:-nan% of 0\n", false: "No executable lines\n"}[w.Unit.FromClang]); w.Branches {
 		row("Branches executed", s.branches, "No branches\n")
 		row("Taken at least once", s.taken, "")
 		row("Calls executed", s.calls, "No calls\n")

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package process
+
+// profilePattern lets the runtime add to a profile whose process ID has been used before.
+const profilePattern = "%p-%m.profraw"
+
+func watch(string) (stop func() map[string]Process) {
+	return func() map[string]Process { return map[string]Process{} }
+}

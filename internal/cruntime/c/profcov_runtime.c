@@ -1,0 +1,556 @@
+/* profcov's portable profile runtime. SPDX-License-Identifier: Apache-2.0
+ *
+ * Compile this file into a program in place of compiler-rt's profile library: link without
+ * -fprofile-instr-generate and --coverage, or with -noprofilelib. It serves clang 14 to 23 and rustc,
+ * may be built by clang or GCC, and allocates nothing.
+ *
+ * With a C library, counts are written at exit: to LLVM_PROFILE_FILE (default.profraw) and, for
+ * --coverage, added to each .gcda, below GCOV_PREFIX if that is set. In the profile's name, %t is
+ * TMPDIR, %c is dropped, and any other pattern, such as %p or %m, becomes a number that no file has yet.
+ *
+ *   int  __llvm_profile_dump(void)            add the counts to the file now, and not again at exit
+ *   int  __llvm_profile_write_file(void)      add the counts to the file now
+ *   void __llvm_profile_set_filename(name)    start another file
+ *   void __gcov_dump(void)                    move the counts into the .gcda files
+ *
+ * With or without one:
+ *
+ *   int  profcov_write(sink, context)         pass the bytes of each file to a function
+ *   uint64_t __llvm_profile_get_size_for_buffer(void), int __llvm_profile_write_buffer(char *)
+ *   void __llvm_profile_reset_counters(void), void __gcov_reset(void)
+ *
+ * Functions that return int return 0 on success. Indirect calls and sizes are not profiled.
+ *
+ * Settings, for -D:
+ *   PROFCOV_FILES=0    use no C library, although its headers are there
+ *   PROFCOV_LLVM=18    the program is from LLVM 18, but this file is built by another compiler
+ *   PROFCOV_MODULES=N  the most --coverage source files that register by constructor
+ */
+#ifndef PROFCOV_FILES
+#if __STDC_HOSTED__ && __has_include(<fcntl.h>)
+#define PROFCOV_FILES 1
+#else
+#define PROFCOV_FILES 0
+#endif
+#endif
+#if !defined(PROFCOV_LLVM) && defined(__clang_major__)
+#define PROFCOV_LLVM __clang_major__
+#elif !defined(PROFCOV_LLVM)
+#define PROFCOV_LLVM 0
+#endif
+#ifndef PROFCOV_MODULES
+#define PROFCOV_MODULES (PROFCOV_FILES ? 16384 : 256)
+#endif
+
+#if PROFCOV_FILES
+#if defined(__STRICT_ANSI__) && !defined(_POSIX_C_SOURCE)
+#define _POSIX_C_SOURCE 200809L
+#endif
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+#include <stddef.h>
+#include <stdint.h>
+
+/* The runtime must not count itself, and each shared library needs a copy of its own. */
+#define LOCAL __attribute__((no_profile_instrument_function)) static
+#ifdef _WIN32
+#define HIDDEN
+#else
+#define HIDDEN __attribute__((visibility("hidden")))
+#endif
+#define API __attribute__((no_profile_instrument_function)) HIDDEN
+
+/* A sink gets each file in pieces, in order, and returns 0 if it has taken them. */
+typedef int profcov_sink(void *context, const char *file, const void *data, size_t size);
+
+/* ---- Sections ---- */
+
+#if defined(_WIN32)
+/* The linker sorts $A before the compiler's $M, and $Z after. It may put zeros between them. */
+#define SECTION(name, coff, type)                                                 \
+  __attribute__((section(coff "$A"), used)) static type name##_start[1] = {0}; \
+  __attribute__((section(coff "$Z"), used)) static type name##_stop[1] = {0};
+#ifndef __clang__
+/* llvm-cov wants exactly one byte before the names, and GNU as would pad it. */
+__asm(".section .lprfn$A,\"dr0\"\n.section .lprfn$Z,\"dr0\"\n.text");
+#endif
+#elif defined(__APPLE__)
+#define SECTION(name, coff, type)                                       \
+  extern char name##_start[] __asm("section$start$__DATA$__llvm_" #name); \
+  extern char name##_stop[] __asm("section$end$__DATA$__llvm_" #name);
+#else
+#define SECTION(name, coff, type)                                                    \
+  __attribute__((weak)) HIDDEN extern char name##_start[] __asm("__start___llvm_" #name); \
+  __attribute__((weak)) HIDDEN extern char name##_stop[] __asm("__stop___llvm_" #name);
+#endif
+SECTION(prf_data, ".lprfd", uint64_t)
+SECTION(prf_cnts, ".lprfc", char)
+SECTION(prf_bits, ".lprfb", char)
+SECTION(prf_names, ".lprfn", const char)
+SECTION(covinit, ".lcovin", const uintptr_t)
+
+struct range { char *start, *stop; };
+
+/* To the compiler the two bounds are unrelated objects, so it must not see where they came from. */
+LOCAL char *opaque(const void *address) {
+  volatile uintptr_t hidden = (uintptr_t)address;
+  return (char *)hidden;
+}
+#define START(name) opaque(name##_start)
+#define STOP(name) opaque(name##_stop)
+
+LOCAL void copy(void *to, const void *from, size_t size) {
+  for (size_t i = 0; i < size; i++) ((volatile char *)to)[i] = ((const char *)from)[i];
+}
+
+LOCAL void fill(char *start, char *stop, char value) {
+  for (volatile char *at = start; at < stop; at++) *at = value;
+}
+
+/* ---- Output ---- */
+
+static struct { profcov_sink *sink; void *context; const char *file; int failed; } out;
+
+LOCAL void put(const void *data, size_t size) {
+  if (size && !out.failed) out.failed = out.sink(out.context, out.file, data, size);
+}
+LOCAL void put32(uint32_t value) { put(&value, 4); }
+LOCAL void put64(uint64_t value) { put(&value, 8); }
+LOCAL void put_zeros(size_t count) { while (count--) put("", 1); }
+LOCAL size_t padding(size_t size) { return -size & 7; }
+
+/* ---- Raw profiles ----
+ * A record: u64 name hash, u64 function hash, counters*, uniform counters* (11), bitmap* (9), function*,
+ * values*, u32 counters, u16 sites of each kind, u32 bitmap bytes (9). Pointers count from the record. */
+
+HIDDEN int __llvm_profile_runtime;
+
+/* The compiler defines these two if it has something to say. MinGW's weak symbols cannot stand in for them, but common ones can. */
+#ifdef _WIN32
+#define UNLESS_DEFINED __attribute__((common))
+#else
+#define UNLESS_DEFINED __attribute__((weak)) HIDDEN
+#endif
+UNLESS_DEFINED uint64_t __llvm_profile_raw_version;
+UNLESS_DEFINED char __llvm_profile_filename[1];
+
+#define SINGLE_BYTE_COUNTERS (__llvm_profile_raw_version >> 60 & 1)
+
+static struct {
+  unsigned version, kinds;
+  size_t bitmap_pointer_at, counters_at, bitmap_bytes_at, used, size, records;
+  struct range counters, bitmap;
+} raw;
+
+LOCAL uint32_t field32(const char *at) { uint32_t value; copy(&value, at, 4); return value; }
+
+LOCAL size_t sites(const char *record, unsigned kind) {
+  uint16_t count;
+  copy(&count, record + raw.counters_at + 4 + 2 * kind, 2);
+  return count;
+}
+
+LOCAL char *target(const char *record, size_t pointer_at) {
+  intptr_t distance;
+  copy(&distance, record + pointer_at, sizeof distance);
+#ifdef _WIN32
+  distance = (int32_t)distance;
+#endif
+  return (char *)((uintptr_t)record + (uintptr_t)distance);
+}
+
+LOCAL size_t bitmap_bytes(const char *record) { return raw.version > 8 ? field32(record + raw.bitmap_bytes_at) : 0; }
+
+/* Returns the record after another, or the first. */
+LOCAL char *next_record(char *record) {
+  for (record = record ? record + raw.size : START(prf_data); record && record + 16 <= STOP(prf_data); record += 8)
+    if (field32(record) | field32(record + 4)) return record;
+  return NULL;
+}
+
+/* Widens a range by some items, if they lie within their section. */
+LOCAL int claim(struct range *range, char *at, size_t count, unsigned shift, char *start, char *stop) {
+  if (at < start || at > stop || count == 0 || count > (size_t)(stop - at) >> shift) return 0;
+  if (!range->start || at < range->start) range->start = at;
+  if (at + (count << shift) > range->stop) range->stop = at + (count << shift);
+  return 1;
+}
+
+LOCAL int records_fit(unsigned version) {
+  raw.version = version;
+  raw.kinds = version >= 10 ? 3 : 2;
+  raw.bitmap_pointer_at = 16 + (version >= 11 ? 2 : 1) * sizeof(void *);
+  raw.counters_at = raw.bitmap_pointer_at + (version >= 9 ? 3 : 2) * sizeof(void *);
+  raw.bitmap_bytes_at = raw.counters_at + (version >= 10 ? 12 : 8);
+  raw.used = raw.bitmap_bytes_at + (version >= 9 ? 4 : 0);
+  raw.size = raw.used + padding(raw.used);
+  raw.records = 0;
+  raw.counters.start = raw.counters.stop = raw.bitmap.start = raw.bitmap.stop = NULL;
+  for (char *r = next_record(NULL); r; r = next_record(r), raw.records++) {
+    if (r + raw.used > STOP(prf_data) ||
+        !claim(&raw.counters, target(r, 16), field32(r + raw.counters_at), SINGLE_BYTE_COUNTERS ? 0 : 3, START(prf_cnts), STOP(prf_cnts)))
+      return 0;
+    if (bitmap_bytes(r) && !claim(&raw.bitmap, target(r, raw.bitmap_pointer_at), bitmap_bytes(r), 0, START(prf_bits), STOP(prf_bits)))
+      return 0;
+    /* Version 9 has the bitmap's size where 10 has a third kind of site. */
+    if (version == 10 && sites(r, 2) && !bitmap_bytes(r) && target(r, raw.bitmap_pointer_at) != r) return 0;
+  }
+  return 1;
+}
+
+/* Coverage builds do not state their version, so it is the one under which every record makes sense. */
+LOCAL int find_layout(void) {
+  unsigned stated = __llvm_profile_raw_version & 0xff;
+  if (stated) return stated >= 8 && stated <= 11 && records_fit(stated);
+  return records_fit(8) || (PROFCOV_LLVM != 18 && records_fit(10)) || records_fit(9) || records_fit(11);
+}
+
+LOCAL void put_header(size_t counters, size_t bitmap, size_t names) {
+  put64(sizeof(void *) == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281);
+  put64((__llvm_profile_raw_version & 0xffffffff00000000) | raw.version);
+  put64(0), put64(raw.records), put64(0);
+  put64(SINGLE_BYTE_COUNTERS ? counters : counters / 8), put64(padding(counters));
+  if (raw.version >= 9) put64(bitmap), put64(padding(bitmap));
+  if (raw.version >= 11) put_zeros(24);
+  put64(names), put64(raw.records * raw.size);
+  if (raw.version >= 9) put64(raw.records * raw.size);
+  put_zeros(raw.version >= 10 ? 24 : 8);
+  put64(raw.kinds - 1);
+}
+
+/* Pointers are rewritten as if the counters, and the bitmap too, came right after the last record. */
+LOCAL void put_record(char *record, size_t to_end) {
+  char moved[80];
+  fill(moved, moved + sizeof moved, 0);
+  copy(moved, record, raw.used);
+  uintptr_t distance = to_end + (uintptr_t)(target(record, 16) - raw.counters.start);
+  copy(moved + 16, &distance, sizeof distance);
+  if (bitmap_bytes(record)) {
+    distance = to_end + (uintptr_t)(target(record, raw.bitmap_pointer_at) - raw.bitmap.start);
+    copy(moved + raw.bitmap_pointer_at, &distance, sizeof distance);
+  }
+  put(moved, raw.size);
+}
+
+LOCAL void put_empty_sites(const char *record) {
+  uint32_t size = 8, kinds = 0;
+  for (unsigned kind = 0; kind < raw.kinds; kind++)
+    if (sites(record, kind)) kinds++, size += (uint32_t)(8 + sites(record, kind) + padding(sites(record, kind)));
+  if (kinds) put32(size), put32(kinds);
+  for (unsigned kind = 0; kind < raw.kinds; kind++)
+    if (sites(record, kind)) put32(kind), put32((uint32_t)sites(record, kind)), put_zeros(sites(record, kind) + padding(sites(record, kind)));
+}
+
+LOCAL int write_raw(profcov_sink *sink, void *context) {
+  if (!next_record(NULL)) return 0;
+  if (!find_layout()) return -1;
+  char *names = START(prf_names);
+  while (names < STOP(prf_names) && !*names) names++;
+  size_t counters = (size_t)(raw.counters.stop - raw.counters.start), bitmap = (size_t)(raw.bitmap.stop - raw.bitmap.start);
+  size_t names_size = (size_t)(STOP(prf_names) - names), to_end = raw.records * raw.size;
+  out.sink = sink, out.context = context, out.file = "default.profraw", out.failed = 0;
+  put_header(counters, bitmap, names_size);
+  for (char *r = next_record(NULL); r; r = next_record(r), to_end -= raw.size) put_record(r, to_end);
+  put(raw.counters.start, counters), put_zeros(padding(counters));
+  put(raw.bitmap.start, bitmap), put_zeros(padding(bitmap));
+  put(names, names_size), put_zeros(padding(names_size));
+  for (char *r = next_record(NULL); r; r = next_record(r)) put_empty_sites(r);
+  return out.failed;
+}
+
+struct buffer { char *start; size_t size; };
+
+LOCAL int to_buffer(void *context, const char *file, const void *data, size_t size) {
+  struct buffer *buffer = context;
+  (void)file;
+  if (buffer->start) copy(buffer->start + buffer->size, data, size);
+  buffer->size += size;
+  return 0;
+}
+
+API uint64_t __llvm_profile_get_size_for_buffer(void) {
+  struct buffer nowhere = {NULL, 0};
+  write_raw(to_buffer, &nowhere);
+  return nowhere.size;
+}
+
+API int __llvm_profile_write_buffer(char *start) {
+  struct buffer buffer = {start, 0};
+  return write_raw(to_buffer, &buffer);
+}
+
+static int dumped;
+
+API void __llvm_profile_reset_counters(void) {
+  dumped = 0;
+  if (!find_layout()) return;
+  fill(raw.counters.start, raw.counters.stop, SINGLE_BYTE_COUNTERS ? (char)0xff : 0);
+  fill(raw.bitmap.start, raw.bitmap.stop, 0);
+}
+
+/* Instrumented code may call these, but the sections have all that is needed. */
+API void __llvm_profile_register_function(void *record) { (void)record; }
+API void __llvm_profile_register_names_function(void *names, uint64_t size) { (void)names, (void)size; }
+API void __llvm_profile_instrument_target(uint64_t value, void *record, uint32_t site) { (void)value, (void)record, (void)site; }
+API void __llvm_profile_instrument_memop(uint64_t value, void *record, uint32_t site) { (void)value, (void)record, (void)site; }
+
+/* ---- Files ---- */
+
+#if PROFCOV_FILES
+#ifndef O_BINARY
+#define O_BINARY 0
+#endif
+#ifdef _WIN32
+#define mkdir(path, mode) mkdir(path)
+#endif
+#ifdef __wasi__
+#define getpid() 1
+#endif
+enum { LONGEST_PATH = 4096 };
+
+LOCAL int complain(const char *path) {
+  fputs("profcov runtime: cannot write ", stderr);
+  perror(path);
+  return -1;
+}
+
+/* Makes the folders that lead to a file, opens it, and waits until no other process is writing it. */
+LOCAL int open_locked(char *path, int flags) {
+  for (char *at = path + 1; at[-1] && *at; at++)
+    if (*at == '/' || *at == '\\') {
+      char separator = *at;
+      *at = 0, mkdir(path, 0777), *at = separator;
+    }
+  int file = open(path, flags | O_CREAT | O_BINARY, 0666);
+#if defined(F_SETLKW) && !defined(__wasi__)
+  struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  while (file >= 0 && fcntl(file, F_SETLKW, &whole) < 0 && errno == EINTR) {}
+#endif
+  return file;
+}
+
+LOCAL int write_all(int file, const char *data, size_t size) {
+  while (size) {
+    long written = write(file, data, size < 1u << 30 ? (unsigned)size : 1u << 30);
+    if (written < 0 && errno != EINTR) return -1;
+    if (written > 0) data += written, size -= (size_t)written;
+  }
+  return 0;
+}
+
+static struct { int file; size_t used; char data[4096]; } pending;
+
+LOCAL int flush(void) {
+  size_t used = pending.used;
+  pending.used = 0;
+  return write_all(pending.file, pending.data, used);
+}
+
+LOCAL int to_file(void *context, const char *file, const void *data, size_t size) {
+  (void)context, (void)file;
+  if (pending.used + size > sizeof pending.data) return flush() || write_all(pending.file, data, size);
+  copy(pending.data + pending.used, data, size);
+  pending.used += size;
+  return 0;
+}
+
+static char profile_path[LONGEST_PATH];
+
+/* Returns whether the number went into the name. A name that is too long becomes empty. */
+LOCAL int expand(const char *pattern, unsigned number) {
+  int numbered = 0;
+  size_t size = 0;
+  for (; *pattern && size < LONGEST_PATH; pattern++) {
+    if (*pattern != '%' || !pattern[1]) {
+      profile_path[size++] = *pattern;
+      continue;
+    }
+    for (pattern++; *pattern >= '0' && *pattern <= '9' && pattern[1];) pattern++;
+    if (*pattern == 't')
+      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%s", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    else if (*pattern != 'c')
+      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%u", number), numbered = 1;
+  }
+  profile_path[size < LONGEST_PATH ? size : 0] = 0;
+  return numbered;
+}
+
+/* The file starts empty, so a crash cannot leave an earlier run's counts to pass for its own. */
+API void __llvm_profile_set_filename(const char *pattern) {
+  int file, numbered, before = errno;
+  unsigned number = (unsigned)getpid();
+  if (!pattern || !*pattern) pattern = "default.profraw";
+  do {
+    numbered = expand(pattern, number++);
+    file = open_locked(profile_path, O_WRONLY | (numbered ? O_EXCL : O_TRUNC));
+  } while (file < 0 && numbered && errno == EEXIST);
+  if (file >= 0) close(file);
+  errno = before;
+}
+
+API int __llvm_profile_write_file(void) {
+  if (dumped || !next_record(NULL)) return 0;
+  if (!find_layout()) {
+    fputs("profcov runtime: the counters are not all from one of LLVM 14 to 23, so no profile is written\n", stderr);
+    return -1;
+  }
+  if ((pending.file = open_locked(profile_path, O_WRONLY | O_APPEND)) < 0) return complain(profile_path);
+  int failed = write_raw(to_file, NULL) | flush();
+  return (close(pending.file) | failed) ? complain(profile_path) : 0;
+}
+
+API int __llvm_profile_dump(void) {
+  int failed = __llvm_profile_write_file();
+  dumped = 1;
+  return failed;
+}
+#endif
+
+/* ---- gcov ----
+ * A module's writeout function calls llvm_gcda_* in the order of its .gcda file. That file has the same
+ * layout after every run, so adding to it is adding word by word. */
+
+struct module { void (*writeout)(void), (*reset)(void); };
+static struct module registered[PROFCOV_MODULES];
+static size_t modules;
+static uint32_t gcda_version;
+
+API void llvm_gcov_init(void (*writeout)(void), void (*reset)(void)) {
+  if (modules < PROFCOV_MODULES) registered[modules].writeout = writeout, registered[modules].reset = reset;
+  modules++;
+}
+
+/* On AIX, modules have no constructor, and are listed in a section. */
+LOCAL void each_module(int resetting) {
+  for (size_t i = 0; i < modules && i < PROFCOV_MODULES; i++) (resetting ? registered[i].reset : registered[i].writeout)();
+  for (struct module *m = (void *)START(covinit); m && (char *)(m + 1) <= STOP(covinit); m++)
+    if (m->writeout) (resetting ? m->reset : m->writeout)();
+}
+
+#if PROFCOV_FILES
+static struct { char path[LONGEST_PATH]; uint32_t words[1024]; size_t at, size; int merging; } old;
+
+LOCAL uint32_t next_old_word(void) {
+  if (old.merging && old.at == old.size) {
+    /* Reading starts where the next word will be written. */
+    out.failed |= flush();
+    long size = read(pending.file, old.words, sizeof old.words);
+    if (size > 0) lseek(pending.file, -size, SEEK_CUR);
+    old.at = 0, old.size = size > 0 ? (size_t)size / 4 : 0, old.merging = old.size > 0;
+  }
+  return old.merging ? old.words[old.at++] : 0;
+}
+
+LOCAL void open_gcda(const char *path) {
+  const char *prefix = getenv("GCOV_PREFIX"), *strip = getenv("GCOV_PREFIX_STRIP"), *rest = path;
+  if (prefix && *prefix && path[0] && path[1] == ':') rest = path += 2;
+  for (int levels = strip && prefix ? atoi(strip) : 0; levels > 0 && *path && *++path;)
+    if (*path == '/' || *path == '\\') rest = path, levels--;
+  if (snprintf(old.path, LONGEST_PATH, "%s%s%s", prefix ? prefix : "", prefix && *prefix ? "/" : "", rest) >= LONGEST_PATH) old.path[0] = 0;
+  pending.file = open_locked(old.path, O_RDWR);
+  out.failed = pending.file < 0;
+  old.at = old.size = 0, old.merging = !out.failed;
+}
+
+LOCAL void close_gcda(void) {
+  out.failed |= flush() || ftruncate(pending.file, lseek(pending.file, 0, SEEK_CUR));
+  if ((pending.file >= 0 && close(pending.file)) || out.failed) complain(old.path);
+  old.merging = 0;
+}
+#else
+LOCAL uint32_t next_old_word(void) { return 0; }
+#endif
+
+/* Puts a word of the layout. If the old file has another, it is from another build, and is replaced. */
+LOCAL void put_fixed(uint32_t word) {
+#if PROFCOV_FILES
+  old.merging &= next_old_word() == word;
+#endif
+  put32(word);
+}
+
+/* Returns the carry. */
+LOCAL uint32_t put_added(uint32_t word) {
+  uint32_t sum = next_old_word() + word;
+  put32(sum);
+  return sum < word;
+}
+
+API void llvm_gcda_start_file(const char *path, uint32_t version, uint32_t stamp) {
+  out.file = path, gcda_version = version;
+#if PROFCOV_FILES
+  if (out.sink == to_file) open_gcda(path);
+#endif
+  put_fixed(0x67636461), put_fixed(version), put_fixed(stamp);
+}
+
+API void llvm_gcda_emit_function(uint32_t ident, uint32_t checksum, uint32_t graph_checksum) {
+  int has_graph_checksum = gcda_version >= 0x34303700; /* "407" */
+  put_fixed(0x01000000), put_fixed(has_graph_checksum ? 3 : 2), put_fixed(ident), put_fixed(checksum);
+  if (has_graph_checksum) put_fixed(graph_checksum);
+}
+
+API void llvm_gcda_emit_arcs(uint32_t count, uint64_t *counters) {
+  put_fixed(0x01a10000), put_fixed(2 * count);
+  for (uint32_t i = 0; i < count; i++) put_added((uint32_t)(counters[i] >> 32) + put_added((uint32_t)counters[i]));
+}
+
+static uint32_t new_runs = 1;
+
+API void llvm_gcda_summary_info(void) {
+  if (gcda_version >= 0x41390000) /* "A9" */
+    put_fixed(0xa1000000), put_fixed(2), put_added(new_runs), put_added(0);
+  else
+    put_fixed(0xa3000000), put_fixed(3), put_added(0), put_added(0), put_added(new_runs);
+}
+
+API void llvm_gcda_end_file(void) {
+  put_fixed(0), put_fixed(0);
+#if PROFCOV_FILES
+  if (out.sink == to_file) close_gcda();
+#endif
+}
+
+API void __gcov_reset(void) { each_module(1); }
+API void llvm_reset_counters(void) { each_module(1); }
+
+API int profcov_write(profcov_sink *sink, void *context) {
+  if (write_raw(sink, context)) return -1;
+  out.sink = sink, out.context = context, out.failed = 0;
+  each_module(0);
+  return out.failed || modules > PROFCOV_MODULES ? -1 : 0;
+}
+
+#if PROFCOV_FILES
+/* The counters start again from zero, so that nothing is added twice. */
+API void __gcov_dump(void) {
+  out.sink = to_file;
+  each_module(0), each_module(1);
+  new_runs = 0;
+  if (modules > PROFCOV_MODULES) fputs("profcov runtime: some .gcda files are not written; raise PROFCOV_MODULES\n", stderr);
+}
+
+API void llvm_writeout_files(void) { __gcov_dump(); }
+
+#if !defined(_WIN32) && !defined(__wasi__)
+API pid_t __gcov_fork(void) {
+  pid_t child = fork();
+  if (child == 0) each_module(1);
+  return child;
+}
+#endif
+
+LOCAL void finish(void) { __llvm_profile_write_file(), __gcov_dump(); }
+
+/* Starting first means finishing last, after the program's own destructors. */
+__attribute__((constructor(101))) LOCAL void begin(void) {
+  const char *chosen = getenv("LLVM_PROFILE_FILE");
+  if (next_record(NULL)) __llvm_profile_set_filename(chosen && *chosen ? chosen : opaque(__llvm_profile_filename));
+  atexit(finish);
+}
+#endif

@@ -1,0 +1,58 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"debug/macho"
+	"slices"
+	"strings"
+
+	"github.com/profcov/profcov/internal/symtab"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+// Symbols lists the functions of an ELF or Mach-O file, by address. A stripped file has few or none.
+func (f *File) Symbols() (all []symtab.Symbol) {
+	if file, err := elf.NewFile(bytes.NewReader(f.data)); err == nil {
+		symbols, err := file.Symbols()
+		if err != nil {
+			symbols, _ = file.DynamicSymbols()
+		}
+		for _, s := range symbols {
+			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF {
+				all = append(all, symtab.Symbol{Name: s.Name, Address: s.Value, Size: s.Size})
+			}
+		}
+	} else if file, err := macho.NewFile(bytes.NewReader(f.data)); err == nil && file.Symtab != nil {
+		const kindMask, inSection, textSection = 0xee, 0x0e, 1
+		for _, s := range file.Symtab.Syms {
+			if s.Type&kindMask == inSection && s.Sect == textSection {
+				all = append(all, symtab.Symbol{Name: strings.TrimPrefix(s.Name, "_"), Address: s.Value})
+			}
+		}
+	}
+	slices.SortFunc(all, symtab.CompareSymbols)
+	return all
+}
+
+// Constant returns the first value of a 64-bit variable of an ELF file, if that has its symbol.
+func (f *File) Constant(name string) (uint64, bool) {
+	file, err := elf.NewFile(bytes.NewReader(f.data))
+	if err != nil {
+		return 0, false
+	}
+	symbols, _ := file.Symbols()
+	for _, s := range symbols {
+		if s.Name != name || s.Section == elf.SHN_UNDEF || int(s.Section) >= len(file.Sections) {
+			continue
+		}
+		section := file.Sections[s.Section]
+		if section.Type == elf.SHT_NOBITS {
+			return 0, true
+		}
+		if value, found := wire.Slice(f.data, section.Offset+s.Value-section.Addr, 8); found {
+			return f.Order.U64(value), true
+		}
+	}
+	return 0, false
+}
