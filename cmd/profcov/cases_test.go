@@ -20,7 +20,7 @@ import (
 
 // TestKnownAnswers runs each row of testdata/cases.tsv.
 func TestKnownAnswers(t *testing.T) {
-	checks := map[string]func(got, want string) error{"lines": sameLines, "totals": sameTotals, "profile": sameProfile}
+	checks := map[string]func(got, want string) error{"lines": sameLines, "totals": sameTotals, "profile": sameProfile, "rows": sameRows, "frames": sameFrames}
 	for _, row := range strings.Split(strings.TrimSpace(string(testkit.Read(t, "cases.tsv"))), "\n")[1:] {
 		fields := strings.Split(row, "\t")
 		folder, arguments, check, expected, pattern := fields[0], fields[1], fields[2], fields[3], fields[4]
@@ -122,4 +122,19 @@ func sameProfile(got, want string) error {
 		return all
 	}
 	return same(records(got), records(want))
+}
+
+func sameRows(got, want string) error {
+	rows := func(text string) []string {
+		return slices.Sorted(slices.Values(regexp.MustCompile(`(?m)^[^#].*$`).FindAllString(strings.ReplaceAll(text, "\t", " "), -1)))
+	}
+	return same(rows(got), rows(want))
+}
+
+// sameFrames compares the stacks and sizes in the YAML of heap profiles, in any order.
+func sameFrames(got, want string) error {
+	facts := func(text string) []string {
+		return slices.Sorted(slices.Values(regexp.MustCompile(` (Function|LineOffset|Column|Inline|AllocCount|TotalAccessCount|TotalSize): \S+`).FindAllString(text, -1)))
+	}
+	return same(facts(got), facts(want))
 }

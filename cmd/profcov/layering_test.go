@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"internal/engine", "internal/doctor"},
 	{"internal/render", "internal/capture"},
 	{"internal/format"},
-	{"internal/object", "internal/profile", "internal/cover", "internal/symtab", "internal/srcpath"},
+	{"internal/object", "internal/profile", "internal/heap", "internal/cover", "internal/symtab", "internal/srcpath"},
 	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/testkit", "internal/cruntime"},
 }
 

@@ -35,10 +35,7 @@ const (
 // buildPortable compiles the portable program and the runtime's source in a new folder.
 func buildPortable(t *testing.T, compiler, flags string) (shell func(string) string, folder string) {
 	folder = t.TempDir()
-	shell = func(line string) string {
-		t.Helper()
-		return mustRun(t, folder, "sh", "-ec", line)
-	}
+	shell = shellIn(t, folder)
 	if err := os.WriteFile(filepath.Join(folder, "start.c"), []byte(bareStart), 0o666); err != nil {
 		t.Fatal(err)
 	}

@@ -49,6 +49,12 @@ const (
 	RunFailed        Code = "run-failed"
 )
 
+// Calls and heap profiles.
+const (
+	TargetAmbiguous Code = "target-ambiguous"
+	DebugMissing    Code = "debug-missing"
+)
+
 // Merging.
 const (
 	KindsMixed      Code = "kinds-mixed"

@@ -8,6 +8,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/format/covmap"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/object"
@@ -122,6 +123,8 @@ func describeProfile(p *engine.ProfileFile) profileFile {
 		origin := p.Parts[0].Origin
 		if d.Format, d.Kind = origin.Format.String(), p.Parts[0].Kind.String(); origin.Format == profile.Indexed {
 			d.version = version{origin.Version, profdata.Releases(origin.Version)}
+		} else if origin.Format == profile.RawHeap {
+			d.version, d.Kind = version{origin.Version, memprof.Releases(origin.Version)}, "MemProf"
 		}
 	}
 	holds := func(applies bool, what string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/object"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Binary is what is kept of an instrumented executable, library or object.
@@ -27,6 +28,9 @@ type Binary struct {
 	namesKey    uint64
 	role        role
 	audit
+	// symbols are read on request. addressOf has their addresses by name hash.
+	symbols   symtab.Symbols
+	addressOf map[uint64]uint64
 }
 
 func (b *Binary) String() string {
@@ -58,11 +62,13 @@ func eachObject(path string, source *fileio.Source, visit func(file *object.File
 func (l *loader) readBinary(w *worker, order int, source *fileio.Source) {
 	in := l.inputs[order]
 	var problems diag.List
-	var binaries []*Binary
+	var binaries, plain []*Binary
 	malformed, err := eachObject(in.path, source, func(file *object.File, part int, carved bool) {
+		binary := &Binary{Path: in.path, Target: file.Target, Sizes: file.Sizes(), Named: in.named, Carved: carved, order: order, part: part}
 		if file.Instrumented() {
-			binary := &Binary{Path: in.path, Target: file.Target, Sizes: file.Sizes(), Named: in.named, Carved: carved, order: order, part: part}
 			problems, binaries = append(problems, l.keep(w, file, binary)...), append(binaries, binary)
+		} else if file.Linked {
+			plain = append(plain, binary)
 		}
 	})
 	if problems = append(problems, malformed...); err != nil {
@@ -80,7 +86,7 @@ func (l *loader) readBinary(w *worker, order int, source *fileio.Source) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.problems, l.binaries = append(l.problems, problems...), append(l.binaries, binaries...)
+	l.problems, l.binaries, l.plain = append(l.problems, problems...), append(l.binaries, binaries...), append(l.plain, plain...)
 	if len(binaries) == 0 && len(problems) == 0 {
 		l.uninstrumented = append(l.uninstrumented, in.path)
 	}
@@ -142,4 +148,10 @@ func visitFile(path string, visit func(*object.File)) error {
 	defer source.Close()
 	_, err = eachObject(path, source, func(file *object.File, _ int, _ bool) { visit(file) })
 	return err
+}
+
+// forgetUninstrumented is for builds with --coverage or -fmemory-profile, which no section marks.
+func (l *loader) forgetUninstrumented() {
+	l.problems = slices.DeleteFunc(l.problems, func(d *diag.Diagnostic) bool { return d.Code == diag.NotInstrumented })
+	l.uninstrumented = nil
 }

@@ -42,6 +42,7 @@ func Examine(ctx context.Context, request *Request) *Examination {
 	if err == nil {
 		ties := tieProfiles(l.profiles, l.binaries)
 		l.examineBinaries(ctx, ties)
+		l.examineCalls(ctx, slices.DeleteFunc(slices.Clone(ties), func(t tie) bool { return !t.Kind.Has(profile.IR) }))
 		err = l.examineMatch(ctx)
 		e.Profiles, e.Gcov = l.listProfiles(ties), l.gcov
 	}
@@ -88,7 +89,7 @@ func (l *loader) examineBinaries(ctx context.Context, ties []tie) {
 func (l *loader) examineMatch(ctx context.Context) error {
 	all := l.profiles
 	defer func() { l.profiles = all }()
-	l.profiles = slices.DeleteFunc(slices.Clone(all), func(p *profile.Profile) bool { return p.Kind.Has(profile.IR) })
+	l.profiles = slices.DeleteFunc(slices.Clone(all), func(p *profile.Profile) bool { return p.Kind.Has(profile.IR | profile.Heap) })
 	l.dropUnmappable()
 	switch {
 	case len(l.binaries)+len(all)+len(l.flat)+len(l.problems) == 0:

@@ -116,9 +116,7 @@ func (l *loader) readGcov(ctx context.Context) {
 		}
 	})
 	if len(l.gcov) > 0 {
-		// Nothing marks a binary that was built with --coverage.
-		l.problems = slices.DeleteFunc(l.problems, func(d *diag.Diagnostic) bool { return d.Code == diag.NotInstrumented })
-		l.uninstrumented = nil
+		l.forgetUninstrumented()
 	}
 }
 

@@ -35,7 +35,7 @@ func (l *loader) list(path string, weight uint64, expects expectation) {
 func (l *loader) readListed(ctx context.Context) {
 	l.readInputs(ctx)
 	for order, in := range l.inputs {
-		if len(in.parts) == 1 && in.parts[0].Origin.Format != profile.Raw {
+		if len(in.parts) == 1 && in.parts[0].Origin.Format >= profile.Indexed {
 			l.profiles = append(l.profiles, in.parts[0])
 		} else if h := in.header; len(in.parts) == 0 && h != nil {
 			// LLVM takes counters without records for a profile without functions.

@@ -38,11 +38,7 @@ func LoadLLVMCov(ctx context.Context, request *LLVMCovRequest) (*llvmview.Progra
 	l := newListedLoader(request.Stdin)
 	l.catalog = covmap.NewCatalog(l.names, request.resolve)
 	program, err := l.loadLLVMCov(ctx, request)
-	problems := l.conclude(ctx, err)
-	if problems.Worst() == diag.Error {
-		return nil, problems
-	}
-	return program, problems
+	return unlessFailed(program, l.conclude(ctx, err))
 }
 
 // resolve leaves absolute names as they are, and all those of mappings too old to record a directory.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/probes"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/object"
@@ -34,7 +35,9 @@ const (
 type LLVMMergeRequest struct {
 	Inputs []WeightedPath
 	Stdin  io.Reader
-	// Binaries hold the records of profiles that have only counters.
+	// Binaries hold the records of profiles that have only counters, and HeapBinary the code of heap profiles.
+	HeapBinary                string
+	HeapEncoding              memprof.Encoding
 	Binaries                  []string
 	FailureMode               FailureMode
 	Sparse, Text, KeepVTables bool
@@ -66,6 +69,9 @@ func (l *loader) mergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Mer
 	for _, path := range request.Binaries {
 		l.list(path, 1, binariesOnly)
 	}
+	if request.HeapBinary != "" {
+		l.list(request.HeapBinary, 1, binariesOnly)
+	}
 	l.readListed(ctx)
 	if len(request.Binaries) > 0 {
 		l.dropCorrelatedBitmaps()
@@ -74,7 +80,7 @@ func (l *loader) mergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Mer
 	if err := l.applyFailureMode(request); err != nil {
 		return nil, err
 	}
-	merged := &Merged{Names: l.names}
+	merged := &Merged{Names: l.names, HeapEncoding: request.HeapEncoding}
 	if !request.Text {
 		merged.Version = l.dropInVersion(request.Release)
 	}
@@ -90,6 +96,7 @@ func (l *loader) mergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Mer
 		merger.Add(p, 1)
 	}
 	sum := merger.Result()
+	sum.Heap = l.mergeHeaps()
 	slices.SortStableFunc(sum.Traces.Sample, func(a, b profile.Trace) int { return cmp.Compare(a.Order, b.Order) })
 	sum.Traces.Limit(request.TraceCount, request.TraceLength)
 	l.resolveNames(ctx)
@@ -142,6 +149,9 @@ func (l *loader) dropMixedKinds() {
 	var kind profile.Kind
 	saysFrontEnd := false
 	l.profiles = slices.DeleteFunc(l.profiles, func(p *profile.Profile) bool {
+		if p.Kind == profile.Heap && len(p.Records) == 0 {
+			return false
+		}
 		both := kind | p.Kind
 		if (kind != 0 || saysFrontEnd) && (saysFrontEnd != p.Origin.SaysFrontEnd || both.Has(profile.EntryOnly) && both.Has(profile.EntryFirst|profile.LoopEntries)) {
 			l.report(diag.Errorf(diag.KindsMixed, "its kind, %s, does not go with those before it", p.Kind).In(p.Origin.Path))
@@ -177,7 +187,8 @@ func (l *loader) applyFailureMode(request *LLVMMergeRequest) error {
 func (l *loader) dropInVersion(release int) int {
 	own := profdata.VersionOf(DropInRelease)
 	isForeign := func(p *profile.Profile) bool {
-		return p.Origin.Format == profile.Raw && p.Origin.Version != 10 || p.Origin.Version > own || p.Origin.MasksConditions() && p.HasBitmaps()
+		return p.Origin.Format == profile.Raw && p.Origin.Version != 10 || p.Origin.Format == profile.RawHeap && p.Origin.Version < 5 ||
+			p.Origin.Version > own || p.Origin.MasksConditions() && p.HasBitmaps()
 	}
 	if release == 0 && !slices.ContainsFunc(l.profiles, isForeign) {
 		return own
@@ -194,6 +205,21 @@ func (l *loader) rename(ctx context.Context, names map[string]string) {
 			}
 		}
 	}
+}
+
+// ReadHeap returns the heap records of one profile, which needs its binary if it is raw.
+func ReadHeap(ctx context.Context, path, binary string, stdin io.Reader) (*Heap, diag.List) {
+	l := newListedLoader(stdin)
+	if l.list(path, 1, profilesOnly); binary != "" {
+		l.list(binary, 1, binariesOnly)
+	}
+	l.readListed(ctx)
+	l.resolveNames(ctx)
+	result := &Heap{l.mergeHeaps(), l.names}
+	if result.Profile == nil && l.problems.Worst() != diag.Error {
+		l.report(diag.Errorf(diag.NoProfile, "the profile has no heap records").In(path))
+	}
+	return unlessFailed(result, l.conclude(ctx, ctx.Err()))
 }
 
 // ReadAsStored returns the parts of one profile with every record in its place. Any loss is an error.

@@ -13,6 +13,7 @@ import (
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/format/gcov"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/format/proftext"
@@ -48,13 +49,18 @@ type loader struct {
 	catalog *covmap.Catalog
 	// examining asks for the checks and details that only doctor needs.
 	examining bool
-	inputs    []*input
-	workers   []worker
+	// skipsHeap and wantsOnlyHeap pass over the raw profiles that a command has no use for.
+	skipsHeap, wantsOnlyHeap bool
+	inputs                   []*input
+	workers                  []worker
 
 	mu       sync.Mutex
 	claimed  map[fileio.Identity]*input
 	problems diag.List
 	binaries []*Binary
+	// plain are the linked binaries without LLVM's counters.
+	plain []*Binary
+	heaps []rawHeap
 	// uninstrumented are the paths of the other binaries that a search found.
 	uninstrumented []string
 	// stored are the indexed and text profiles, bare the raw ones without records, and images those of memory. All wait for the other inputs.
@@ -116,12 +122,15 @@ func (l *loader) readInputs(ctx context.Context) {
 		l.examine(&l.workers[worker], i)
 		l.request.Progress.step()
 	})
-	slices.SortStableFunc(l.binaries, func(a, b *Binary) int { return cmp.Compare(a.order, b.order) })
+	for _, binaries := range [][]*Binary{l.binaries, l.plain} {
+		slices.SortStableFunc(binaries, func(a, b *Binary) int { return cmp.Compare(a.order, b.order) })
+	}
 	l.readBare(ctx)
 	l.readImages(ctx)
 	var problems diag.List
 	l.profiles, problems = l.raw.Profiles()
 	l.report(problems...)
+	l.symbolizeHeaps()
 }
 
 func (l *loader) examine(w *worker, order int) {
@@ -149,7 +158,7 @@ func (l *loader) examine(w *worker, order int) {
 		return
 	}
 	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
-	if source.Info != nil && len(head) > 0 && (l.catalog != nil || in.memory != nil || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
+	if source.Info != nil && len(head) > 0 && (l.catalog != nil || l.wantsOnlyHeap && !memprof.SniffYAML(head) || in.memory != nil || memprof.SniffRaw(head) || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
 		l.protect(fileio.Identify(in.path, source.Info))
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
@@ -176,6 +185,10 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return nil
 	case in.memory != nil || in.expects == anything && object.IsCore(head):
 		return l.noteMemory
+	case !in.named && (l.skipsHeap && (memprof.SniffRaw(head) || memprof.SniffYAML(head)) || l.wantsOnlyHeap && (profraw.Sniff(head) || len(head) == 0)):
+		return nil
+	case memprof.SniffRaw(head):
+		return l.readRawHeap
 	case profraw.Sniff(head):
 		return l.readRaw
 	case profdata.Sniff(head):
@@ -184,6 +197,8 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return l.readBinary
 	case in.expects == anything && (gcov.SniffNotes(head) || gcov.SniffData(head) && !proftext.IsSample(head)):
 		return l.noteGcov
+	case memprof.SniffYAML(head):
+		return postpone(profile.Text)
 	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):
 		return nil
 	case proftext.Sniff(head) && !proftext.IsSample(head):

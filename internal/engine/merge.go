@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/proftext"
 	"github.com/profcov/profcov/internal/profile"
@@ -29,7 +30,8 @@ type Merged struct {
 	// Version is that of the indexed format, or 0 for text.
 	Version int
 	// Files is the number of profiles that went in.
-	Files int
+	Files        int
+	HeapEncoding memprof.Encoding
 }
 
 // Write encodes the profile.
@@ -37,18 +39,14 @@ func (m *Merged) Write(out io.Writer) error {
 	if m.Version == 0 {
 		return proftext.Write(out, m.Profile, m.Names)
 	}
-	return profdata.Write(out, m.Profile, m.Names, m.Version)
+	return profdata.Write(out, m.Profile, m.Names, m.Version, m.HeapEncoding)
 }
 
 // Merge returns nil if a diagnostic is an error.
 func Merge(ctx context.Context, request *MergeRequest) (*Merged, diag.List) {
 	l := newLoader(&request.Request)
 	merged, err := l.merge(ctx, request)
-	problems := l.conclude(ctx, err)
-	if problems.Worst() == diag.Error {
-		return nil, problems
-	}
-	return merged, problems
+	return unlessFailed(merged, l.conclude(ctx, err))
 }
 
 func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, error) {
@@ -78,6 +76,7 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 		}
 	}
 	merged.Profile = merger.Result()
+	merged.Profile.Heap = l.mergeHeaps()
 	merged.Profile.Traces.Limit(profile.DefaultTraceCount, profile.DefaultTraceLength)
 	merged.Profile.Traces.Sort()
 	l.resolveNames(ctx)

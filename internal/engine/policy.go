@@ -45,3 +45,10 @@ func noMapping() *diag.Diagnostic {
 	return diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").
 		WithFix("pass the binaries that wrote the profiles, or their folder; they must be built with %s", coverageFlags)
 }
+
+func unlessFailed[T any](result *T, problems diag.List) (*T, diag.List) {
+	if problems.Worst() == diag.Error {
+		return nil, problems
+	}
+	return result, problems
+}

@@ -33,7 +33,7 @@ type Report struct {
 // LoadReport returns nil if a diagnostic is an error.
 func LoadReport(ctx context.Context, request *ReportRequest) (*Report, diag.List) {
 	l := newLoader(&request.Request)
-	l.catalog = covmap.NewCatalog(l.names, srcpath.Resolve)
+	l.catalog, l.skipsHeap = covmap.NewCatalog(l.names, srcpath.Resolve), true
 	report, err := l.buildReport(ctx, request)
 	problems := l.conclude(ctx, err)
 	if problems.Worst() == diag.Error {
@@ -121,6 +121,8 @@ func (l *loader) dropUnmappable() {
 	l.profiles = slices.DeleteFunc(l.profiles, func(p *profile.Profile) bool {
 		var d *diag.Diagnostic
 		switch {
+		case p.Heap != nil && len(p.Records) == 0:
+			d = diag.Warnf(diag.KindsMixed, "this is a heap profile, which has no coverage").WithFix("profcov heap reads it")
 		case p.Kind.Has(profile.IR):
 			d = diag.Warnf(diag.KindsMixed, "this is an IR profile for optimisation, whose counters stand for no source regions").
 				WithFix("for coverage, build with %s", coverageFlags)

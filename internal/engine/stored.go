@@ -7,6 +7,7 @@ import (
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/proftext"
 	"github.com/profcov/profcov/internal/hashtab"
@@ -25,7 +26,7 @@ type storedProfile struct {
 func (l *loader) readStored(ctx context.Context) {
 	slices.SortFunc(l.stored, func(a, b storedProfile) int { return cmp.Compare(a.order, b.order) })
 	original := profile.Text
-	if l.rawFiles > 0 {
+	if l.rawFiles+len(l.heaps) > 0 {
 		original = profile.Raw
 	}
 	for _, s := range l.stored {
@@ -46,7 +47,7 @@ func (l *loader) readStored(ctx context.Context) {
 		switch {
 		case p == nil:
 			continue
-		case len(foundRaw) == 0:
+		case len(foundRaw) == 0 || len(p.Records) == 0:
 		case checksum(p) == checksum(foundRaw...):
 			superseded = append(superseded, p.Origin.Path)
 			continue
@@ -90,9 +91,9 @@ func (l *loader) readOneStored(s storedProfile) *profile.Profile {
 	if in.weight > 1 {
 		merger := profile.Merger{FirstShapeWins: in.expects != anything}
 		merger.Add(p, in.weight)
-		origin := p.Origin
+		origin, heap := p.Origin, p.Heap
 		p = merger.Result()
-		p.Origin = origin
+		p.Origin, p.Heap = origin, heap
 	}
 	p.Origin.Order, in.parts = s.order, []*profile.Profile{p}
 	return p
@@ -104,6 +105,8 @@ func decodeStored(source *fileio.Source, format profile.Format, path string, nam
 		problems = diag.List{diag.From(err, diag.InputUnreadable)}
 	case format == profile.Indexed:
 		p, problems = profdata.Read(data, names)
+	case memprof.SniffYAML(data[:min(len(data), 4096)]):
+		p, problems = decodeYAML(data, names)
 	default:
 		p, problems = proftext.Read(data, names)
 	}
@@ -114,4 +117,15 @@ func decodeStored(source *fileio.Source, format profile.Format, path string, nam
 		p.Origin.Path = path
 	}
 	return p, problems
+}
+
+func decodeYAML(data []byte, names *symtab.Table) (_ *profile.Profile, problems diag.List) {
+	heap, hasAccesses, err := memprof.ReadYAML(data, names)
+	if err != nil {
+		return nil, diag.List{diag.From(err, diag.ProfileMalformed)}
+	}
+	if hasAccesses {
+		problems = diag.List{memprof.AccessesDropped()}
+	}
+	return &profile.Profile{Kind: profile.Heap, Heap: heap, Origin: profile.Origin{Format: profile.Text, Files: 1}}, problems
 }

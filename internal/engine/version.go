@@ -28,7 +28,7 @@ func (l *loader) chooseVersion(release int) int {
 	var versions []int
 	needed, isIR := profdata.OldestWrittenVersion, false
 	for _, p := range l.profiles {
-		if isIR = isIR || p.Kind.Has(profile.IR); p.Origin.Format != profile.Text {
+		if isIR = isIR || p.Kind.Has(profile.IR); p.Origin.Format != profile.Text && len(p.Records) > 0 {
 			versions = append(versions, oldestWriterVersion(p))
 		}
 		// Several releases write raw version 10, and text has no version.
@@ -42,7 +42,7 @@ func (l *loader) chooseVersion(release int) int {
 		versions = append(versions, profdata.SinceShortHashes)
 	}
 	if len(versions) == 0 {
-		versions = []int{commonVersion}
+		versions = []int{max(commonVersion, needed)}
 	}
 	if isIR {
 		return max(slices.Min(versions), needed)
@@ -84,6 +84,8 @@ func oldestWriterVersion(p *profile.Profile) int {
 
 func versionForFeatures(p *profile.Profile) int {
 	switch {
+	case p.Heap != nil:
+		return profdata.SinceHeapVersions
 	case p.HasValues(profile.VTableTargets):
 		return profdata.SinceVTables
 	case p.HasBitmaps() && p.Origin.MasksConditions():
@@ -167,7 +169,7 @@ func (l *loader) dropUnsuitable(version int) {
 		if version != 0 && version < profdata.SinceTraces && p.Kind.Has(profile.Temporal) {
 			dropped("temporal traces")
 		}
-		if p.Kind.Has(profile.Heap) {
+		if version < profdata.SinceHeapVersions && p.Heap != nil {
 			dropped("heap records")
 		}
 	}

@@ -89,3 +89,11 @@ func Mix(hash, value uint64) uint64 {
 	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
 	return hash ^ hash>>32
 }
+
+// BucketsOnDisk is the size of LLVM's stored hash tables: a power of two, at most three quarters full.
+func BucketsOnDisk(items int) int {
+	if items <= 2 {
+		return 1
+	}
+	return 1 << bits.Len(uint(items*4/3))
+}

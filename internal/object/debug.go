@@ -67,3 +67,14 @@ func (d *Debug) Inherited(entry *dwarf.Entry, attribute dwarf.Attr) any {
 	}
 	return nil
 }
+
+// LinkageName returns the name of a function's symbol.
+func (d *Debug) LinkageName(function *dwarf.Entry) string {
+	const beforeDWARF4 = 0x2007
+	for _, attribute := range []dwarf.Attr{dwarf.AttrLinkageName, beforeDWARF4, dwarf.AttrName} {
+		if name, has := d.Inherited(function, attribute).(string); has {
+			return name
+		}
+	}
+	return ""
+}

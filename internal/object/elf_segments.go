@@ -3,6 +3,7 @@ package object
 import (
 	"debug/elf"
 	"math"
+	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
@@ -78,4 +79,10 @@ func BuildIDInNotes(notes []byte, order wire.Order) (id string) {
 		}
 	})
 	return id
+}
+
+// Code lists the executable segments of an ELF file.
+func (f *File) Code() []Segment {
+	all, _, _ := Segments(f.data)
+	return slices.DeleteFunc(all, func(s Segment) bool { return s.Kind != elf.PT_LOAD || s.Flags&elf.PF_X == 0 })
 }

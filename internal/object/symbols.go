@@ -12,15 +12,16 @@ import (
 )
 
 // Symbols lists the functions of an ELF or Mach-O file, by address. A stripped file has few or none.
-func (f *File) Symbols() (all []symtab.Symbol) {
+func (f *File) Symbols() (all symtab.Symbols) {
 	if file, err := elf.NewFile(bytes.NewReader(f.data)); err == nil {
 		symbols, err := file.Symbols()
 		if err != nil {
 			symbols, _ = file.DynamicSymbols()
 		}
 		for _, s := range symbols {
-			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF {
-				all = append(all, symtab.Symbol{Name: s.Name, Address: s.Value, Size: s.Size})
+			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Value != 0 {
+				name, _, _ := strings.Cut(s.Name, "@")
+				all = append(all, symtab.Symbol{Name: name, Address: s.Value})
 			}
 		}
 	} else if file, err := macho.NewFile(bytes.NewReader(f.data)); err == nil && file.Symtab != nil {

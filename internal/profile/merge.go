@@ -129,10 +129,10 @@ func shapeKey(p *Profile, r *Record) uint64 {
 func (m *Merger) Result() *Profile {
 	sum := &m.sum
 	for i := range sum.Extras {
-		for _, sites := range sum.Extras[i].Sites {
+		for kind, sites := range sum.Extras[i].Sites {
 			for j, site := range sites {
 				if !m.FirstShapeWins {
-					site = site.joined()
+					site = site.joined(ValueKind(kind))
 				}
 				sites[j] = site.hottestFirst()
 			}

@@ -1,7 +1,11 @@
 // Package profile holds the counters of instrumented functions, whatever file they came from.
 package profile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/profcov/profcov/internal/heap"
+)
 
 // Kind is the flag bits of a profile's version word: how the program was instrumented.
 type Kind uint64
@@ -54,11 +58,12 @@ type Format uint8
 // The formats.
 const (
 	Raw Format = iota
+	RawHeap
 	Indexed
 	Text
 )
 
-func (f Format) String() string { return [...]string{"raw", "indexed", "text"}[f] }
+func (f Format) String() string { return [...]string{"raw", "raw heap", "indexed", "text"}[f] }
 
 // Origin says where a profile came from.
 type Origin struct {
@@ -94,6 +99,9 @@ type Profile struct {
 	// VTables are the name hashes of the virtual tables that value sites refer to.
 	VTables []uint64
 	Traces  Traces
+	Heap    *heap.Profile
+	// Addresses has, on request, where the function of each record was in one run, or 0.
+	Addresses []uint64
 }
 
 // Record is one function.

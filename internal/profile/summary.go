@@ -8,6 +8,9 @@ import (
 // CutoffScale is 100% in the unit of cutoffs.
 const CutoffScale = 1_000_000
 
+// HotCutoff is the share of all counts that the hot ones make up.
+const HotCutoff = 990_000
+
 // DefaultCutoffs are the shares of all counts for which compilers expect a threshold.
 func DefaultCutoffs() []uint64 {
 	return []uint64{10000, 100000, 200000, 300000, 400000, 500000, 600000, 700000,

@@ -68,12 +68,12 @@ func (s Site) Plus(other Site, weight uint64) Site {
 	return s
 }
 
-// joined has each value once, in order.
-func (s Site) joined() Site {
+// joined has each value once, in order. Unknown targets stay apart, or together they could pass for the hottest.
+func (s Site) joined(kind ValueKind) Site {
 	slices.SortFunc(s, byValue)
 	sum := s[:0]
 	for _, v := range s {
-		if last := len(sum) - 1; last >= 0 && sum[last].Value == v.Value {
+		if last := len(sum) - 1; last >= 0 && sum[last].Value == v.Value && (v.Value != 0 || kind == MemOpSizes) {
 			sum[last].Count = addToValue(sum[last].Count, v.Count, 1)
 		} else {
 			sum = append(sum, v)

@@ -20,6 +20,7 @@ type mergeOptions struct {
 	plain, weighted                     []string
 	list, output, format, kind, failure string
 	remapping, function, noFunction     string
+	heapVersion                         string
 	binary, debugInfo, supplement       string
 	dumpInputs, debuginfod              bool
 	traceCount, traceLength             uint64
@@ -46,6 +47,9 @@ func newMergeOptions() *mergeOptions {
 	o.boolean(&o.request.KeepVTables, "keep-vtable-symbols", "Keep the names of virtual tables")
 	o.number(&o.traceCount, "temporal-profile-trace-reservoir-size", "The most temporal traces to keep")
 	o.number(&o.traceLength, "temporal-profile-max-trace-length", "The most functions to keep of each trace")
+	o.text(&o.request.HeapBinary, "profiled-binary", "<file>", "The binary that wrote the raw heap profiles")
+	o.choice(&o.heapVersion, "memprof-version", "2|3|4", "The version of the heap profile; the default is 3")
+	o.boolean(&o.request.HeapEncoding.AllFields, "memprof-full-schema", "Keep all statistics of the heap profile")
 	o.text(&o.supplement, "supplement-instr-with-sample", "<file>", "Not supported")
 	o.threads()
 	o.withoutEffect("compress-all-sections drop-profile-symbol-list gen-partial-profile sample-merge-cold-context sample-trim-cold-context split-layout use-md5",
@@ -85,6 +89,7 @@ func (t *tool) merge(args []string) error {
 	r := &o.request
 	r.Stdin, r.Release, r.FailureMode, r.Text = t.In, t.release, engine.FailureMode(o.failure), o.format == "text"
 	r.TraceCount, r.TraceLength = int(min(o.traceCount, math.MaxInt32)), int(min(o.traceLength, math.MaxInt32))
+	r.HeapEncoding.Version, _ = strconv.Atoi(o.heapVersion)
 	merged, problems := engine.MergeLLVM(t.ctx, r)
 	if err := t.explain(problems); err != nil {
 		return err

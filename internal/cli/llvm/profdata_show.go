@@ -10,6 +10,7 @@ import (
 
 	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/render/llvmprof"
 )
@@ -17,9 +18,9 @@ import (
 type profileShowOptions struct {
 	flagSet
 	llvmprof.Show
-	paths                           []string
-	output, kind, format, debugInfo string
-	json                            bool
+	paths                                       []string
+	output, kind, format, debugInfo, heapBinary string
+	json                                        bool
 }
 
 func newProfileShowOptions() *profileShowOptions {
@@ -27,7 +28,8 @@ func newProfileShowOptions() *profileShowOptions {
 	o.overview, o.usage = "Describe a profile", "[options] <file>"
 	o.positional = func(arg string) { o.paths = append(o.paths, arg) }
 	o.text(&o.output, "output o", "<file>", "The output file")
-	o.oneOf(&o.kind, map[string]string{"instr": "Show an instrumentation profile (default)", "sample": "Not supported"})
+	o.oneOf(&o.kind, map[string]string{"instr": "Show an instrumentation profile (default)", "memory": "Show a heap profile", "sample": "Not supported"})
+	o.text(&o.heapBinary, "profiled-binary", "<file>", "The binary that wrote a raw heap profile")
 	o.boolean(&o.AllFunctions, "all-functions", "Show every function")
 	o.text(&o.Function, "function", "<text>", "Show the functions whose names hold this")
 	o.boolean(&o.Counts, "counts", "Show their counters")
@@ -77,6 +79,8 @@ func (t *tool) showProfile(args []string) error {
 		return errors.New("one profile is required, unless '--debug-info' is provided")
 	case o.paths[0] == o.output && o.output != "-":
 		return errors.New("input file name cannot be the same as the output file name")
+	case o.kind == "memory":
+		return t.showHeap(o)
 	case o.format == "yaml":
 		return errors.New("YAML output is not supported for instr profiles")
 	case o.AllFunctions && o.Function != "":
@@ -87,6 +91,14 @@ func (t *tool) showProfile(args []string) error {
 		return err
 	}
 	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return llvmprof.WriteShow(w, file, &o.Show) })
+}
+
+func (t *tool) showHeap(o *profileShowOptions) error {
+	heap, problems := engine.ReadHeap(t.ctx, o.paths[0], o.heapBinary, t.In)
+	if err := t.explain(problems); err != nil {
+		return err
+	}
+	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return memprof.WriteYAML(w, heap.Profile, heap.Names) })
 }
 
 func (t *tool) showProbes(o *profileShowOptions) error {

@@ -79,6 +79,10 @@ func (a *app) merge(ctx context.Context, request *engine.MergeRequest, output st
 	if merged.Version != 0 {
 		form = fmt.Sprintf("indexed version %d, as from %s", merged.Version, profdata.Releases(merged.Version))
 	}
-	fmt.Fprintf(a.Out, "Merged %s into %s: %s, %s.\n", diag.Count(merged.Files, "profile"), output, diag.Count(len(merged.Profile.Records), "function"), form)
+	contents := diag.Count(len(merged.Profile.Records), "function")
+	if heap := merged.Profile.Heap; heap != nil && merged.Version >= profdata.SinceHeapVersions {
+		contents = strings.TrimPrefix(contents+" and ", "0 functions and ") + diag.Count(heap.Summarize().Contexts, "heap context")
+	}
+	fmt.Fprintf(a.Out, "Merged %s into %s: %s, %s.\n", diag.Count(merged.Files, "profile"), output, contents, form)
 	return nil
 }

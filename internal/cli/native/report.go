@@ -1,11 +1,10 @@
 package native
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -70,26 +69,14 @@ func (o *reportOptions) addFlags(command *cobra.Command) {
 	addStrictFlag(command, &o.request.Request)
 }
 
-func (o *reportOptions) check(command *cobra.Command) error {
-	writers := map[string]string{}
+func (o *reportOptions) check(command *cobra.Command) (err error) {
+	var flags []string
 	for _, out := range o.outputs {
-		if !command.Flags().Changed(out.flag) {
-			continue
-		}
-		destination := filepath.Clean(out.path)
-		if fileio.IsStdout(out.path) {
-			destination = "standard output"
-		}
-		switch other := writers[destination]; {
-		case out.path == "":
-			return fmt.Errorf("--%s needs a file name", out.flag)
-		case other != "" && destination != os.DevNull:
-			return fmt.Errorf("--%s and --%s cannot both write to %s", other, out.flag, destination)
-		}
-		writers[destination], o.request.Names = out.flag, true
-		o.request.Outputs = append(o.request.Outputs, out.path)
+		flags = append(flags, out.flag)
 	}
-	return o.request.Filter.Check()
+	o.request.Outputs, err = checkOutputs(command, flags...)
+	o.request.Names = len(o.request.Outputs) > 0
+	return cmp.Or(err, o.request.Filter.Check())
 }
 
 func (a *app) loadReport(ctx context.Context, request *engine.ReportRequest) (report *engine.Report, problems diag.List) {
@@ -103,15 +90,7 @@ func (a *app) loadReport(ctx context.Context, request *engine.ReportRequest) (re
 
 func (a *app) report(ctx context.Context, options *reportOptions) error {
 	report, problems := a.loadReport(ctx, &options.request)
-	if report == nil {
-		return a.conclude(ctx, problems)
-	}
-	// Warnings come after the table, where a long one cannot scroll them away.
-	err := a.writeOutputs(ctx, report, options)
-	if failed := a.conclude(ctx, problems); failed != nil {
-		return failed
-	}
-	return err
+	return a.writeThenConclude(ctx, report != nil, problems, func() error { return a.writeOutputs(ctx, report, options) })
 }
 
 func (a *app) writeOutputs(ctx context.Context, report *engine.Report, options *reportOptions) (err error) {

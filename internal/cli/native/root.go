@@ -2,11 +2,13 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,6 +18,7 @@ import (
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/fileio"
 )
 
 // exitStatus is an error that has been explained already.
@@ -86,7 +89,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.runCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
 	return root
 }
@@ -142,4 +145,35 @@ func (a *app) conclude(ctx context.Context, problems diag.List) error {
 		return exitFailed
 	}
 	return nil
+}
+
+// writeThenConclude puts warnings after the result, where a long one cannot scroll them away.
+func (a *app) writeThenConclude(ctx context.Context, hasResult bool, problems diag.List, write func() error) (err error) {
+	if hasResult {
+		err = write()
+	}
+	return cmp.Or(a.conclude(ctx, problems), err)
+}
+
+// checkOutputs returns the paths that some flags name, which must differ.
+func checkOutputs(command *cobra.Command, flags ...string) (paths []string, err error) {
+	writers := map[string]string{}
+	for _, flag := range flags {
+		if !command.Flags().Changed(flag) {
+			continue
+		}
+		path := command.Flags().Lookup(flag).Value.String()
+		destination := filepath.Clean(path)
+		if fileio.IsStdout(path) {
+			destination = "standard output"
+		}
+		switch other := writers[destination]; {
+		case path == "":
+			return nil, fmt.Errorf("--%s needs a file name", flag)
+		case other != "" && destination != os.DevNull:
+			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
+		}
+		writers[destination], paths = flag, append(paths, path)
+	}
+	return paths, nil
 }

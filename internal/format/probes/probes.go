@@ -74,9 +74,7 @@ func (r *reader) readProbe(variable *dwarf.Entry) Probe {
 			p.Counters = uint64(number)
 		}
 	}
-	if p.LinkageName, _ = r.Inherited(r.function, dwarf.AttrLinkageName).(string); p.LinkageName == "" {
-		p.LinkageName, _ = r.Inherited(r.function, dwarf.AttrName).(string)
-	}
+	p.LinkageName = r.LinkageName(r.function)
 	p.Line, _ = r.Inherited(r.function, dwarf.AttrDeclLine).(int64)
 	if r.files == nil {
 		if lines, _ := r.LineReader(r.unit); lines != nil {

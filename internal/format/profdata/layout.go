@@ -27,13 +27,15 @@ const (
 	sinceCounterCount = 2
 	sinceValues       = 3
 	sinceSummary      = 4
-	SinceHeap         = 8
+	sinceHeap         = 8
 	SinceBuildIDs     = 9
 	SinceTraces       = 10
 	SinceBitmaps      = 11
 	// SincePathBitmaps is also where MC/DC bits start to number paths, not masks of conditions.
-	SincePathBitmaps   = 12
-	SinceVTables       = 12
+	SincePathBitmaps = 12
+	SinceVTables     = 12
+	// SinceHeapVersions is where a heap profile starts to say which form it has.
+	SinceHeapVersions  = 12
 	SinceShortHashes   = 13
 	sincePackedBitmaps = 14
 )
@@ -76,7 +78,7 @@ func (o *offsets) inHeader(version int) []*uint64 {
 	for _, f := range []struct {
 		since  int
 		offset *uint64
-	}{{SinceHeap, &o.heap}, {SinceBuildIDs, &o.buildIDs}, {SinceTraces, &o.traces}, {SinceVTables, &o.vtableNames}} {
+	}{{sinceHeap, &o.heap}, {SinceBuildIDs, &o.buildIDs}, {SinceTraces, &o.traces}, {SinceVTables, &o.vtableNames}} {
 		if version >= f.since {
 			fields = append(fields, f.offset)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/proftext"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -63,7 +64,7 @@ func TestBothFormsRoundTrip(t *testing.T) {
 		}
 		for version := SincePathBitmaps; version <= NewestVersion; version++ {
 			var data bytes.Buffer
-			if err := Write(&data, p, names, version); err != nil {
+			if err := Write(&data, p, names, version, memprof.Encoding{}); err != nil {
 				t.Fatal(err)
 			}
 			back, problems := Read(data.Bytes(), names)

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/wire"
@@ -19,6 +20,8 @@ type reader struct {
 	counts  []uint64
 	// uniformity is set on meeting GPU data that a Profile has no place for.
 	uniformity bool
+	// dataAccesses is set on meeting that part of a heap profile, which is not kept either.
+	dataAccesses bool
 }
 
 // Read decodes an indexed profile, with its records in file order. The names refer to data, which must not change.
@@ -57,6 +60,9 @@ func Read(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
 	var problems diag.List
 	if r.uniformity {
 		problems = append(problems, diag.Warnf(diag.DataDropped, "the flags of GPU thread uniformity are not kept"))
+	}
+	if r.dataAccesses {
+		problems = append(problems, memprof.AccessesDropped())
 	}
 	return r.profile, problems
 }
@@ -124,6 +130,10 @@ func paddedBytes(c *wire.Cursor, what string) []byte {
 }
 
 func (r *reader) readTail(c *wire.Cursor, at *offsets) (vtableNames []string) {
+	if at.heap != 0 && r.profile.Kind.Has(profile.Heap) {
+		c.Seek("the heap profile", at.heap)
+		r.profile.Heap, r.dataAccesses = memprof.ReadIndexed(c)
+	}
 	if at.buildIDs != 0 {
 		c.Seek("the build IDs", at.buildIDs)
 		ids := c.Sub("build IDs", c.U64())

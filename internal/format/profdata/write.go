@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/profcov/profcov/internal/format/memprof"
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/wire"
@@ -25,6 +27,7 @@ type writer struct {
 	profile *profile.Profile
 	names   *symtab.Table
 	version int
+	heap    memprof.Encoding
 }
 
 // flushAt keeps the buffer within the processor's cache.
@@ -34,8 +37,8 @@ var le = binary.LittleEndian
 
 // Write encodes p in the given version, leaving out what that version has no place for.
 // It reorders p.Records. The output never seeks, so it can go to a pipe.
-func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int) error {
-	w := writer{p, names, version}
+func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, heap memprof.Encoding) error {
+	w := writer{p, names, version, heap}
 	buckets := w.fillBuckets()
 	summaries := w.appendSummaries(nil)
 	var at offsets
@@ -71,7 +74,7 @@ func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int) 
 	return err
 }
 
-// fillBuckets spreads the names over a power of two of buckets, at most three quarters full.
+// fillBuckets spreads the names over the buckets.
 func (w *writer) fillBuckets() [][]item {
 	p := w.profile
 	// With the hash's bits reversed, each bucket is a run of this order, whatever their number.
@@ -92,10 +95,7 @@ func (w *writer) fillBuckets() [][]item {
 		items = append(items, item{w.names.Name(rest[0].NameHash), rest[:n], len(scratch)})
 		rest = rest[n:]
 	}
-	count := 1
-	if len(items) > 2 {
-		count = 1 << bits.Len(uint(len(items)*4/3))
-	}
+	count := hashtab.BucketsOnDisk(len(items))
 	buckets := make([][]item, count)
 	for i := range items {
 		bucket := &buckets[items[i].records[0].NameHash&uint64(count-1)]
@@ -106,6 +106,9 @@ func (w *writer) fillBuckets() [][]item {
 
 func (w *writer) appendHeader(dst []byte, at *offsets) []byte {
 	kind := w.profile.Kind &^ (profile.DebugCorrelated | profile.Heap)
+	if at.heap != 0 {
+		kind |= profile.Heap
+	}
 	if w.version < SinceTraces {
 		kind &^= profile.Temporal
 	}
@@ -189,6 +192,10 @@ func appendPadded(dst, data []byte) []byte {
 func (w *writer) appendTail(index []byte, at *offsets) []byte {
 	p, tail := w.profile, index
 	here := func() uint64 { return at.index + uint64(len(tail)) }
+	if w.version >= SinceHeapVersions && p.Heap != nil {
+		at.heap = here()
+		tail = append(tail, memprof.Encode(p.Heap, w.heap, at.heap)...)
+	}
 	if w.version >= SinceBuildIDs {
 		at.buildIDs = here()
 		tail = appendPadded(tail, profile.AppendBuildIDs(nil, p.BuildIDs))

@@ -23,6 +23,8 @@ type Collector struct {
 	NoSalvage bool
 	// Separate keeps every part apart, in the order read.
 	Separate bool
+	// KeepAddresses leaves call targets as addresses, and gives those of the functions. It needs Separate.
+	KeepAddresses bool
 
 	mu        sync.Mutex
 	images    []*image

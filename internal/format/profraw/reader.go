@@ -170,7 +170,9 @@ func (r *Reader) readValues(h *Header, records []Record) (values []recordSites, 
 	}
 	c := wire.New(r.window.get(extent{h.valuesAt, r.window.size}), h.Order, diag.ProfileMalformed)
 	c.Base = h.valuesAt
-	values = readValues(c, records, newAddressBook(h, records, r.window.get(h.vtables)))
+	book := newAddressBook(h, records, r.window.get(h.vtables))
+	book.keepsCalls = r.Into.KeepAddresses
+	values = readValues(c, records, book)
 	if !c.OK() && h.valuesAt-7 <= r.window.size && r.in.Correlate == nil {
 		r.report(valuesLost(c.Err()))
 	}
@@ -181,6 +183,11 @@ func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *ima
 	m := r.Into.imageFor(h.recordsKey(records))
 	m.build.Do(func() {
 		m.layOut(h, records, r.Into.CountAliases)
+		for i := 0; r.Into.KeepAddresses && i < len(records); i++ {
+			if m.owners[i] >= 0 {
+				m.sum.Addresses = append(m.sum.Addresses, records[i].address)
+			}
+		}
 		if !h.layout.plainNames {
 			r.addNames(h, &m.sum)
 		}

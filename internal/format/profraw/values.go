@@ -20,9 +20,10 @@ type vtable struct{ nameHash, start, end uint64 }
 
 // addressBook turns the addresses of one run into name hashes.
 type addressBook struct {
-	records   []Record
-	functions hashtab.Index
-	vtables   []vtable
+	records    []Record
+	functions  hashtab.Index
+	vtables    []vtable
+	keepsCalls bool
 }
 
 func newAddressBook(h *Header, records []Record, vtables []byte) *addressBook {
@@ -49,6 +50,9 @@ func newAddressBook(h *Header, records []Record, vtables []byte) *addressBook {
 // name returns 0 for an address outside the instrumented code.
 func (b *addressBook) name(kind profile.ValueKind, address uint64) uint64 {
 	if kind == profile.CallTargets {
+		if b.keepsCalls {
+			return address
+		}
 		if i, found := b.functions.Get(address); found {
 			return b.records[i].NameHash
 		}

@@ -229,10 +229,9 @@ func (s *shower) ranking() {
 	if !s.HotFunctions {
 		return
 	}
-	const hotCutoff = 990_000
 	var hot uint64
 	for _, t := range slices.Backward(s.thresholds()) {
-		if t.Cutoff >= hotCutoff {
+		if t.Cutoff >= profile.HotCutoff {
 			hot = t.MinCount
 		}
 	}
