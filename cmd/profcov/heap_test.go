@@ -65,7 +65,7 @@ func TestHeapAndCallsOfAPositionIndependentProgram(t *testing.T) {
 	}
 	for _, release := range []string{"14", "16", "22"} {
 		shell("rm -f memprof.*;" + heapCompiler(release) + "-fmemory-profile -Wl,--build-id -o app; ./app")
-		expect("profcov heap . --pprof heap.gz", `4104 +1 +300.000 +0.00 +cold +buffer\(int\) at heap.cpp:14`, `\n    cold +buffer.*\n +padded.*\n +archive\(\).*\n +not cold`)
+		expect("profcov heap . --pprof heap.gz", `4104 +1 +300.000 +0.00 +cold +buffer\(int\) at heap.cpp:14`, `\n    cold +buffer.*\n +padded.*\n +archive\(\).*`)
 	}
 	expect("profcov heap app memprof.* memprof.*", `8208 +2 +300.000`)
 	expect("go tool pprof -top -sample_index=cold_space heap.gz", `4.01kB +100% .* allocate`)

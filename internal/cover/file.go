@@ -1,8 +1,10 @@
 package cover
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // File is the coverage of one source file. Each list is in source order.
@@ -22,6 +24,8 @@ type Function struct {
 	Span
 	Count          uint64
 	Instantiations []Instantiation
+	// Compiled is empty if the function is known only from gcov or LCOV.
+	Compiled []*Compiled
 }
 
 // Place is where a region, branch or decision is shown.
@@ -87,6 +91,14 @@ func Branches(outcomes []Outcome) iter.Seq[[]Outcome] {
 	}
 }
 
+// TallyOf counts the sides that were taken.
+func TallyOf(outcomes []Outcome) (t Tally) {
+	for i := range outcomes {
+		t.Count(outcomes[i].Count > 0)
+	}
+	return t
+}
+
 // Decision is the MC/DC result of a Boolean expression.
 type Decision struct {
 	Place
@@ -97,12 +109,24 @@ type Decision struct {
 	Masking bool
 }
 
+// Tally counts the conditions that can be covered.
+func (d *Decision) Tally() (t Tally) {
+	for i := range d.Conditions {
+		if c := &d.Conditions[i]; !c.Constant {
+			t.Count(c.Covered())
+		}
+	}
+	return t
+}
+
 // Condition is a leaf of a decision.
 type Condition struct {
 	Place
 	// Constant is set if the compiler folded it, so that it cannot be covered and does not count.
 	Constant bool
-	Pair     Pair
+	// Impossible marks the values that it can never have.
+	Impossible [2]bool
+	Pair       Pair
 	// Next is as in ConditionShape, but indexes Conditions.
 	Next [2]int32
 	// Decided says, under masking, whether it has decided the result by being false and by being true.
@@ -167,15 +191,18 @@ func (f *File) Totals() Totals {
 	for i := range f.Regions {
 		t[Regions].Count(f.Regions[i].Count > 0)
 	}
-	for i := range f.Outcomes {
-		t[BranchSides].Count(f.Outcomes[i].Count > 0)
-	}
+	t[BranchSides] = TallyOf(f.Outcomes)
 	for i := range f.Decisions {
-		for _, c := range f.Decisions[i].Conditions {
-			if !c.Constant {
-				t[MCDC].Count(c.Covered())
-			}
-		}
+		t[MCDC].Add(f.Decisions[i].Tally())
 	}
 	return t
+}
+
+// CountOf returns the count of a line.
+func (f *File) CountOf(line uint32) (count uint64, hasCode bool) {
+	at, hasCode := slices.BinarySearchFunc(f.Lines, line, func(l Line, wanted uint32) int { return cmp.Compare(l.Number, wanted) })
+	if hasCode {
+		count = f.Lines[at].Count
+	}
+	return count, hasCode
 }

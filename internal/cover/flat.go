@@ -13,12 +13,16 @@ type Flat struct {
 	Functions []FlatFunction
 	Outcomes  []FlatOutcome
 	Decisions []FlatDecision
+	// FromTracefile is set if the arcs may be the true and false sides of mapped branches.
+	FromTracefile bool
 }
 
 // FlatFunction has a column of 0 if only its line is known.
 type FlatFunction struct {
 	Span
 	Instantiation
+	// Rank counts the functions of a line from 1, where names cannot tell them apart. Otherwise it is 0.
+	Rank int
 }
 
 // FlatOutcome is a side of the branch that has that number on its line.
@@ -56,7 +60,7 @@ func (f *File) addFlat(all []Flat) {
 	for i := range all {
 		f.Lines = append(f.Lines, all[i].Lines...)
 		sum.Functions = append(sum.Functions, all[i].Functions...)
-		sum.Outcomes = append(sum.Outcomes, all[i].Outcomes...)
+		sum.Outcomes = f.appendAdapted(sum.Outcomes, &all[i])
 		sum.Decisions = append(sum.Decisions, all[i].Decisions...)
 	}
 	f.Lines = sumLines(f.Lines)
@@ -77,25 +81,43 @@ func (f *File) addFlat(all []Flat) {
 	f.addFlatDecisions(sum.Decisions)
 }
 
+// appendAdapted gives the arcs of a tracefile their meaning, on lines that have mapped branches.
+func (f *File) appendAdapted(outcomes []FlatOutcome, flat *Flat) []FlatOutcome {
+	for _, o := range flat.Outcomes {
+		_, isMapped := slices.BinarySearchFunc(f.Outcomes, o.Line, func(o Outcome, line uint32) int { return cmp.Compare(o.Start.Line(), line) })
+		if flat.FromTracefile && isMapped && o.Side.Number() < 2 {
+			o.Side = Side(o.Side.Number())
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes
+}
+
 // addFlatFunctions joins those of one start, and joins one to a mapped function that has its name.
 func (f *File) addFlatFunctions(functions []FlatFunction) {
-	byName, byStart := map[uint64]int{}, map[Position]int{}
+	byName, byStart, byLine := map[uint64]int{}, map[Position]int{}, map[uint32][]int{}
 	for i, function := range f.Functions {
+		byLine[function.Start.Line()] = append(byLine[function.Start.Line()], i)
 		for _, instantiation := range function.Instantiations {
 			byName[instantiation.NameHash] = i
 		}
 	}
 	slices.SortFunc(functions, func(a, b FlatFunction) int {
-		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.NameHash, b.NameHash))
+		return cmp.Or(cmp.Compare(a.Rank, b.Rank), a.Span.Compare(b.Span), cmp.Compare(a.NameHash, b.NameHash))
 	})
 	for _, function := range functions {
 		at, known := byName[function.NameHash]
-		if !known && function.Start.Column() != 0 {
+		line := function.Start.Line()
+		if function.Rank > 0 {
+			if known = function.Rank <= len(byLine[line]); known {
+				at = byLine[line][function.Rank-1]
+			}
+		} else if !known && function.Start.Column() != 0 {
 			at, known = byStart[function.Start]
 		}
 		if !known {
 			at, f.Functions = len(f.Functions), append(f.Functions, Function{Span: function.Span})
-			byName[function.NameHash] = at
+			byName[function.NameHash], byLine[line] = at, append(byLine[line], at)
 		}
 		own := &f.Functions[at]
 		byStart[function.Start], own.Count = at, profile.Add(own.Count, function.Count)

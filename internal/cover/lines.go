@@ -117,8 +117,8 @@ func sumSegments(a, b []Segment) []Segment {
 	return sum
 }
 
-// appendUncovered adds the stretches of code that never ran.
-func appendUncovered(spans []Span, segments []Segment) []Span {
+// AppendUncovered adds the stretches of code that never ran.
+func AppendUncovered(spans []Span, segments []Segment) []Span {
 	for i := 0; i+1 < len(segments); i++ {
 		s, end := &segments[i], segments[i+1].At
 		if !s.HasCount || s.IsGap || s.Count != 0 || s.At >= end {

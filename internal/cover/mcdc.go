@@ -19,7 +19,7 @@ type pooledDecision struct {
 	key uint64
 }
 
-func (s *decisionSet) add(g *group, shape *DecisionShape) {
+func (s *decisionSet) add(g *Definition, shape *DecisionShape, executed []Vector) {
 	region := &g.Shape.Regions[shape.Region]
 	key := region.Span.Key(g.Shape.Parts[region.Part].Chain)
 	for _, c := range shape.Conditions {
@@ -27,19 +27,28 @@ func (s *decisionSet) add(g *group, shape *DecisionShape) {
 	}
 	at, isNew := s.index.Intern(key, len(s.all))
 	if isNew {
-		d := Decision{Place: placeOf(g.Shape, region)}
+		d := Decision{Place: g.Shape.PlaceOf(region)}
 		for _, c := range shape.Conditions {
-			d.Conditions = append(d.Conditions, Condition{Place: placeOf(g.Shape, &g.Shape.Regions[c.Region]), Constant: true, Next: c.Next})
+			d.Conditions = append(d.Conditions, Condition{Place: g.Shape.PlaceOf(&g.Shape.Regions[c.Region]), Constant: true, Impossible: [2]bool{true, true}, Next: c.Next})
 		}
 		s.all = append(s.all, pooledDecision{d, key})
 	}
 	d := &s.all[at]
 	for id, c := range shape.Conditions {
-		if r := &g.Shape.Regions[c.Region]; r.Count != 0 && r.False != 0 {
-			d.Conditions[id].Constant = false
-		}
+		r, own := &g.Shape.Regions[c.Region], &d.Conditions[id]
+		own.Constant = own.Constant && (r.Count == 0 || r.False == 0)
+		own.Impossible = [2]bool{False: own.Impossible[False] && r.False == 0, True: own.Impossible[True] && r.Count == 0}
 	}
-	d.Vectors = append(d.Vectors, shape.Executed(g.bitmap, g.Shape.MasksConditions)...)
+	d.Vectors = append(d.Vectors, executed...)
+}
+
+// DecisionsOf returns the decisions of one instance.
+func DecisionsOf(d *Definition, bitmap []byte, masksConditions bool) []Decision {
+	var s decisionSet
+	for i := range d.Shape.Decisions {
+		s.add(d, &d.Shape.Decisions[i], d.Shape.Decisions[i].Executed(bitmap, masksConditions))
+	}
+	return s.finish()
 }
 
 func (s *decisionSet) finish() []Decision {

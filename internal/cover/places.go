@@ -28,9 +28,10 @@ type place struct {
 	lastUse, repeats uint32
 }
 
-func placeOf(shape *Shape, r *Region) Place {
-	if site := shape.Parts[r.Part].Site; site != None {
-		return Place{shape.Regions[site].Span, true}
+// PlaceOf returns where a region is shown.
+func (s *Shape) PlaceOf(r *Region) Place {
+	if site := s.Parts[r.Part].Site; site != None {
+		return Place{s.Regions[site].Span, true}
 	}
 	return Place{Span: r.Span}
 }
@@ -49,7 +50,8 @@ func (s *placeSet) collect(p *Program, uses []use, f *File) {
 				if r := &regions[j]; r.Kind == Code || r.Kind.IsBranch() {
 					s.add(g, r, uint32(i))
 				} else if r.Kind == MCDCDecision {
-					s.decisions.add(g, &g.Shape.Decisions[r.Target])
+					decision := &g.Shape.Decisions[r.Target]
+					s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap, g.Shape.MasksConditions))
 				}
 			}
 		}
@@ -74,7 +76,7 @@ func (s *placeSet) add(g *group, r *Region, use uint32) {
 		}
 	}
 	if isNew {
-		s.all = append(s.all, place{Place: placeOf(g.Shape, r), inner: r.Span, key: key, isBranch: r.Kind.IsBranch(), lastUse: use})
+		s.all = append(s.all, place{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key, isBranch: r.Kind.IsBranch(), lastUse: use})
 	}
 	p := &s.all[at]
 	for side, slot := range [2]Slot{SideTrue: r.Count, SideFalse: r.False} {

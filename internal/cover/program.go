@@ -33,27 +33,35 @@ type Run struct {
 // Instantiation is a name under which a function was compiled, and how often that was called.
 type Instantiation struct{ NameHash, Count uint64 }
 
-// group is the instances of one definition in one layer, added up.
-type group struct {
+// Compiled is the code of one or more instances of a definition, with their counts added up.
+type Compiled struct {
 	*Definition
-	layer   uint32
-	members []Instantiation
-	totals  []uint64 // by slot; nil if nothing ran
+	Members []Instantiation
+	// Values is indexed by slot. It is nil if nothing ran.
+	Values []uint64
+	// runs has one for each member. It is nil if there is only the sum.
+	runs []*Run
+}
+
+func (c *Compiled) count(slot Slot) uint64 {
+	if c.Values == nil {
+		return 0
+	}
+	return c.Values[slot]
+}
+
+// group is the instances of one definition in one layer.
+type group struct {
+	Compiled
+	layer uint32
 	// negative marks the slots that some instance left below zero. It is nil if none did.
 	negative []bool
 	bitmap   []byte
 }
 
-func (g *group) count(slot Slot) uint64 {
-	if g.totals == nil {
-		return 0
-	}
-	return g.totals[slot]
-}
-
 // lineCount is count, but inconsistent where nothing better than a negative count is known.
 func (g *group) lineCount(slot Slot) uint64 {
-	if g.negative != nil && g.negative[slot] && g.totals[slot] == 0 {
+	if g.negative != nil && g.negative[slot] && g.Values[slot] == 0 {
 		return inconsistent
 	}
 	return g.count(slot)
@@ -83,16 +91,16 @@ type Program struct {
 // returns the name hashes of functions in which a count came out negative.
 func NewProgram(ctx context.Context, paths []string, definitions []Definition, instances []Instance) (p *Program, negative []uint64) {
 	p = new(Program)
-	runs := p.formGroups(definitions, instances)
+	p.formGroups(definitions, instances)
 	var mu sync.Mutex
 	values := make([][]Value, par.Workers())
 	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
 		for i := start; i < end; i++ {
 			g := &p.groups[i]
-			for member, run := range runs[i] {
-				if run != nil && g.add(&g.members[member], run, &values[worker]) && paths[g.Files[g.Shape.Main]] != "" {
+			for member, run := range g.runs {
+				if run != nil && g.add(&g.Members[member], run, &values[worker]) && paths[g.Files[g.Shape.Main]] != "" {
 					mu.Lock()
-					negative = append(negative, g.members[member].NameHash)
+					negative = append(negative, g.Members[member].NameHash)
 					mu.Unlock()
 				}
 			}
@@ -102,8 +110,7 @@ func NewProgram(ctx context.Context, paths []string, definitions []Definition, i
 	return p, negative
 }
 
-// formGroups returns, for each group, the runs of its members.
-func (p *Program) formGroups(definitions []Definition, instances []Instance) [][]*Run {
+func (p *Program) formGroups(definitions []Definition, instances []Instance) {
 	var index hashtab.Index
 	index.Reserve(len(definitions))
 	p.groups = make([]group, 0, len(definitions))
@@ -111,32 +118,31 @@ func (p *Program) formGroups(definitions []Definition, instances []Instance) [][
 	for i, instance := range instances {
 		g, isNew := index.Intern(uint64(instance.Layer)<<32|uint64(instance.Definition), len(p.groups))
 		if isNew {
-			p.groups, sizes = append(p.groups, group{Definition: &definitions[instance.Definition], layer: instance.Layer}), append(sizes, 0)
+			p.groups, sizes = append(p.groups, group{Compiled: Compiled{Definition: &definitions[instance.Definition]}, layer: instance.Layer}), append(sizes, 0)
 		}
 		groupOf[i] = uint32(g)
 		sizes[g]++
 	}
-	members, allRuns, runs := make([]Instantiation, len(instances)), make([]*Run, len(instances)), make([][]*Run, len(p.groups))
+	members, runs := make([]Instantiation, len(instances)), make([]*Run, len(instances))
 	for g, size := range sizes {
-		p.groups[g].members, members = members[:0:size], members[size:]
-		runs[g], allRuns = allRuns[:0:size], allRuns[size:]
+		p.groups[g].Members, members = members[:0:size], members[size:]
+		p.groups[g].runs, runs = runs[:0:size], runs[size:]
 	}
 	for i, g := range groupOf {
-		p.groups[g].members = append(p.groups[g].members, Instantiation{NameHash: instances[i].NameHash})
-		runs[g] = append(runs[g], instances[i].Run)
+		p.groups[g].Members = append(p.groups[g].Members, Instantiation{NameHash: instances[i].NameHash})
+		p.groups[g].runs = append(p.groups[g].runs, instances[i].Run)
 	}
-	return runs
 }
 
 // add reports whether a count was negative. Each instance is clamped by itself, so that it cannot take from another.
 func (g *group) add(member *Instantiation, run *Run, scratch *[]Value) (negative bool) {
 	shape, entry := g.Shape, g.Shape.Entry()
-	if g.totals == nil {
-		g.totals = make([]uint64, shape.Slots())
+	if g.Values == nil {
+		g.Values = make([]uint64, shape.Slots())
 	}
 	include := func(values []Value) {
 		for slot, value := range values {
-			g.totals[slot] = profile.Add(g.totals[slot], value.clamped())
+			g.Values[slot] = profile.Add(g.Values[slot], value.clamped())
 		}
 		member.Count = profile.Add(member.Count, profile.Add(values[entry.Count].clamped(), values[entry.False].clamped()))
 		if !shape.showsNegative(values) {

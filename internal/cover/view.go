@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Viewer builds the views of files for one goroutine, reusing its storage. The zero value is ready.
@@ -14,6 +15,7 @@ type Viewer struct {
 	counted   []Counted
 	places    placeSet
 	members   []Instantiation
+	compiled  []*Compiled
 	entries   []entry
 }
 
@@ -49,7 +51,7 @@ func (v *Viewer) findLines(p *Program, uses []use) {
 		f.Lines = sumLines(appendClampedLines(f.Lines, own))
 		segments = sumSegments(below, own)
 	}
-	f.Uncovered = appendUncovered(f.Uncovered, segments)
+	f.Uncovered = AppendUncovered(f.Uncovered, segments)
 }
 
 func (v *Viewer) flattenLayer(p *Program, uses []use, layer uint32) []Segment {
@@ -93,16 +95,18 @@ func (v *Viewer) findFunctions(p *Program, uses []use) {
 	for _, u := range uses {
 		if g := &p.groups[u.group]; u.part == g.Shape.Main {
 			v.entries = append(v.entries, entry{g.Shape.Entry().Span, g})
-			members += len(g.members)
+			members += len(g.Members)
 		}
 	}
 	slices.SortFunc(v.entries, func(a, b entry) int { return a.Span.Compare(b.Span) })
-	v.members = slices.Grow(v.members, members)
+	v.members, v.compiled = slices.Grow(v.members, members), slices.Grow(v.compiled[:0], len(v.entries))
 	for rest := v.entries; len(rest) > 0; {
-		function, first := Function{Span: rest[0].Span}, len(v.members)
+		function, first := Function{Span: rest[0].Span, Compiled: v.compiled[len(v.compiled):]}, len(v.members)
 		for ; len(rest) > 0 && rest[0].Start == function.Start; rest = rest[1:] {
-			v.members = append(v.members, rest[0].group.members...)
+			v.members = append(v.members, rest[0].group.Members...)
+			function.Compiled = append(function.Compiled, &rest[0].group.Compiled)
 		}
+		v.compiled = v.compiled[:len(v.compiled)+len(function.Compiled)]
 		function.Instantiations = v.members[first:len(v.members):len(v.members)]
 		for _, member := range function.Instantiations {
 			function.Count = profile.Add(function.Count, member.Count)
@@ -117,11 +121,11 @@ type Named struct {
 	Count uint64
 }
 
-// Instantiations returns the names of a function in order, with the counts of each name's variants added.
-func (p *Program) Instantiations(f *Function) []Named {
+// Names returns the names of a function in order, with the counts of each name's variants added.
+func (f *Function) Names(names *symtab.Table) []Named {
 	all := make([]Named, len(f.Instantiations))
 	for i, instantiation := range f.Instantiations {
-		all[i] = Named{p.Names.Name(instantiation.NameHash), instantiation.Count}
+		all[i] = Named{names.Name(instantiation.NameHash), instantiation.Count}
 	}
 	slices.SortFunc(all, func(a, b Named) int { return cmp.Compare(a.Name, b.Name) })
 	sums := all[:0]
@@ -136,10 +140,10 @@ func (p *Program) Instantiations(f *Function) []Named {
 }
 
 // Symbol returns the name that stands for a function: that of its plainest instantiation.
-func (p *Program) Symbol(f *Function) string {
+func (f *Function) Symbol(names *symtab.Table) string {
 	var shortest string
 	for i, instantiation := range f.Instantiations {
-		name := p.Names.Name(instantiation.NameHash)
+		name := names.Name(instantiation.NameHash)
 		if i == 0 || len(name) < len(shortest) || len(name) == len(shortest) && name < shortest {
 			shortest = name
 		}

@@ -89,7 +89,21 @@ const (
 
 // Sources.
 const (
-	SourceMissing Code = "source-missing"
-	SourceChanged Code = "source-changed"
-	PatternUnused Code = "pattern-unused"
+	SourceMissing   Code = "source-missing"
+	SourceChanged   Code = "source-changed"
+	SourceFound     Code = "source-found"
+	SourceAmbiguous Code = "source-ambiguous"
+	PatternUnused   Code = "pattern-unused"
+	MarkerUnpaired  Code = "marker-unpaired"
+	NoCode          Code = "no-code"
+)
+
+// Tracefiles, diffs and thresholds.
+const (
+	TracefileMalformed Code = "tracefile-malformed"
+	DiffUnusable       Code = "diff-unusable"
+	DiffUnmatched      Code = "diff-unmatched"
+	DiffOutdated       Code = "diff-outdated"
+	Unmeasured         Code = "unmeasured"
+	BelowThreshold     Code = "below-threshold"
 )

@@ -25,15 +25,9 @@ type correlation struct {
 
 // readBare reads the raw profiles that have counters but no records, now that the binaries are known.
 func (l *loader) readBare(ctx context.Context) {
-	builds := map[uint64]*correlation{}
 	correlate := func(h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {
-		l.mu.Lock()
-		c := builds[h.Build()]
-		if c == nil {
-			c = new(correlation)
-			builds[h.Build()] = c
-		}
-		l.mu.Unlock()
+		entry, _ := l.correlations.LoadOrStore(h.Build(), new(correlation))
+		c := entry.(*correlation)
 		if c.once.Do(func() { c.records, c.problem = l.findRecords(h) }); c.problem == nil {
 			return c.records, nil
 		}

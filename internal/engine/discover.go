@@ -109,6 +109,7 @@ func (l *loader) discover(ctx context.Context, paths []string) {
 			l.claim(fileio.Identify(path, info), &input{path: path, named: true, isOutput: true})
 		}
 	}
+	l.folders = folders
 	l.search(ctx, folders, false)
 	folders = nil
 	for _, path := range l.request.Builds {

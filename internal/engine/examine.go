@@ -100,7 +100,7 @@ func (l *loader) examineMatch(ctx context.Context) error {
 	if len(l.profiles) > 0 {
 		l.carryOn()
 	}
-	_, err := l.evaluate(ctx, &srcpath.Filter{AllFiles: true})
+	err := l.evaluate(ctx, &Report{request: &ReportRequest{Filter: srcpath.Filter{AllFiles: true}}})
 	if len(l.profiles) == 0 {
 		return ctx.Err()
 	}

@@ -1,37 +1,31 @@
 package engine
 
 import (
-	"strings"
+	"path"
+	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
-// Find returns the source file that a user means: the one whose path shares the longest ending with what they typed.
-func (r *Report) Find(typed, root string) (int, error) {
-	absolute := srcpath.Resolve(root, typed)
-	// A path that starts at the current folder says more than its bare name, if only the build was made there.
-	for _, wanted := range []string{absolute, srcpath.Resolve("", typed)} {
-		for i := range r.Program.Len() {
-			if r.Program.Path(i) == wanted {
-				return i, nil
-			}
+// find returns the source file that a user means: the one whose path shares the longest ending with what they typed.
+func (r *Report) find(typed string) (int, error) {
+	paths, endings := make([]string, r.Program.Len()), srcpath.Endings{}
+	for i := range paths {
+		if paths[i] = r.Program.Path(i); path.Base(paths[i]) == path.Base(srcpath.Resolve("", typed)) {
+			endings.Add(paths[i])
 		}
 	}
-	for ending := srcpath.Resolve("", typed); ending != ""; _, ending, _ = strings.Cut(ending, "/") {
-		var paths []string
-		found := 0
-		for i := range r.Program.Len() {
-			if path := r.Program.Path(i); strings.HasSuffix("/"+path, "/"+ending) {
-				found, paths = i, append(paths, path)
-			}
-		}
-		switch {
-		case len(paths) == 1:
-			return found, nil
-		case len(paths) > 1:
-			return 0, diag.Errorf(diag.NoSource, "%s end in %s", diag.Count(len(paths), "source file"), ending).WithItems(paths).WithFix("give more of the path")
-		}
+	// A path that starts at the current folder says more than its bare name.
+	if at, found := slices.BinarySearch(paths, srcpath.Resolve(r.request.Filter.Root, typed)); found {
+		return at, nil
 	}
-	return 0, diag.Errorf(diag.NoSource, "no binary has code from a file of that name").In(typed).WithFix("profcov report --all-files lists the source files")
+	switch closest := endings.Closest(srcpath.Resolve("", typed)); len(closest) {
+	case 0:
+		return 0, diag.Errorf(diag.NoSource, "no binary has code from a file of that name").In(typed).WithFix("profcov report --all-files lists the source files")
+	case 1:
+		return slices.Index(paths, closest[0]), nil
+	default:
+		return 0, diag.Errorf(diag.NoSource, "%s end like %s", diag.Count(len(closest), "source file"), typed).WithItems(closest).WithFix("give more of the path")
+	}
 }

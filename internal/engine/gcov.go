@@ -121,6 +121,7 @@ func (l *loader) readGcov(ctx context.Context) {
 }
 
 func (l *loader) addFlat(path string, flat cover.Flat, negative []uint64) {
+	path = l.paths.Resolve("", path)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.flat[path] = append(l.flat[path], flat)

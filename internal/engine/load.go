@@ -13,6 +13,7 @@ import (
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/format/gcov"
+	"github.com/profcov/profcov/internal/format/lcov"
 	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
@@ -20,6 +21,7 @@ import (
 	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/srcpath"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -47,6 +49,7 @@ type loader struct {
 	raw     profraw.Collector
 	// catalog is nil when mappings are not wanted.
 	catalog *covmap.Catalog
+	paths   srcpath.Resolver
 	// examining asks for the checks and details that only doctor needs.
 	examining bool
 	// skipsHeap and wantsOnlyHeap pass over the raw profiles that a command has no use for.
@@ -64,11 +67,14 @@ type loader struct {
 	// uninstrumented are the paths of the other binaries that a search found.
 	uninstrumented []string
 	// stored are the indexed and text profiles, bare the raw ones without records, and images those of memory. All wait for the other inputs.
-	stored   []storedProfile
-	bare     []int
-	images   []int
-	rawFiles int
-	gcov     []*GcovFile
+	stored     []storedProfile
+	bare       []int
+	images     []int
+	rawFiles   int
+	gcov       []*GcovFile
+	tracefiles []*input
+	// folders are those that the user named.
+	folders []string
 	// flat is the coverage that needs no matching, and flatNegative its inconsistent functions, by source path.
 	flat         map[string][]cover.Flat
 	flatNegative map[string][]uint64
@@ -76,6 +82,11 @@ type loader struct {
 	endangered string
 
 	profiles []*profile.Profile
+	// correlations has a *correlation for each build that wrote bare profiles.
+	correlations *sync.Map
+	// matcher and chosen are what evaluate leaves.
+	matcher *matcher
+	chosen  *selection
 }
 
 type worker struct {
@@ -86,6 +97,7 @@ type worker struct {
 
 func newLoader(request *Request) *loader {
 	l := &loader{request: request, names: symtab.NewTable(), claimed: map[fileio.Identity]*input{}, workers: make([]worker, par.Workers())}
+	l.correlations = new(sync.Map)
 	l.raw.Names, l.flat, l.flatNegative = l.names, map[string][]cover.Flat{}, map[string][]uint64{}
 	return l
 }
@@ -107,6 +119,7 @@ func (l *loader) load(ctx context.Context) error {
 	l.readInputs(ctx)
 	l.readStored(ctx)
 	l.readGcov(ctx)
+	l.readTracefiles(ctx)
 	if l.endangered != "" {
 		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
 	}
@@ -158,7 +171,7 @@ func (l *loader) examine(w *worker, order int) {
 		return
 	}
 	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
-	if source.Info != nil && len(head) > 0 && (l.catalog != nil || l.wantsOnlyHeap && !memprof.SniffYAML(head) || in.memory != nil || memprof.SniffRaw(head) || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
+	if source.Info != nil && len(head) > 0 && (in.named || !lcov.Sniff(head)) && (l.catalog != nil || l.wantsOnlyHeap && !memprof.SniffYAML(head) || in.memory != nil || memprof.SniffRaw(head) || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
 		l.protect(fileio.Identify(in.path, source.Info))
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
@@ -197,6 +210,8 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return l.readBinary
 	case in.expects == anything && (gcov.SniffNotes(head) || gcov.SniffData(head) && !proftext.IsSample(head)):
 		return l.noteGcov
+	case in.expects == anything && lcov.Sniff(head):
+		return l.noteTracefile
 	case memprof.SniffYAML(head):
 		return postpone(profile.Text)
 	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):

@@ -27,11 +27,16 @@ func (l *loader) conclude(ctx context.Context, err error) diag.List {
 	for _, problem := range l.problems {
 		problem.NameFunctions(l.names.Display)
 	}
-	if l.request.Strict && l.problems.Worst() == diag.Warning {
-		l.report(diag.Errorf(diag.Strict, "--strict turns the warnings above into a failure"))
-	}
-	l.problems.Sort()
+	l.problems = settle(l.problems, l.request.Strict)
 	return l.problems
+}
+
+func settle(problems diag.List, strict bool) diag.List {
+	if strict && problems.Worst() == diag.Warning {
+		problems = append(problems, diag.Errorf(diag.Strict, "--strict turns the warnings above into a failure"))
+	}
+	problems.Sort()
+	return problems
 }
 
 func (l *loader) resolveNames(ctx context.Context) { l.report(l.names.Resolve(ctx)...) }

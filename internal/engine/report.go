@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/profcov/profcov/internal/capture/git"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
-	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/srcpath"
@@ -18,22 +18,38 @@ import (
 type ReportRequest struct {
 	Request
 	Filter srcpath.Filter
+	// Mappings rename source files. SourceRoot is where to look for those that are not where they were recorded.
+	Mappings   []srcpath.Mapping
+	SourceRoot string
 	// Names asks for function names, which cost more than all the rest of a table.
 	Names bool
+	// ShowsText makes a missing source worth a warning.
+	ShowsText     bool
+	IgnoreMarkers bool
+	// Diff is a git revision, a file or "-".
+	Diff       string
+	Thresholds []Threshold
+	// Version is that of profcov, for the formats that name their maker.
+	Version string
 }
 
 // Report is coverage that is ready to be written.
 type Report struct {
 	Program *cover.Program
+	// Summary has the problems of loading at first, and the rest after Publish.
 	Summary render.Summary
+	// Paths has every file that definitions refer to, reported or not.
+	Paths      []string
+	Repository string
 
-	progress *Progress
+	request *ReportRequest
+	// changes is nil without a diff.
+	changes *changes
 }
 
 // LoadReport returns nil if a diagnostic is an error.
 func LoadReport(ctx context.Context, request *ReportRequest) (*Report, diag.List) {
-	l := newLoader(&request.Request)
-	l.catalog, l.skipsHeap = covmap.NewCatalog(l.names, srcpath.Resolve), true
+	l := newReportLoader(request)
 	report, err := l.buildReport(ctx, request)
 	problems := l.conclude(ctx, err)
 	if problems.Worst() == diag.Error {
@@ -43,7 +59,20 @@ func LoadReport(ctx context.Context, request *ReportRequest) (*Report, diag.List
 	return report, problems
 }
 
-func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Report, error) {
+func newReportLoader(request *ReportRequest) *loader {
+	l := newLoader(&request.Request)
+	l.paths.Mappings, l.paths.Root = request.Mappings, cmp.Or(request.SourceRoot, request.Filter.Root)
+	l.catalog, l.skipsHeap = covmap.NewCatalog(l.names, l.paths.Resolve), true
+	return l
+}
+
+func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (_ *Report, err error) {
+	report := &Report{request: request, Repository: srcpath.Resolve("", git.Root(l.paths.Root))}
+	if request.Diff != "" {
+		if report.changes, err = readChanges(ctx, request, report.Repository); err != nil {
+			return nil, err
+		}
+	}
 	if err := l.load(ctx); err != nil {
 		return nil, err
 	}
@@ -52,10 +81,13 @@ func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (*Repo
 		return nil, err
 	}
 	l.carryOn()
-	report, err := l.evaluate(ctx, &request.Filter)
+	err = l.evaluate(ctx, report)
 	l.explainLinkDamage(ctx, slices.DeleteFunc(slices.Clone(l.binaries), func(b *Binary) bool { return b.role != primary }))
 	if request.Names || request.Strict {
 		l.resolveNames(ctx)
+	}
+	if err == nil && report.changes != nil {
+		l.report(report.changes.match(report)...)
 	}
 	return report, err
 }
@@ -82,15 +114,15 @@ func (l *loader) checkInputs(ctx context.Context) error {
 }
 
 // evaluate gives the mappings their counts.
-func (l *loader) evaluate(ctx context.Context, filter *srcpath.Filter) (*Report, error) {
+func (l *loader) evaluate(ctx context.Context, report *Report) error {
 	l.request.Progress.begin("matching", 0)
 	l.catalog.Decode(ctx)
 	m := newMatcher(l.catalog, l.binaries, l.profiles)
 	m.match()
 	chosen := m.selectInstances()
-	report := &Report{progress: l.request.Progress}
+	l.matcher, l.chosen = m, chosen
 	report.Summary.Used = l.describeUse(chosen)
-	l.filterPaths(filter, chosen, &report.Summary.Used)
+	l.choosePaths(ctx, chosen, report)
 	var negative []uint64
 	report.Program, negative = cover.NewProgram(ctx, chosen.paths, chosen.definitions, chosen.instances)
 	report.Program.Names = l.names
@@ -102,18 +134,18 @@ func (l *loader) evaluate(ctx context.Context, filter *srcpath.Filter) (*Report,
 	if !m.anyMatch && len(l.profiles) > 0 && len(l.catalog.Functions) > 0 {
 		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").WithFix("pass the binaries that wrote these profiles")
 		if len(l.flat) == 0 {
-			return nil, cmp.Or[error](ctx.Err(), unmatched)
+			return cmp.Or[error](ctx.Err(), unmatched)
 		}
 		unmatched.Severity = diag.Warning
 		l.report(unmatched.Lost())
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return ctx.Err()
 	case report.Program.Len() == 0:
-		return nil, diag.Errorf(diag.NoSource, "no source file is left to report").WithFix("loosen --include and --exclude, or add --all-files")
+		return diag.Errorf(diag.NoSource, "no source file is left to report").WithFix("loosen --include and --exclude, or add --all-files")
 	}
-	return report, nil
+	return nil
 }
 
 // dropUnmappable removes the profiles that cannot give coverage.
@@ -140,7 +172,7 @@ func (l *loader) dropUnmappable() {
 }
 
 func (l *loader) describeUse(chosen *selection) render.Used {
-	used := render.Used{RawProfiles: l.rawFiles, Unprofiled: chosen.spares}
+	used := render.Used{RawProfiles: l.rawFiles, Tracefiles: len(l.tracefiles), Unprofiled: chosen.spares}
 	for _, p := range l.profiles {
 		if p.Origin.Format != profile.Raw {
 			used.MergedProfiles++
@@ -162,73 +194,4 @@ func (l *loader) describeUse(chosen *selection) render.Used {
 	}
 	used.PassedOver -= used.Unprofiled
 	return used
-}
-
-// filterPaths blanks the paths of the files that are left out.
-func (l *loader) filterPaths(filter *srcpath.Filter, chosen *selection, used *render.Used) {
-	hasCode, seen := make([]bool, len(chosen.paths)), make([]bool, len(chosen.definitions))
-	for _, instance := range chosen.instances {
-		if !seen[instance.Definition] {
-			seen[instance.Definition] = true
-			for _, file := range chosen.definitions[instance.Definition].Files {
-				hasCode[file] = true
-			}
-		}
-	}
-	matched, verdicts := map[string]bool{}, map[string]srcpath.Verdict{}
-	for file, path := range chosen.paths {
-		if path != "" && hasCode[file] {
-			if verdicts[path] = filter.Judge(path, matched); verdicts[path] != srcpath.Kept {
-				chosen.paths[file] = ""
-			}
-		}
-	}
-	for path := range l.flat {
-		if verdicts[path] = filter.Judge(path, matched); verdicts[path] != srcpath.Kept {
-			delete(l.flat, path)
-		}
-	}
-	for _, verdict := range verdicts {
-		switch verdict {
-		case srcpath.Toolchain:
-			used.ToolchainFiles++
-		case srcpath.Filtered:
-			used.FilteredFiles++
-		}
-	}
-	if unused := slices.DeleteFunc(slices.Concat(filter.Include, filter.Exclude), func(p string) bool { return matched[p] }); len(unused) > 0 {
-		l.report(diag.New(diag.Note, diag.PatternUnused, "patterns that match no source file").WithItems(unused))
-	}
-}
-
-// Write sends every file through all the renderers in one pass, and fills in the summary.
-func (r *Report) Write(ctx context.Context, renderers []render.Renderer) error {
-	viewers := make([]cover.Viewer, par.Workers())
-	r.Summary.Files, r.Summary.Totals = make([]render.FileTotals, r.Program.Len()), cover.Totals{}
-	r.progress.begin("writing", r.Program.Len())
-	err := par.Ordered(ctx, r.Program.Len(), func(worker, index int, fragments *[][]byte) {
-		file := viewers[worker].View(r.Program, index)
-		r.Summary.Files[index] = render.FileTotals{Path: file.Path, Totals: file.Totals()}
-		if *fragments == nil {
-			*fragments = make([][]byte, len(renderers))
-		}
-		for i, renderer := range renderers {
-			(*fragments)[i] = renderer.AppendFile((*fragments)[i][:0], file)
-		}
-	}, func(index int, fragments *[][]byte) error {
-		r.Summary.Totals.Add(&r.Summary.Files[index].Totals)
-		r.progress.step()
-		for i, renderer := range renderers {
-			if err := renderer.WriteFile((*fragments)[i]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	for _, renderer := range renderers {
-		if err == nil {
-			err = renderer.Finish(&r.Summary)
-		}
-	}
-	return err
 }

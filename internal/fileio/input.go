@@ -2,8 +2,10 @@
 package fileio
 
 import (
+	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -57,4 +59,23 @@ func ReadFile(path string, stdin io.Reader) ([]byte, error) {
 		return io.ReadAll(stdin)
 	}
 	return os.ReadFile(path)
+}
+
+// maxText keeps the offsets of a text within 32 bits.
+const maxText = 1 << 30
+
+// ReadRegular appends a file to a buffer. It refuses devices and pipes, since a recorded path can name anything.
+func ReadRegular(path string, into *bytes.Buffer) error {
+	source, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if !source.Info.Mode().IsRegular() || source.Size > maxText {
+		return &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file of at most 1 GiB")}
+	}
+	into.Grow(int(source.Size))
+	data, err := source.Head(into.AvailableBuffer()[:source.Size])
+	into.Write(data)
+	return err
 }

@@ -36,7 +36,7 @@ func Create(path string, stdout io.Writer) (*Output, error) {
 		return out, nil
 	}
 	if err := out.open(); err != nil {
-		return nil, out.explain(err)
+		return nil, unwritable(path, err)
 	}
 	out.Writer = bufio.NewWriterSize(out.file, outputBuffer)
 	return out, nil
@@ -55,11 +55,7 @@ func (o *Output) open() (err error) {
 			return err
 		}
 	}
-	folder := filepath.Dir(o.target)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	o.file, err = os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	o.file, err = createTemporary(filepath.Dir(o.target))
 	if err == nil && statErr == nil {
 		// Some file systems have no modes; the contents matter more.
 		_ = o.file.Chmod(old.Mode().Perm())
@@ -68,6 +64,13 @@ func (o *Output) open() (err error) {
 }
 
 const temporaryPrefix = ".profcov-tmp-"
+
+func createTemporary(folder string) (*os.File, error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
 
 // IsTemporary recognises the name of an unfinished output, which a killed run can leave behind.
 func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
@@ -83,7 +86,7 @@ func (o *Output) Commit() error {
 		err = os.Rename(o.file.Name(), o.target)
 	}
 	if err != nil {
-		return o.explain(err)
+		return unwritable(o.path, err)
 	}
 	o.file = nil
 	return nil
@@ -105,19 +108,21 @@ func (o *Output) Discard() {
 func (o *Output) Write(data []byte) (int, error) {
 	n, err := o.Writer.Write(data)
 	if err != nil {
-		return n, o.explain(err)
+		return n, unwritable(o.path, err)
 	}
 	return n, nil
 }
 
-func (o *Output) explain(err error) error {
+func unwritable(path string, err error) error {
 	if errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
-	return diag.Errorf(diag.OutputUnwritable, "cannot write: %v", err).In(o.path)
+	return diag.Errorf(diag.OutputUnwritable, "cannot write: %v", err).In(path)
 }
 
 // WriteFile replaces path with whatever write produces, or leaves it alone if write fails.

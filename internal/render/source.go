@@ -1,7 +1,7 @@
 package render
 
 import (
-	"iter"
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -11,118 +11,95 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// Source is the text of a source file, in the bytes that columns count.
+// Source is the text of a source file, in the bytes that columns count. The zero value is empty.
 type Source struct {
-	lines []string
+	// Text has no byte-order mark.
+	Text []byte
+	// starts has the offset of each line, and then that of the end.
+	starts []int32
 	// hidden is the size of a byte-order mark that the columns of the first line include.
 	hidden int
+	buffer bytes.Buffer
 }
 
-// NewSource splits a file into lines.
-func NewSource(data []byte, path string) *Source {
-	text, marked := strings.CutPrefix(string(data), byteOrderMark)
-	s := &Source{lines: fileio.Lines(text)}
+// Read replaces the text with that of a file, reusing its storage.
+func (s *Source) Read(path string) error {
+	s.buffer.Reset()
+	if err := fileio.ReadRegular(path, &s.buffer); err != nil {
+		return err
+	}
+	var marked bool
+	s.Text, marked = bytes.CutPrefix(s.buffer.Bytes(), []byte(byteOrderMark))
 	// rustc removes the mark before it counts columns, and clang does not.
-	if marked && !strings.HasSuffix(path, ".rs") {
+	if s.hidden = 0; marked && !strings.HasSuffix(path, ".rs") {
 		s.hidden = len(byteOrderMark)
 	}
-	return s
+	s.starts = append(s.starts[:0], 0)
+	for line := range bytes.Lines(s.Text) {
+		s.starts = append(s.starts, s.starts[len(s.starts)-1]+int32(len(line)))
+	}
+	return nil
 }
 
 // Len is the number of lines.
-func (s *Source) Len() int { return len(s.lines) }
+func (s *Source) Len() int { return max(0, len(s.starts)-1) }
 
-// Fits reports whether the text is long enough to be the one that was compiled.
-func (s *Source) Fits(file *cover.File) bool {
-	return len(file.Lines) == 0 || int(file.Lines[len(file.Lines)-1].Number) <= len(s.lines)
+// Start returns the offset of a line in Text.
+func (s *Source) Start(line uint32) int { return int(s.starts[line-1]) }
+
+// Line returns the text of a line, without its LF or CRLF.
+func (s *Source) Line(line uint32) []byte {
+	text := s.Text[s.starts[line-1]:s.starts[line]]
+	for _, end := range [...]byte{'\n', '\r'} {
+		if len(text) > 0 && text[len(text)-1] == end {
+			text = text[:len(text)-1]
+		}
+	}
+	return text
 }
 
-// offset returns where in a line a position is, or the nearer end if it is on another line.
-func (s *Source) offset(line uint32, p cover.Position) int {
-	text, column := s.lines[line-1], int64(p.Column())-1
+// Misfit returns a line that shows that this is not the text that was compiled, or 0.
+func (s *Source) Misfit(file *cover.File) uint32 {
+	if n := len(file.Lines); n > 0 && int(file.Lines[n-1].Number) > s.Len() {
+		return file.Lines[n-1].Number
+	}
+	for i := range file.Regions {
+		for _, p := range [...]cover.Position{file.Regions[i].Start, file.Regions[i].End} {
+			// An empty region is widened by a column, which can take it past the end of its line.
+			if line := p.Line(); line > 0 && int(line) <= s.Len() && int64(p.Column()) > int64(len(s.Line(line))+s.hidden)+2 {
+				return line
+			}
+		}
+	}
+	return 0
+}
+
+// Offset returns where in a line a position is, or the nearer end if it is on another line.
+func (s *Source) Offset(line uint32, p cover.Position) int {
+	length, column := len(s.Line(line)), int64(p.Column())-1
 	switch {
 	case p.Line() < line:
 		return 0
 	case p.Line() > line:
-		return len(text)
+		return length
 	case line == 1:
 		column -= int64(s.hidden)
 	}
-	return int(max(0, min(column, int64(len(text)))))
+	return int(max(0, min(column, int64(length))))
 }
 
 // Excerpt returns the start of a span's text, on one line.
 func (s *Source) Excerpt(span cover.Span) string {
 	const longest = 60
 	line := span.Start.Line()
-	if line == 0 || int(line) > len(s.lines) {
+	if line == 0 || int(line) > s.Len() {
 		return ""
 	}
-	text := s.lines[line-1][s.offset(line, span.Start):max(s.offset(line, span.Start), s.offset(line, span.End))]
-	if utf8.RuneCountInString(text) > longest || span.End.Line() > line {
-		runes := []rune(text)
+	from := s.Offset(line, span.Start)
+	text := s.Line(line)[from:max(from, s.Offset(line, span.End))]
+	if text = text[:min(len(text), 5*longest)]; utf8.RuneCount(text) > longest || span.End.Line() > line {
+		runes := bytes.Runes(text)
 		return string(runes[:min(len(runes), longest)]) + "…"
 	}
-	return text
-}
-
-// Line is a line of text with all that is known of it.
-type Line struct {
-	cover.Line
-	HasCode   bool
-	Text      string
-	Outcomes  []cover.Outcome
-	Decisions []cover.Decision
-	// Uncovered has the start and end offsets of each stretch that never ran.
-	Uncovered [][2]int
-}
-
-// Pieces splits the text where it changes between covered and not.
-func (l *Line) Pieces() iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
-		at := 0
-		for _, stretch := range l.Uncovered {
-			if !yield(l.Text[at:stretch[0]], false) || !yield(l.Text[stretch[0]:stretch[1]], true) {
-				return
-			}
-			at = stretch[1]
-		}
-		yield(l.Text[at:], false)
-	}
-}
-
-// takeUpTo removes and returns the leading items that start on or before a line.
-func takeUpTo[T any](items *[]T, number uint32, lineOf func(*T) uint32) (taken []T) {
-	n := 0
-	for n < len(*items) && lineOf(&(*items)[n]) <= number {
-		n++
-	}
-	taken, *items = (*items)[:n], (*items)[n:]
-	return taken
-}
-
-// ByLine pairs each line of the source with its coverage. A Line lasts until the next.
-func ByLine(file *cover.File, source *Source) iter.Seq[*Line] {
-	return func(yield func(*Line) bool) {
-		counts, outcomes, decisions, uncovered := file.Lines, file.Outcomes, file.Decisions, file.Uncovered
-		var line Line
-		for i, text := range source.lines {
-			number := uint32(i + 1)
-			line = Line{Line: cover.Line{Number: number}, Text: text, Uncovered: line.Uncovered[:0]}
-			for _, counted := range takeUpTo(&counts, number, func(l *cover.Line) uint32 { return l.Number }) {
-				line.Count, line.HasCode = counted.Count, true
-			}
-			line.Outcomes = takeUpTo(&outcomes, number, func(o *cover.Outcome) uint32 { return o.Start.Line() })
-			line.Decisions = takeUpTo(&decisions, number, func(d *cover.Decision) uint32 { return d.Start.Line() })
-			takeUpTo(&uncovered, number-1, func(s *cover.Span) uint32 { return s.End.Line() })
-			for at, j := 0, 0; j < len(uncovered) && uncovered[j].Start.Line() <= number; j++ {
-				if from, to := max(at, source.offset(number, uncovered[j].Start)), source.offset(number, uncovered[j].End); from < to {
-					line.Uncovered, at = append(line.Uncovered, [2]int{from, to}), to
-				}
-			}
-			if !yield(&line) {
-				return
-			}
-		}
-	}
+	return string(text)
 }

@@ -36,3 +36,14 @@ func DemangleSymbol(name string) string {
 	}
 	return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2))
 }
+
+// Family returns what the symbols of a function's instantiations share, or "" if the name is not mangled.
+func Family(name string) string {
+	_, symbol := SplitFile(name)
+	plain, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
+	if err != nil {
+		return ""
+	}
+	// What is left of the types, as in <Vec<u8> as Drop>::drop, differs too.
+	return plain[strings.LastIndexByte(plain, '>')+1:] + "()"
+}

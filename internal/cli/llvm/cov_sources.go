@@ -98,7 +98,11 @@ func (o *sourceOptions) choose(program *llvmview.Program) (chosen []uint32) {
 func (o *sourceOptions) read(t *tool, recorded string) ([]byte, bool) {
 	text, err := os.ReadFile(o.localPath(recorded))
 	if err != nil {
-		fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(diag.From(err, diag.SourceMissing).Error()))
+		t.sayUnread(err)
 	}
 	return text, err == nil
+}
+
+func (t *tool) sayUnread(err error) {
+	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(diag.From(err, diag.SourceMissing).Error()))
 }

@@ -3,44 +3,37 @@ package native
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
-	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/profcov/profcov/internal/cli/console"
-	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
-	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/render/jsonout"
-	"github.com/profcov/profcov/internal/render/lcovout"
 	"github.com/profcov/profcov/internal/render/table"
-	"github.com/profcov/profcov/internal/srcpath"
 )
 
-// output is a format that a flag can ask for.
-type output struct {
-	flag, help  string
-	newRenderer func(io.Writer, *cover.Program) render.Renderer
-	path        string
-}
-
 type reportOptions struct {
-	request engine.ReportRequest
-	outputs []output
+	request    engine.ReportRequest
+	sources    sourceFlags
+	outputs    []engine.Output
+	thresholds []string
 }
 
 func (a *app) reportCommand() *cobra.Command {
 	var options reportOptions
 	command := &cobra.Command{
 		Use:   "report [PATH...]",
-		Short: "Report coverage as a table, LCOV or JSON",
-		Long:  "Report the coverage of every source file.\n\n" + pathsHelp + "\nThe default is the current folder.",
-		Example: `  profcov report build/
+		Short: "Report coverage as a table, HTML or files for other tools, and check it",
+		Long:  "Report the coverage of every source file.\n\n" + pathsHelp + "\nLCOV files are inputs too. The default is the current folder.",
+		Example: `  profcov report build/ --html cov/
   profcov report target/ --exclude 'tests/**' --lcov cov.info --json cov.json
-  profcov report app default.profraw --lcov - | genhtml -o html /dev/stdin`,
+  profcov report build/ --diff main --fail-under lines=80,patch=90
+  profcov report linux.info windows.info --map-path 'D:\a\app=.' --cobertura c.xml`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if err := options.check(command); err != nil {
 				return err
@@ -55,71 +48,82 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (o *reportOptions) addFlags(command *cobra.Command) {
-	o.outputs = []output{
-		{flag: "lcov", help: "an LCOV tracefile", newRenderer: func(w io.Writer, p *cover.Program) render.Renderer { return &lcovout.Renderer{Out: w, Program: p} }},
-		{flag: "json", help: "JSON", newRenderer: func(w io.Writer, p *cover.Program) render.Renderer { return &jsonout.Renderer{Out: w, Program: p} }},
-	}
 	flags, filter := command.Flags(), &o.request.Filter
-	for i := range o.outputs {
-		flags.StringVar(&o.outputs[i].path, o.outputs[i].flag, "", "write "+o.outputs[i].help+" to `FILE`; - is standard output, in place of the table")
+	for _, format := range engine.Formats() {
+		if format.IsFolder() {
+			flags.String(format.Name, "", "write "+format.Description+" into `FOLDER`")
+		} else {
+			flags.String(format.Name, "", "write "+format.Description+" to `FILE`, or - in place of the table")
+		}
 	}
+	flags.StringVar(&o.request.Diff, "diff", "", "measure the lines changed since `REF`, or those of a unified diff in that file")
+	flags.StringSliceVar(&o.thresholds, "fail-under", nil, "exit 3 below `METRIC=PERCENT,...`: lines, functions, regions, branches, mcdc or patch")
 	flags.StringArrayVar(&filter.Include, "include", nil, "report only the source files that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&filter.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
 	flags.BoolVar(&filter.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
+	addMarkersFlag(command, &o.request)
+	o.sources.add(command)
 	addStrictFlag(command, &o.request.Request)
 }
 
+func addMarkersFlag(command *cobra.Command, request *engine.ReportRequest) {
+	command.Flags().BoolVar(&request.IgnoreMarkers, "no-markers", false, "count the code that LCOV_EXCL_LINE and its like exclude")
+}
+
 func (o *reportOptions) check(command *cobra.Command) (err error) {
-	var flags []string
-	for _, out := range o.outputs {
-		flags = append(flags, out.flag)
+	r, flags := &o.request, command.Flags()
+	var names []string
+	for _, format := range engine.Formats() {
+		if path := flags.Lookup(format.Name).Value.String(); flags.Changed(format.Name) {
+			if format.IsFolder() && fileio.IsStdout(path) {
+				return fmt.Errorf("--%s needs a folder", format.Name)
+			}
+			names, o.outputs = append(names, format.Name), append(o.outputs, engine.Output{Format: format, Path: path})
+			r.Names, r.ShowsText = r.Names || format.NeedsNames, r.ShowsText || format.IsFolder()
+		}
 	}
-	o.request.Outputs, err = checkOutputs(command, flags...)
-	o.request.Names = len(o.request.Outputs) > 0
-	return cmp.Or(err, o.request.Filter.Check())
+	if r.Outputs, err = checkOutputs(command, names...); err != nil {
+		return err
+	}
+	switch r.Thresholds, err = engine.ParseThresholds(o.thresholds); {
+	case err != nil:
+		return fmt.Errorf("--fail-under: %w", err)
+	// An unset variable in a script must not switch the gate off.
+	case flags.Changed("fail-under") && len(r.Thresholds) == 0:
+		return errors.New("--fail-under is empty")
+	case flags.Changed("diff") && r.Diff == "":
+		return errors.New("--diff is empty")
+	case r.Diff == "" && slices.ContainsFunc(r.Thresholds, engine.Threshold.NeedsDiff):
+		return errors.New("--fail-under patch needs --diff")
+	}
+	return cmp.Or(o.sources.apply(r), r.Filter.Check())
 }
 
 func (a *app) loadReport(ctx context.Context, request *engine.ReportRequest) (report *engine.Report, problems diag.List) {
-	if folder, err := os.Getwd(); err == nil {
-		request.Filter.Root = srcpath.Resolve("", folder)
-	}
-	request.Progress = new(engine.Progress)
+	request.Progress, request.Version = new(engine.Progress), console.Version()
 	a.withProgress(request.Progress, func() { report, problems = engine.LoadReport(ctx, request) })
 	return report, problems
 }
 
 func (a *app) report(ctx context.Context, options *reportOptions) error {
 	report, problems := a.loadReport(ctx, &options.request)
-	return a.writeThenConclude(ctx, report != nil, problems, func() error { return a.writeOutputs(ctx, report, options) })
+	if report == nil {
+		return a.conclude(ctx, problems)
+	}
+	err := a.writeOutputs(ctx, report, options)
+	verdict := a.conclude(ctx, report.Summary.Problems)
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	return verdict
 }
 
 func (a *app) writeOutputs(ctx context.Context, report *engine.Report, options *reportOptions) (err error) {
-	var renderers []render.Renderer
-	var files []*fileio.Output
-	stdoutIsFree := true
-	for _, out := range options.outputs {
-		if out.path == "" {
-			continue
-		}
-		file, err := fileio.Create(out.path, a.Out)
-		if err != nil {
-			return err
-		}
-		defer file.Discard()
-		files, renderers = append(files, file), append(renderers, out.newRenderer(file, report.Program))
-		stdoutIsFree = stdoutIsFree && !fileio.IsStdout(out.path)
+	if slices.ContainsFunc(options.request.Outputs, fileio.IsStdout) {
+		return report.Publish(ctx, options.outputs, a.Out)
 	}
-	if write := func() { err = report.Write(ctx, renderers) }; stdoutIsFree {
-		a.withProgress(options.request.Progress, write)
-	} else {
-		write()
-	}
-	for _, file := range files {
-		if err == nil {
-			err = file.Commit()
-		}
-	}
-	if err != nil || !stdoutIsFree {
+	a.withProgress(options.request.Progress, func() { err = report.Publish(ctx, options.outputs, a.Out) })
+	if err != nil || report.Refused() {
 		return err
 	}
 	return fileio.WriteFile("-", a.Out, func(w io.Writer) error {

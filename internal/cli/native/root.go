@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,10 +26,11 @@ import (
 type exitStatus int
 
 const (
-	exitFailed      exitStatus = 1
-	exitUsage       exitStatus = 2
-	exitInterrupted exitStatus = console.ExitInterrupted
-	exitPipeClosed  exitStatus = console.ExitPipeClosed
+	exitFailed         exitStatus = 1
+	exitUsage          exitStatus = 2
+	exitBelowThreshold exitStatus = 3
+	exitInterrupted    exitStatus = console.ExitInterrupted
+	exitPipeClosed     exitStatus = console.ExitPipeClosed
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -72,9 +74,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `profcov turns the profiles of instrumented C, C++, Rust and Swift programs into
 coverage reports and into input for profile-guided optimisation.
 
-Exit status: 0 done, 1 failed, 2 wrong usage.`,
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 		Example: `  profcov report build/                   a table, from all binaries and profiles in build/
-  profcov report build/ --lcov cov.info   the same, and an LCOV file
+  profcov report build/ --html cov/       the same, and pages to browse
   profcov show src/parse.c build/         one source file, with its counts
   profcov merge profiles/ -o app.profdata a profile for -fprofile-use
   profcov doctor build/                   what the files are, and what is wrong with them`,
@@ -89,7 +91,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
 	return root
 }
@@ -141,10 +143,13 @@ func (a *app) conclude(ctx context.Context, problems diag.List) error {
 		return exitInterrupted
 	}
 	diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems)
-	if problems.Worst() == diag.Error {
+	switch {
+	case problems.Worst() != diag.Error:
+		return nil
+	case slices.ContainsFunc(problems, func(d *diag.Diagnostic) bool { return d.Severity == diag.Error && d.Code != diag.BelowThreshold }):
 		return exitFailed
 	}
-	return nil
+	return exitBelowThreshold
 }
 
 // writeThenConclude puts warnings after the result, where a long one cannot scroll them away.

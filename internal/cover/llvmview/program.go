@@ -117,10 +117,12 @@ func (p *Program) FunctionsIn(file uint32) []*Function {
 }
 
 // Groups lists the functions that are defined in a file, with those that start at one place together.
-func (p *Program) Groups(file uint32) (groups [][]*Function) {
+func (p *Program) Groups(file uint32) [][]*Function { return groupsOf(file, p.users[file]) }
+
+func groupsOf(file uint32, functions []*Function) (groups [][]*Function) {
 	var starts []cover.Position
 	byStart := map[cover.Position][]*Function{}
-	for _, f := range p.users[file] {
+	for _, f := range functions {
 		if f.Files[f.Shape.Main] != file {
 			continue
 		}

@@ -38,7 +38,7 @@ type Viewer struct {
 	flattener cover.Flattener
 	counted   []cover.Counted
 	lines     []cover.Line
-	text      Text
+	lastText  Text
 	firstOf   map[*cover.Definition]int
 	idle      map[*cover.Shape]cover.Totals
 }
@@ -55,12 +55,14 @@ func (p *Program) Viewers(n int) []Viewer {
 func addWrapping(a, b uint64) uint64 { return a + b }
 
 // File returns the coverage of a file. It lasts until the next call.
-func (v *Viewer) File(file uint32) *Text {
-	t := &v.text
+func (v *Viewer) File(file uint32) *Text { return v.text(file, v.users[file]) }
+
+func (v *Viewer) text(file uint32, functions []*Function) *Text {
+	t := &v.lastText
 	*t = Text{File: file, Segments: t.Segments[:0], Expansions: t.Expansions[:0], Branches: t.Branches[:0]}
 	v.counted = v.counted[:0]
 	clear(v.firstOf)
-	for _, f := range v.users[file] {
+	for _, f := range functions {
 		// Instantiations of one definition have the same spans, so they are added before the sort.
 		at, isRepeat := v.firstOf[f.Definition]
 		if !isRepeat {

@@ -4,6 +4,7 @@ package annotate
 import (
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -20,13 +21,14 @@ type printer struct {
 }
 
 // Write prints each line with its count, and below it what else is known of that line.
-func Write(out io.Writer, file *cover.File, source *render.Source, color bool) error {
+func Write(out io.Writer, file *render.File, color bool) error {
+	source := file.Source
 	p := &printer{source: source, color: color, numberWidth: len(strconv.Itoa(source.Len())), countWidth: 1}
 	for _, line := range file.Lines {
 		p.countWidth = max(p.countWidth, len(strconv.FormatUint(line.Count, 10)))
 	}
-	p.heading(file)
-	for line := range render.ByLine(file, source) {
+	p.heading(file.File)
+	for line := range render.ByLine(file.File, source, 1, math.MaxUint32) {
 		p.line(line)
 		for branch := range cover.Branches(line.Outcomes) {
 			p.branch(branch)
@@ -60,8 +62,8 @@ func (p *printer) line(line *render.Line) {
 	}
 	fmt.Fprintf(p, "%s %s | ", render.Dim.Paint(p.color, fmt.Sprintf("%*d", p.numberWidth, line.Number)), style.Paint(p.color, fmt.Sprintf("%*s", p.countWidth, count)))
 	var carets strings.Builder
-	for text, uncovered := range line.Pieces() {
-		text = diag.Printable(text)
+	for piece, uncovered := range line.Pieces() {
+		text := diag.Printable(string(piece))
 		p.WriteString(render.OnRed.Paint(p.color && uncovered, text))
 		for _, r := range text {
 			switch {
@@ -112,14 +114,10 @@ func (p *printer) branch(outcomes []cover.Outcome) {
 func (p *printer) decision(d *cover.Decision) {
 	p.note("  %s%s", render.Dim.Paint(p.color, "MC/DC"), p.quote(d.Place))
 	for i, vector := range d.Vectors {
-		values := make([]string, len(vector.Values))
-		for j, value := range vector.Values {
-			values[j] = string(value.Letter())
-		}
-		p.note("    vector %d: %s -> %t", i+1, strings.Join(values, " "), vector.Result)
+		p.note("    vector %d: %s", i+1, spell(vector))
 	}
 	for i, c := range d.Conditions {
-		verdict := render.Red.Paint(p.color, "no independence pair")
+		verdict := render.Red.Paint(p.color, "no independence pair") + missing(d, i)
 		if c.Constant {
 			verdict = "constant"
 		} else if c.Pair.Found() {
@@ -129,4 +127,23 @@ func (p *printer) decision(d *cover.Decision) {
 		}
 		p.note("    condition %d%s: %s", i+1, p.quote(c.Place), verdict)
 	}
+}
+
+func spell(vector cover.Vector) string {
+	var text []byte
+	for _, value := range vector.Values {
+		text = append(text, value.Letter(), ' ')
+	}
+	return fmt.Sprintf("%s-> %t", text, vector.Result)
+}
+
+func missing(d *cover.Decision, condition int) string {
+	var vectors []string
+	for _, vector := range d.MissingVectors(condition) {
+		vectors = append(vectors, spell(vector))
+	}
+	if len(vectors) == 0 {
+		return ""
+	}
+	return "; test " + strings.Join(vectors, " and ")
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Version changes only if a field must change its meaning.
@@ -17,12 +17,12 @@ const Version = 1
 // Renderer streams the document, one file to a line.
 type Renderer struct {
 	Out     io.Writer
-	Program *cover.Program
+	Names   *symtab.Table
 	started bool
 }
 
 // AppendFile renders a file's object.
-func (r *Renderer) AppendFile(dst []byte, f *cover.File) []byte { return Append(dst, r.fileOf(f)) }
+func (r *Renderer) AppendFile(dst []byte, f *render.File) []byte { return Append(dst, r.fileOf(f)) }
 
 // Append encodes a value that is known to be encodable, leaving the angle brackets of C++ names readable.
 func Append(dst []byte, value any) []byte {
@@ -47,7 +47,7 @@ func (r *Renderer) WriteFile(object []byte) error {
 
 // Finish ends the document. A report always has a file.
 func (r *Renderer) Finish(s *render.Summary) error {
-	_, err := fmt.Fprintf(r.Out, "\n],\"totals\":%s,\"used\":%s,\"diagnostics\":%s}\n",
-		Append(nil, totalsOf(&s.Totals)), Append(nil, s.Used), Append(nil, Diagnostics(s.Problems)))
+	_, err := fmt.Fprintf(r.Out, "\n],\"totals\":%s,\"thresholds\":%s,\"used\":%s,\"diagnostics\":%s}\n",
+		Append(nil, totalsOf(&s.Totals, s.Patch)), Append(nil, each(s.Checks, thresholdOf)), Append(nil, s.Used), Append(nil, Diagnostics(s.Problems)))
 	return err
 }

@@ -1,8 +1,11 @@
 package jsonout
 
 import (
+	"encoding/json"
+
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -16,14 +19,25 @@ type file struct {
 	Decisions []decision       `json:"decisions"`
 }
 
+type threshold struct {
+	Metric string      `json:"metric"`
+	Least  json.Number `json:"least"`
+	Passed bool        `json:"passed"`
+}
+
+func thresholdOf(c render.Check) threshold {
+	return threshold{c.Metric, json.Number(c.Least), c.Passed}
+}
+
 type tally struct {
 	Covered int `json:"covered"`
 	Total   int `json:"total"`
 }
 
 type line struct {
-	Line  uint32 `json:"line"`
-	Count uint64 `json:"count"`
+	Line    uint32 `json:"line"`
+	Count   uint64 `json:"count"`
+	Changed bool   `json:"changed,omitempty"`
 }
 
 type place struct {
@@ -92,8 +106,11 @@ func placeOf(p cover.Place) place {
 	return place{p.Start.Line(), p.Start.Column(), p.End.Line(), p.End.Column(), p.InMacro}
 }
 
-func totalsOf(totals *cover.Totals) map[string]tally {
+func totalsOf(totals *cover.Totals, patch *cover.Tally) map[string]tally {
 	measured := map[string]tally{}
+	if patch != nil && patch.Total > 0 {
+		measured["patch"] = tally(*patch)
+	}
 	for metric, t := range totals {
 		if t.Total > 0 {
 			measured[cover.Metric(metric).String()] = tally(t)
@@ -102,15 +119,14 @@ func totalsOf(totals *cover.Totals) map[string]tally {
 	return measured
 }
 
-func (r *Renderer) fileOf(f *cover.File) file {
-	totals := f.Totals()
+func (r *Renderer) fileOf(f *render.File) file {
 	branches := []branch{}
 	for outcomes := range cover.Branches(f.Outcomes) {
 		branches = append(branches, branch{placeOf(outcomes[0].Place), each(outcomes, func(o cover.Outcome) side { return side{o.Side.String(), o.Count} })})
 	}
 	return file{
-		Path: f.Path, Totals: totalsOf(&totals), Branches: branches,
-		Lines:     each(f.Lines, func(l cover.Line) line { return line{l.Number, l.Count} }),
+		Path: f.Path, Totals: totalsOf(&f.Sums, &f.Patch), Branches: branches,
+		Lines:     each(f.Lines, func(l cover.Line) line { return line{l.Number, l.Count, f.Changed.Has(l.Number)} }),
 		Functions: each(f.Functions, r.functionOf),
 		Regions:   each(f.Regions, func(r cover.CodeRegion) region { return region{placeOf(r.Place), r.Count} }),
 		Decisions: each(f.Decisions, decisionOf),
@@ -118,8 +134,8 @@ func (r *Renderer) fileOf(f *cover.File) file {
 }
 
 func (r *Renderer) functionOf(f cover.Function) function {
-	return function{symtab.Demangle(r.Program.Symbol(&f)), placeOf(cover.Place{Span: f.Span}), f.Count,
-		each(r.Program.Instantiations(&f), func(n cover.Named) instantiation { return instantiation{n.Name, n.Count} })}
+	return function{symtab.Demangle(f.Symbol(r.Names)), placeOf(cover.Place{Span: f.Span}), f.Count,
+		each(f.Names(r.Names), func(n cover.Named) instantiation { return instantiation{n.Name, n.Count} })}
 }
 
 func decisionOf(d cover.Decision) decision {

@@ -16,8 +16,8 @@ import (
 
 // Renderer writes a record for each file.
 type Renderer struct {
-	Out     io.Writer
-	Program *cover.Program
+	Out   io.Writer
+	Names *symtab.Table
 }
 
 // WriteFile writes a record.
@@ -30,10 +30,14 @@ func (r *Renderer) WriteFile(record []byte) error {
 func (*Renderer) Finish(*render.Summary) error { return nil }
 
 // AppendFile renders a record.
-func (r *Renderer) AppendFile(dst []byte, file *cover.File) []byte {
-	totals := file.Totals()
+func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
+	totals := &file.Sums
 	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
-	names := r.functionNames(file)
+	names := render.FunctionNames(file.Functions, r.Names)
+	for i, name := range names {
+		// genhtml ends a name at a comma.
+		names[i] = strings.ReplaceAll(name, ",", ";")
+	}
 	for i, function := range file.Functions {
 		dst = append(append(AppendNumbers(dst, "FN:", ',', uint64(function.Start.Line())), names[i]...), '\n')
 	}
@@ -66,21 +70,6 @@ func AppendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
 // AppendTally renders the records of what was found and hit.
 func AppendTally(dst []byte, prefix string, t cover.Tally) []byte {
 	return fmt.Appendf(dst, "%sF:%d\n%sH:%d\n", prefix, t.Total, prefix, t.Covered)
-}
-
-// functionNames suits genhtml, which ends a name at a comma and takes equal names for one function.
-func (r *Renderer) functionNames(file *cover.File) []string {
-	names := make([]string, len(file.Functions))
-	taken := make(map[string]bool, len(names))
-	for i := range file.Functions {
-		function := &file.Functions[i]
-		name := strings.ReplaceAll(diag.Printable(symtab.Demangle(r.Program.Symbol(function))), ",", ";")
-		if taken[name] {
-			name = fmt.Sprintf("%s [%d:%d]", name, function.Start.Line(), function.Start.Column())
-		}
-		names[i], taken[name] = name, true
-	}
-	return names
 }
 
 // appendBranches numbers the branches of each line from 0. One that was never reached has "-" for its counts.

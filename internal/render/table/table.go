@@ -47,7 +47,7 @@ func (c column) width() int {
 func Write(out io.Writer, s *render.Summary, o Options) error {
 	names := make([]string, len(s.Files))
 	for i, file := range s.Files {
-		names[i] = file.Path
+		names[i] = file.Name
 	}
 	folder, nameWidth := srcpath.CommonFolder(names), len("Total")
 	for i, name := range names {
@@ -67,9 +67,9 @@ func Write(out io.Writer, s *render.Summary, o Options) error {
 	rule := render.Dim.Paint(o.Color, strings.Repeat("-", len(header))) + "\n"
 	text.WriteString(render.Bold.Paint(o.Color, header) + "\n" + rule)
 	for i := range s.Files {
-		text.WriteString(fitName(names[i], nameWidth) + o.cells(columns, &s.Files[i].Totals))
+		text.WriteString(fitName(names[i], nameWidth) + o.cells(columns, &s.Files[i].Sums))
 	}
-	text.WriteString(rule + render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals) + "\n")
+	text.WriteString(rule + render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals) + "\n" + o.patch(s))
 	for _, sentence := range s.Used.Sentences() {
 		text.WriteString(render.Dim.Paint(o.Color, sentence) + "\n")
 	}
@@ -80,9 +80,9 @@ func Write(out io.Writer, s *render.Summary, o Options) error {
 // fit drops the counts, from the last column to the first, and then shortens the names.
 func (o Options) fit(totals *cover.Totals, nameWidth int) ([]column, int) {
 	var columns []column
-	for metric, title := range [cover.Metrics]string{"Lines", "Functions", "Regions", "Branches", "MC/DC"} {
+	for metric := range cover.Metrics {
 		if total := totals[metric]; total.Total > 0 {
-			columns = append(columns, column{cover.Metric(metric), title, len(fraction(total))})
+			columns = append(columns, column{metric, render.Title(metric), len(render.Fraction(total))})
 		}
 	}
 	if o.Width == 0 {
@@ -103,7 +103,22 @@ func (o Options) fit(totals *cover.Totals, nameWidth int) ([]column, int) {
 	return columns, min(nameWidth, max(room(), shortestName))
 }
 
-func fraction(t cover.Tally) string { return fmt.Sprintf("%d/%d", t.Covered, t.Total) }
+func (o Options) patch(s *render.Summary) string {
+	switch {
+	case s.Patch == nil:
+		return ""
+	case s.Patch.Total == 0:
+		return "Patch: no changed line has code.\n\n"
+	}
+	text := fmt.Sprintf("%s %s %s of the changed lines\n", render.Bold.Paint(o.Color, "Patch:"), render.Fraction(*s.Patch),
+		render.GradeOf(*s.Patch).Style().Paint(o.Color, render.Percent(*s.Patch)))
+	for _, file := range s.Files {
+		if len(file.Untested) > 0 {
+			text += fmt.Sprintf("  %s: %s not covered\n", diag.Printable(file.Relative), render.Red.Paint(o.Color, render.Ranges(file.Untested)))
+		}
+	}
+	return text + "\n"
+}
 
 // fitName keeps the end of a path, which says the most.
 func fitName(name string, width int) string {
@@ -118,7 +133,7 @@ func (o Options) cells(columns []column, totals *cover.Totals) string {
 	for _, c := range columns {
 		tally, counts := totals[c.metric], ""
 		if c.countWidth > 0 && tally.Total > 0 {
-			counts = fraction(tally) + " "
+			counts = render.Fraction(tally) + " "
 		}
 		percent := render.GradeOf(tally).Style().Paint(o.Color, fmt.Sprintf("%*s", percentWidth, render.Percent(tally)))
 		row += fmt.Sprintf("%s%*s%s", gap, c.width()-percentWidth, counts, percent)

@@ -1,0 +1,154 @@
+// Package highlight tells keywords, strings and comments from the rest of a source file.
+package highlight
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Kind is what a byte belongs to.
+type Kind = byte
+
+// The kinds.
+const (
+	Plain Kind = iota
+	Keyword
+	Type
+	String
+	Number
+	Comment
+	Directive
+	Kinds
+)
+
+// Classify returns a kind for each byte of a file, reusing the storage of kinds.
+func Classify(path string, text []byte, kinds []Kind) []Kind {
+	kinds = slices.Grow(kinds[:0], len(text))[:len(text)]
+	clear(kinds)
+	l := languageOf(path)
+	for at := 0; l != nil && at < len(text); {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
+		kind, size := l.token(text, at)
+		for i := 0; kind != Plain && i < size; i++ {
+			kinds[at+i] = kind
+		}
+		at += size
+	}
+	return kinds
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isWord(b byte) bool {
+	return 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || isDigit(b) || b >= 0x80
+}
+
+func wordSize(text []byte) (n int) {
+	for n < len(text) && isWord(text[n]) {
+		n++
+	}
+	return n
+}
+
+// through returns the size of text up to and with the first closer after an offset, or all of it.
+func through(text []byte, from int, closer string) int {
+	if at := bytes.Index(text[from:], []byte(closer)); at >= 0 {
+		return from + at + len(closer)
+	}
+	return len(text)
+}
+
+func (l *language) token(text []byte, at int) (Kind, int) {
+	rest := text[at:]
+	opens := func(opener string) bool { return len(rest) >= len(opener) && string(rest[:len(opener)]) == opener }
+	switch first := rest[0]; {
+	case isDigit(first):
+		return Number, numberSize(rest)
+	case isWord(first):
+		return l.word(rest)
+	case first == l.lineComment[0] && opens(l.lineComment):
+		return Comment, through(rest, 0, "\n")
+	case first == '/' && opens("/*") && l.lineComment == "//":
+		return Comment, l.blockCommentSize(rest)
+	case first == '"' && l.tripleQuotes && opens(`"""`):
+		return String, through(rest, 3, `"""`)
+	case first == '\'' && l.rust && wordSize(rest[1:]) > 0 && !bytes.HasPrefix(rest[1+wordSize(rest[1:]):], []byte("'")):
+		return Type, 1 + wordSize(rest[1:])
+	case first == '"' || first == '\'':
+		return String, quotedSize(rest, l.rust && first == '"')
+	case first == '#' && l.rust && (opens("#[") || opens("#![")):
+		return Directive, through(rest[:through(rest, 0, "\n")], 0, "]")
+	case first == '#' && !l.rust:
+		name := bytes.TrimLeft(rest[1:], " \t")
+		return Directive, len(rest) - len(name) + wordSize(name)
+	}
+	return Plain, 1
+}
+
+func numberSize(text []byte) (n int) {
+	for n = wordSize(text); n+1 < len(text) && (text[n] == '.' || text[n] == '\'') && isDigit(text[n+1]); {
+		n += 1 + wordSize(text[n+1:])
+	}
+	return n
+}
+
+func (l *language) word(text []byte) (Kind, int) {
+	n := wordSize(text)
+	if n <= 3 && n < len(text) {
+		if size := l.rawStringSize(text, n); size > 0 {
+			return String, size
+		}
+	}
+	if l.rust && n+1 < len(text) && text[n] == '!' && text[n+1] != '=' {
+		return Directive, n + 1
+	}
+	if text[0] < 'a' || n > longestWord {
+		return Plain, n
+	}
+	return l.words[string(text[:n])], n
+}
+
+// rawStringSize knows C++'s R"x(...)x" and Rust's r#"..."#. It returns 0 for anything else.
+func (l *language) rawStringSize(text []byte, prefix int) int {
+	const longestDelimiter = 17
+	ahead := text[prefix:min(len(text), prefix+longestDelimiter+1)]
+	switch last := text[prefix-1]; {
+	case l.rust && last == 'r' && (prefix == 1 || prefix == 2 && text[0] <= 'c'):
+		if hashes := len(ahead) - len(bytes.TrimLeft(ahead, "#")); hashes < len(ahead) && ahead[hashes] == '"' {
+			return through(text, prefix+hashes+1, `"`+string(ahead[:hashes]))
+		}
+	case !l.rust && last == 'R' && ahead[0] == '"':
+		if delimiter, _, opens := bytes.Cut(ahead[1:], []byte("(")); opens {
+			return through(text, prefix+len(delimiter)+2, ")"+string(delimiter)+`"`)
+		}
+	}
+	return 0
+}
+
+func (l *language) blockCommentSize(text []byte) int {
+	depth, n := 1, 2
+	for ; depth > 0 && n+1 < len(text); n++ {
+		if text[n] == '*' && text[n+1] == '/' {
+			depth, n = depth-1, n+1
+		} else if l.nestsComments && text[n] == '/' && text[n+1] == '*' {
+			depth, n = depth+1, n+1
+		}
+	}
+	return n
+}
+
+// quotedSize ends an unclosed literal with its line, so that a stray quote colours no more than that.
+func quotedSize(text []byte, spansLines bool) int {
+	for n := 1; n < len(text); n++ {
+		switch {
+		case text[n] == '\\':
+			n++
+		case text[n] == text[0], text[n] == '\n' && !spansLines:
+			return n + 1
+		}
+	}
+	return len(text)
+}

@@ -1,0 +1,71 @@
+package highlight
+
+import (
+	"path"
+	"strings"
+	"sync"
+)
+
+type language struct {
+	words                             map[string]Kind
+	lineComment                       string
+	nestsComments, tripleQuotes, rust bool
+}
+
+const longestWord = len("reinterpret_cast")
+
+func define(l language, keywords, types string) func() *language {
+	return sync.OnceValue(func() *language {
+		l.words = map[string]Kind{}
+		for kind, words := range map[Kind]string{Keyword: keywords, Type: types} {
+			for word := range strings.FieldsSeq(words) {
+				l.words[word] = kind
+			}
+		}
+		return &l
+	})
+}
+
+var (
+	cFamily = define(language{lineComment: "//"},
+		`alignas alignof asm auto break case catch class co_await co_return co_yield concept const const_cast consteval constexpr
+		constinit continue decltype default delete do dynamic_cast else enum explicit export extern false final for friend goto if
+		inline mutable namespace new noexcept nullptr operator override private protected public register reinterpret_cast requires
+		restrict return sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef
+		typeid typename union using virtual volatile while`,
+		`bool char char8_t char16_t char32_t double float int long short signed unsigned void wchar_t size_t ssize_t ptrdiff_t
+		int8_t int16_t int32_t int64_t intptr_t uint8_t uint16_t uint32_t uint64_t uintptr_t`)
+	rust = define(language{lineComment: "//", nestsComments: true, rust: true},
+		`as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod move mut pub ref
+		return self static struct super trait true type union unsafe use where while`,
+		`bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize`)
+	swift = define(language{lineComment: "//", nestsComments: true, tripleQuotes: true},
+		`actor as associatedtype async await break case catch class continue default defer deinit do else enum extension fallthrough
+		false fileprivate final for func guard if import in init inout internal is let mutating nil open override private protocol
+		public repeat rethrows return self static struct subscript super switch throw throws true try typealias var where while`, "")
+	// The last two are for the languages that come in through LCOV files.
+	braces = define(language{lineComment: "//"},
+		`async await break case catch class const continue default defer do else enum export extends false finally for func function
+		if import interface let new null package private public range return static struct switch this throw true try type var while`, "")
+	script = define(language{lineComment: "#", tripleQuotes: true},
+		`and as async await break case class continue def do done elif else end except fi finally for from if import in is lambda
+		not or pass raise return then try while with yield`, "")
+)
+
+// languageOf returns nil for text that is better left plain.
+func languageOf(file string) *language {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".rs":
+		return rust()
+	case ".swift":
+		return swift()
+	case ".js", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".java", ".kt", ".cs", ".dart":
+		return braces()
+	case ".py", ".rb", ".sh", ".pl":
+		return script()
+	case ".f", ".f90", ".f95", ".adb", ".ads", ".s", ".asm":
+		return nil
+	}
+	// Headers go by many endings, and those of the C++ library by none.
+	return cFamily()
+}

@@ -1,0 +1,92 @@
+package htmlout
+
+import (
+	"strconv"
+
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/render/highlight"
+)
+
+// The style of a byte is its highlight.Kind, with these.
+const (
+	uncovered byte = 8 << iota
+	macroUse
+)
+
+// styledSource is a source file with a style for each byte.
+type styledSource struct {
+	*render.Source
+	styles []byte
+}
+
+// readStyled returns nil if the file cannot be read.
+func readStyled(path string) *styledSource {
+	source := new(render.Source)
+	if source.Read(path) != nil {
+		return nil
+	}
+	return &styledSource{source, highlight.Classify(path, source.Text, nil)}
+}
+
+func (s *styledSource) has(line uint32) bool { return s != nil && line > 0 && int(line) <= s.Len() }
+
+// mark adds a style to a stretch of a line, less the blanks around it. It reports whether any text was left.
+func (s *styledSource) mark(line uint32, from, to int, style byte) bool {
+	text, styles := s.Line(line), s.styles[s.Start(line):]
+	for from < to && text[from] <= ' ' {
+		from++
+	}
+	for from < to && text[to-1] <= ' ' {
+		to--
+	}
+	for i := from; i < to; i++ {
+		styles[i] |= style
+	}
+	return from < to
+}
+
+// code writes the text of a line.
+func (m *markup) code(s *styledSource, line uint32) {
+	const classes = " ktsncd"
+	text, styles := s.Line(line), s.styles[s.Start(line):]
+	dst := append(*m, "<code>"...)
+	for from, to := 0, 0; from < len(text); from = to {
+		style := styles[from]
+		for to < len(text) && styles[to] == style {
+			to++
+		}
+		switch {
+		case style == highlight.Plain:
+			dst = appendEscaped(dst, text[from:to])
+			continue
+		case style < uncovered:
+			dst = append(append(dst, "<i class="...), classes[style], '>')
+		default:
+			dst = append(append(dst, `<i class="`...), classes[style%uncovered])
+			if style&uncovered != 0 {
+				dst = append(dst, " x"...)
+			}
+			if style&macroUse != 0 {
+				dst = append(dst, " m"...)
+			}
+			dst = append(dst, `">`...)
+		}
+		dst = append(appendEscaped(dst, text[from:to]), "</i>"...)
+	}
+	*m = append(dst, "</code>"...)
+}
+
+// appendCount has at most six characters. It rounds down.
+func (o *Options) appendCount(dst []byte, count uint64) []byte {
+	if o.BinaryCounts {
+		count = min(count, 1)
+	}
+	start := len(dst)
+	dst = strconv.AppendUint(dst, count, 10)
+	digits := len(dst) - start
+	if digits <= 6 {
+		return dst
+	}
+	whole := start + (digits-1)%3 + 1
+	return append(dst[:whole], '.', dst[whole], " kMGTPE"[(digits-1)/3])
+}

@@ -1,0 +1,96 @@
+package htmlout
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/render"
+)
+
+// indexData is what the script of the index builds its table and its map from.
+type indexData struct {
+	Columns    []string   `json:"columns"`
+	Watermarks [2]float64 `json:"watermarks"`
+	// Lines is the column that the map shows.
+	Lines int         `json:"lines"`
+	Files []indexFile `json:"files"`
+}
+
+type indexFile struct {
+	Name string `json:"name"`
+	Page string `json:"page"`
+	// Sums has what is covered and the total, for each column.
+	Sums [][2]int `json:"sums"`
+}
+
+func (s *Site) index(summary *render.Summary) []byte {
+	var m markup
+	var patch cover.Tally
+	if summary.Patch != nil {
+		patch = *summary.Patch
+	}
+	m.head(indexName, "", s.Title, "profcov-index.js")
+	m.printf("<header class=index><h1>%s</h1>", s.Title)
+	m.figures(s.Options, &summary.Totals, patch)
+	m.raw("</header>\n<main class=index>")
+	m.findings(summary)
+	m.raw(`<section id=map aria-hidden=true></section>
+<div class=tools><input id=search type=search placeholder="Search files  ( / )" aria-label="Search files" autocomplete=off spellcheck=false>
+<span id=found role=status></span><span class=legend aria-hidden=true>Area is lines; colour is coverage: 0% <i></i> 100%</span></div>
+<table id=files></table>
+<noscript><ul class=plain>`)
+	for i := range summary.Files {
+		m.printf("<li><b>%s</b> <a href=\"%s\">%s</a>\n", render.Percent(summary.Files[i].Sums[cover.Lines]), href(s.names[i]), summary.Files[i].Relative)
+	}
+	// This escapes <, so that no name can end the script.
+	data, _ := json.Marshal(s.indexData(summary, patch.Total > 0))
+	m.raw("</ul></noscript></main>\n<script type=application/json id=data>", string(data), "</script>\n")
+	m.foot(strings.Join(append(summary.Used.Sentences(), s.Footer), " "))
+	return m
+}
+
+func (m *markup) findings(summary *render.Summary) {
+	for _, check := range summary.Checks {
+		if !check.Passed {
+			m.printf("<p class=notice><b>Threshold missed:</b> %s is at %s, and must reach %s%%.</p>\n", check.Metric, render.Percent(check.Tally), check.Least)
+		}
+	}
+	warnings := slices.DeleteFunc(slices.Clone(summary.Problems), func(d *diag.Diagnostic) bool { return d.Severity != diag.Warning })
+	if len(warnings) == 0 {
+		return
+	}
+	var text strings.Builder
+	diag.Printer{}.Print(&text, warnings)
+	m.printf("<details class=notice><summary><b>%s</b> about the inputs</summary><pre>", diag.Count(len(warnings), "warning"))
+	for line := range strings.SplitSeq(strings.TrimSpace(text.String()), "\n") {
+		m.printf("%s\n", line)
+	}
+	m.raw("</pre></details>\n")
+}
+
+func (s *Site) indexData(summary *render.Summary, hasPatch bool) *indexData {
+	data := &indexData{Watermarks: s.Watermarks, Files: make([]indexFile, len(summary.Files))}
+	for i := range data.Files {
+		data.Files[i] = indexFile{Name: summary.Files[i].Relative, Page: href(s.names[i])}
+	}
+	addColumn := func(title string, of func(*render.FileTotals) cover.Tally) {
+		data.Columns = append(data.Columns, title)
+		for i := range data.Files {
+			t := of(&summary.Files[i])
+			data.Files[i].Sums = append(data.Files[i].Sums, [2]int{t.Covered, t.Total})
+		}
+	}
+	if hasPatch {
+		addColumn("Changed", func(f *render.FileTotals) cover.Tally { return f.Patch })
+		data.Lines = 1
+	}
+	for metric := range cover.Metrics {
+		if metric == cover.Lines || summary.Totals[metric].Total > 0 && !s.Hidden[metric] {
+			addColumn(render.Title(metric), func(f *render.FileTotals) cover.Tally { return f.Sums[metric] })
+		}
+	}
+	return data
+}

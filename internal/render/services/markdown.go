@@ -1,0 +1,165 @@
+package services
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/render"
+)
+
+// Markdown writes a summary for a job's page or a pull request.
+type Markdown struct{ Out io.Writer }
+
+// These keep it within the 65,536 characters of a GitHub comment.
+const (
+	mostRows    = 50
+	mostRanges  = 20
+	mostNotices = 10
+	mostRunes   = 200
+)
+
+// AppendFile adds nothing.
+func (Markdown) AppendFile(dst []byte, _ *render.File) []byte { return dst }
+
+// WriteFile adds nothing.
+func (Markdown) WriteFile([]byte) error { return nil }
+
+// Finish writes the document.
+func (m Markdown) Finish(s *render.Summary) error {
+	out := bufio.NewWriter(m.Out)
+	fmt.Fprintf(out, "## Coverage: %s of lines", render.Percent(s.Totals[cover.Lines]))
+	if s.Patch != nil && s.Patch.Total > 0 {
+		fmt.Fprintf(out, ", %s of the patch", render.Percent(*s.Patch))
+	}
+	writeTotals(out, s)
+	writeChanges(out, s)
+	writeProblems(out, s.Problems)
+	writeFiles(out, s)
+	fmt.Fprintf(out, "\n<sub>%s</sub>\n", strings.Join(s.Used.Sentences(), " "))
+	return out.Flush()
+}
+
+func writeTotals(out io.Writer, s *render.Summary) {
+	head, rule := "| Metric | Covered | Total | Coverage |", "|:--|--:|--:|--:|"
+	if len(s.Checks) > 0 {
+		head, rule = head+" Threshold |", rule+":--|"
+	}
+	fmt.Fprintf(out, "\n\n%s\n%s\n", head, rule)
+	row := func(title, metric string, t cover.Tally) {
+		verdict := ""
+		for _, check := range s.Checks {
+			switch {
+			case check.Metric != metric:
+			case check.Passed:
+				verdict = " ✅ meets " + check.Least + "%"
+			case check.Total == 0:
+				verdict = " ❌ **not measured**"
+			default:
+				verdict = " ❌ **below " + check.Least + "%**"
+			}
+		}
+		if t.Total > 0 || verdict != "" {
+			fmt.Fprintf(out, "| %s | %d | %d | %s |%s\n", title, t.Covered, t.Total, render.Percent(t), verdict+strings.Repeat(" |", min(len(s.Checks), 1)))
+		}
+	}
+	for metric := range cover.Metrics {
+		row(render.Title(metric), metric.String(), s.Totals[metric])
+	}
+	if s.Patch != nil {
+		row("Patch", "patch", *s.Patch)
+	}
+}
+
+func writeChanges(out io.Writer, s *render.Summary) {
+	if s.Patch == nil {
+		return
+	}
+	if s.Patch.Total == 0 {
+		fmt.Fprint(out, "\nNo changed line has code.\n")
+		return
+	}
+	fmt.Fprint(out, "\n| Changed file | Patch | Lines not covered |\n|:--|--:|:--|\n")
+	writeRows(out, s.Files, func(f *render.FileTotals) cover.Tally { return f.Patch }, func(f *render.FileTotals) string {
+		ranges := render.Ranges(f.Untested[:min(len(f.Untested), mostRanges)])
+		if len(f.Untested) > mostRanges {
+			ranges += ", …"
+		}
+		return figure(f.Patch) + " | " + ranges + " |"
+	})
+}
+
+func writeFiles(out io.Writer, s *render.Summary) {
+	head, rule := "| File |", "|:--|"
+	var metrics []cover.Metric
+	for metric := range cover.Metrics {
+		if s.Totals[metric].Total > 0 {
+			metrics, head, rule = append(metrics, metric), head+" "+render.Title(metric)+" |", rule+"--:|"
+		}
+	}
+	fmt.Fprintf(out, "\n<details><summary>Files, by lines not covered</summary>\n\n%s\n%s\n", head, rule)
+	writeRows(out, s.Files, func(f *render.FileTotals) cover.Tally { return f.Sums[cover.Lines] }, func(f *render.FileTotals) (cells string) {
+		for _, metric := range metrics {
+			cells += figure(f.Sums[metric]) + " | "
+		}
+		return strings.TrimSpace(cells)
+	})
+	fmt.Fprint(out, "\n</details>\n")
+}
+
+// writeRows lists the files that have something to count, those that miss the most first.
+func writeRows(out io.Writer, files []render.FileTotals, tally func(*render.FileTotals) cover.Tally, cells func(*render.FileTotals) string) {
+	files = slices.DeleteFunc(slices.Clone(files), func(f render.FileTotals) bool { return tally(&f).Total == 0 })
+	missed := func(f *render.FileTotals) int { return tally(f).Total - tally(f).Covered }
+	slices.SortStableFunc(files, func(a, b render.FileTotals) int { return missed(&b) - missed(&a) })
+	for i := range min(len(files), mostRows) {
+		fmt.Fprintf(out, "| %s | %s\n", code(files[i].Relative), cells(&files[i]))
+	}
+	if len(files) > mostRows {
+		fmt.Fprintf(out, "\nAnd %s more.\n", diag.Count(len(files)-mostRows, "file"))
+	}
+}
+
+// writeProblems shows what the reader of a green job would never look for in its log.
+func writeProblems(out io.Writer, problems diag.List) {
+	problems = slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool { return d.Severity == diag.Note || d.Code == diag.BelowThreshold })
+	for _, d := range problems[:min(len(problems), mostNotices)] {
+		fmt.Fprintf(out, "\n> **%s** %s\n", d.Severity, code(d.Error()))
+		for _, item := range d.Items[:min(len(d.Items), mostNotices)] {
+			fmt.Fprintf(out, "> - %s\n", code(item))
+		}
+	}
+	if len(problems) > mostNotices {
+		fmt.Fprintf(out, "\n> And %d more, in the log.\n", len(problems)-mostNotices)
+	}
+}
+
+func figure(t cover.Tally) string {
+	if t.Total == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%s (%s)", render.Percent(t), render.Fraction(t))
+}
+
+// code keeps text from becoming markup, a link or a mention. Backticks could not hold a | in a table and out of one alike.
+func code(text string) string {
+	var result strings.Builder
+	runes := []rune(diag.Printable(text))
+	if len(runes) > mostRunes {
+		runes = append(runes[:mostRunes], '…')
+	}
+	for i, r := range runes {
+		inWord := i > 0 && i+1 < len(runes) && unicode.IsLetter(runes[i-1]) && unicode.IsLetter(runes[i+1])
+		if strings.ContainsRune("<>&|`*[]\\~$!", r) || r == '_' && !inWord {
+			fmt.Fprintf(&result, "&#%d;", r)
+		} else {
+			result.WriteRune(r)
+		}
+	}
+	return "<code>" + result.String() + "</code>"
+}

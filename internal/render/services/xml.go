@@ -1,0 +1,14 @@
+// Package services writes the formats that CI services read. Their paths are relative to the repository.
+package services
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+// escaped suits both attributes and text. It replaces what XML cannot hold.
+func escaped(text string) string {
+	var result strings.Builder
+	_ = xml.EscapeText(&result, []byte(text))
+	return result.String()
+}
