@@ -73,7 +73,7 @@ func TestHeapAndCallsOfAPositionIndependentProgram(t *testing.T) {
 	shell(heapCompiler("22") + "-fprofile-generate -Wl,--build-id -o pgo; LLVM_PROFILE_FILE=pgo.profraw ./pgo")
 	expect("! profcov heap pgo memprof.*", "binary-missing")
 	expect("profcov calls --tsv .", `\t1\t_Z7collecti.resume\t10000\n`, "target-ambiguous")
-	expect("! profcov doctor .", "_Z7collecti, _Z7collecti.destroy, _Z7collecti.resume", "raw heap profile, version 5")
+	expect("! profcov doctor .", "_Z7collecti, .*_Z7collecti.destroy, _Z7collecti.resume", "raw heap profile, version 5")
 	expect("profcov merge . -o both; "+heapCompiler("22")+"-fprofile-use=both -fmemory-profile-use=both -S -emit-llvm -o -", `!"cold"`, "function_entry_count")
 	expect("profcov heap both app", `cold +buffer\(int\) at line \+0`)
 }

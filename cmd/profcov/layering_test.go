@@ -34,7 +34,7 @@ func TestImportsFlowDownwards(t *testing.T) {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if entry.Name() == "testdata" || entry.Name() == ".git" {
+		if entry.Name() == "testdata" || entry.Name() == ".git" || entry.Name() == ".ci" {
 			return fs.SkipDir
 		}
 		pkg, _ := build.ImportDir(path, 0)

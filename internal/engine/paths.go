@@ -74,7 +74,7 @@ func (l *loader) pathsWithCode(chosen *selection) []string {
 func (l *loader) locate(ctx context.Context, recorded []string, filter *srcpath.Filter) map[string]string {
 	own, unused := srcpath.Filter{Exclude: filter.Exclude, Root: filter.Root}, map[string]bool{}
 	missing := slices.DeleteFunc(slices.Clone(recorded), func(path string) bool { return own.Judge(path, unused) != srcpath.Kept || srcpath.IsFile(path) })
-	if len(missing) == 0 {
+	if len(missing) == 0 || l.paths.Root == "" {
 		return nil
 	}
 	found, ambiguous := srcpath.Locate(ctx, l.paths.Root, recorded, missing)

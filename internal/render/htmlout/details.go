@@ -68,9 +68,9 @@ func (p *page) badge(d *details, sides cover.Tally) {
 	p.raw("</button>")
 }
 
-// details starts open where it says which test is missing. Its script adds the macros when it is opened.
+// details starts open where it says which test is missing, except in a long file. Its script adds the macros when it is opened.
 func (p *page) details(d *details) {
-	if p.raw("<aside"); d.Count > 0 && d.lacksPair() {
+	if p.raw("<aside"); d.Count > 0 && d.lacksPair() && p.source.Len() <= longFile {
 		p.raw(" class=open")
 	}
 	if len(d.uses) > 0 {

@@ -78,8 +78,11 @@ func (p *page) controls(f *render.File) {
 }
 
 func (p *page) functionList(f *render.File) {
-	p.raw(`<nav class=functions aria-label=Functions>`)
+	p.raw(`<nav class=functions aria-label=Functions><div>`)
 	for i := range f.Functions {
+		if i%chunkLines == chunkLines-1 {
+			p.raw("</div><div>")
+		}
 		function := &f.Functions[i]
 		if p.raw("<a "); function.Count == 0 {
 			p.raw("class=z ")
@@ -92,7 +95,7 @@ func (p *page) functionList(f *render.File) {
 		p.text(p.Demangle(function.Symbol(p.Names)))
 		p.raw("</span></a>\n")
 	}
-	p.raw("</nav>")
+	p.raw("</div></nav>")
 }
 
 func (p *page) count(count uint64) {

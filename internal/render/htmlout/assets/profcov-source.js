@@ -215,25 +215,45 @@
 	/** @param {HTMLElement} source */
 	function addMarks(source) {
 		const canvas = Object.assign(document.createElement("canvas"), { id: "marks" });
-		const lines = source.querySelectorAll("p[id]").length, header = /** @type {HTMLElement} */ (document.querySelector("header"));
-		// A short file takes only its own height, so that each mark stands beside its line.
-		const extent = () => Math.min(canvas.clientHeight, source.offsetHeight);
+		const rows = /** @type {HTMLElement[]} */ ([...source.querySelectorAll("p[id]")]);
+		const header = /** @type {HTMLElement} */ (document.querySelector("header"));
+		const isShort = !source.matches(".long");
+		/** @type {number[]} Where each line is on the canvas. */
+		let tops = [];
 		const draw = () => {
 			document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`);
 			Object.assign(canvas, { width: 12, height: canvas.clientHeight });
-			const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")), scale = extent() / lines;
+			const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+			// The rows of a long file are not all laid out. If all are in view, each mark stands beside its line.
+			const scale = Math.min(1, canvas.height / source.offsetHeight), height = isShort ? 20 * scale : canvas.height / rows.length;
+			tops = rows.map((row, i) => isShort ? (row.offsetTop - source.offsetTop) * scale : i * height);
 			/** @type {[string, string, number, number][]} */
 			const kinds = [["g", "--changed", 0, 3], ["y", "--medium", 7, 4], ["z", "--low", 3, 9]];
 			for (const [kind, colour, left, width] of kinds) {
 				pen.fillStyle = getComputedStyle(source).getPropertyValue(colour);
-				source.querySelectorAll(`p[id].${kind}`).forEach((row) => pen.fillRect(left, (numberOf(row) - 1) * scale, width, Math.max(2, scale)));
+				source.querySelectorAll(`p[id].${kind}`).forEach((row) => pen.fillRect(left, tops[numberOf(row) - 1], width, Math.max(2, height)));
 			}
 		};
-		canvas.addEventListener("click", (event) => goTo(byId(`L${Math.min(lines, 1 + Math.floor(event.offsetY / extent() * lines))}`), true));
+		canvas.addEventListener("click", (event) => goTo(rows[Math.max(0, tops.filter((top) => top <= event.offsetY).length - 1)], true));
 		document.body.append(canvas);
 		window.addEventListener("resize", draw);
+		if (isShort) {
+			new ResizeObserver(draw).observe(source);
+		}
 		window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 		draw();
+	}
+
+	/** @param {string} name What tells the functions of a file apart comes after the return type, namespaces and type arguments. */
+	function shortened(name) {
+		let plain = name.replace(/\(anonymous namespace\)::|\[abi:\w+\]/g, "").replace(/(operator[-<>=]+|->)/g, (text) => text.replace(/</g, "‹").replace(/>/g, "›"));
+		for (let before = ""; before !== plain;) {
+			before = plain;
+			plain = plain.replace(/(?<=[\w‹›)] ?)<[^<>]*>|::<[^<>]*>/g, "");
+		}
+		plain = plain.replace(/^<([^<>]*?)( as [^<>]*)?>/, "$1").replace(/‹/g, "<").replace(/›/g, ">");
+		const [, head, rest] = /^(.*?)((?:::\{|(?<!operator)\().*|)$/s.exec(plain) || ["", plain, ""];
+		return head.replace(/^.*(?<!operator) /, "").split("::").slice(-2).join("::") + rest.replace(/\b\w+::(?=\w)/g, "") || name;
 	}
 
 	/**
@@ -258,10 +278,8 @@
 		source.addEventListener("click", activate);
 		source.addEventListener("keydown", (event) => event.key === "Enter" && event.target instanceof HTMLLIElement && activate(event));
 		source.querySelectorAll("aside.open").forEach((aside) => toggleDetails(/** @type {Element} */ (aside.previousElementSibling), true));
-		document.querySelector(".functions")?.addEventListener("mouseover", ({ target }) => {
-			if (target instanceof HTMLSpanElement) {
-				target.title = String(target.textContent);
-			}
+		document.querySelectorAll(".functions span").forEach((name) => {
+			Object.assign(name, { title: name.textContent, textContent: shortened(String(name.textContent)) });
 		});
 		byId("next").addEventListener("click", () => step(1));
 		byId("previous").addEventListener("click", () => step(-1));

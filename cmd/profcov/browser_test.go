@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/profcov/profcov/internal/testkit"
+)
+
+type browser struct {
+	*testing.T
+	ctx context.Context
+}
+
+// openBrowser fails the test if any page writes to the console.
+func openBrowser(t *testing.T) browser {
+	testkit.Need(t, "chromium")
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, _ = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.WindowSize(1400, 900))...)
+	ctx, _ = chromedp.NewContext(ctx)
+	b, messages := browser{t, ctx}, chromedp.Console(ctx)
+	t.Cleanup(func() {
+		defer cancel()
+		defer chromedp.Cancel(ctx)
+		b.run(`console.log("end")`)
+		for message, err := range messages {
+			if err != nil || message.Text == "end" {
+				break
+			}
+			t.Errorf("console: %s", message)
+		}
+	})
+	return b
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b browser) run(script string) string {
+	b.Helper()
+	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
+	if err != nil {
+		b.Fatalf("%s: %v", script, err)
+	}
+	return result
+}
+
+func (b browser) click(selector string) {
+	b.Helper()
+	b.run(fmt.Sprintf("document.querySelector(%q).click()", selector))
+}
+
+// expect waits until the texts of what is visible, joined by commas, match a pattern.
+func (b browser) expect(selector, pattern string) {
+	b.Helper()
+	script := fmt.Sprintf("String([...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.textContent))", selector)
+	var got string
+	for range 200 {
+		// It fails while one page gives way to the next.
+		if got, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](script)); regexp.MustCompile(pattern).MatchString(got) {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	b.Fatalf("%s has %q, want %s", selector, got, pattern)
+}
+
+func TestPagesInABrowser(t *testing.T) {
+	testkit.Need(t, "clang++-22")
+	b, folder := openBrowser(t), t.TempDir()
+	for name, text := range map[string]string{
+		"app/main.cpp": "\ufeff#include \"../lib é/#max.h\"\r\nint idle();\r\nint main(int n, char **) {\r\n" +
+			"\tconst char *s = \"é😀<b>\"; /* \xe9 */ if (n > 5) idle();\r\n\tif (n > 0 && n < 9)\r\n\t\treturn larger(n, 0) + larger(0.0, 1.0) - MAX(n, 2);\r\n\treturn *s;\r\n}\r\n",
+		"lib é/#max.h":   "#define MAX(a, b) (a > b ? a : b)\ntemplate <class T> T larger(T a, T b) {\n  return a > b ? a : b;\n}\n",
+		"lib é/idle.cpp": "int idle() { return 0; }\n",
+	} {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	shellIn(t, folder)("clang++-22 -w -fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc */*.cpp; ./a.out; profcov report --strict --html site")
+
+	const files = "#files tbody a"
+	b.do(chromedp.Navigate("file://" + folder + "/site/index.html"))
+	b.expect(files, "^main.cpp,#max.h,idle.cpp$")
+	b.expect("#map a:not(.folder)", "idle.cpp\\s+0.0%")
+	b.click("thead th:nth-child(2) button")
+	b.expect(files, "^idle.cpp,#max.h,main.cpp$")
+	b.click("thead th:nth-child(2) button")
+	b.expect(files, "^main.cpp,#max.h,idle.cpp$")
+	// Unlike a keyboard, chromedp types a character even if the page has taken its key.
+	const search = "/" + kb.Backspace
+	b.do(chromedp.KeyEvent(search + kb.ArrowDown + kb.ArrowLeft))
+	b.expect(files, "^#max.h,idle.cpp$")
+	b.do(chromedp.KeyEvent(search + "MAX"))
+	b.expect("#found", "^1 of 3 files$")
+	b.do(chromedp.KeyEvent(kb.Enter))
+
+	b.expect("h1 b", "^#max.h$")
+	b.expect(".functions span", `^larger\((int|double), `)
+	b.click("#L2 button")
+	b.expect(".instantiations li", `^1double larger<double>\(double, double\),1int larger<int>\(int, int\)$`)
+	b.click(".instantiations li:last-child")
+	b.expect(".excerpt i.x", "^b$")
+	b.click("h1 a:nth-of-type(2)")
+	b.expect(files, "^#max.h,idle.cpp$")
+
+	b.do(chromedp.Navigate("file://" + folder + "/site/coverage/app/main.cpp.html"))
+	b.expect("#L4 i.x", `^idle\(\)$`)
+	b.expect("#L4 i.s", `^"é😀<b>"$`)
+	b.expect(".mcdc td.w", "^test 2 is missing,test 3 is missing$")
+	b.do(chromedp.KeyEvent("nnn" + "p"))
+	b.expect(":target > a", "^5$")
+	b.expect("#position", "^2 of 4$")
+	b.click("#L6 i.m")
+	b.expect(".excerpt i.x", "^a$")
+	b.do(chromedp.KeyEvent("bf"))
+	b.expect("#L4 + aside td.w", "^never true$")
+	b.expect(".functions a", "^$")
+}

@@ -1,0 +1,58 @@
+package patch
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const mixed = `diff --git a/gone.c b/gone.c
+deleted file mode 100644
+--- a/gone.c
++++ /dev/null
+@@ -1 +0,0 @@
+-x
+diff --git a/logo.png b/logo.png
+Binary files a/logo.png and b/logo.png differ
+diff --git a/old.c b/renamed.c
+similarity index 90%
+rename from old.c
+rename to renamed.c
+--- a/old.c
++++ b/renamed.c
+@@ -4,3 +4,3 @@
+ kept
+
+-before
+\ No newline at end of file
++after
+\ No newline at end of file
+diff --git "a/caf\303\251.c" "b/caf\303\251.c"
+--- "a/caf\303\251.c"
++++ "b/caf\303\251.c"
+@@ -0,0 +1 @@
++++ counter;
+--- one two.c.orig	2026-01-01 10:00:00.000000000 +0100
++++ one two.c	2026-01-02 10:00:00.000000000 +0100
+@@ -2,0 +3 @@
++plain
+`
+
+func TestParse(t *testing.T) {
+	want := []File{{"b/café.c", []Line{{1, "++ counter;"}}}, {"b/renamed.c", []Line{{6, "after"}}}, {"one two.c", []Line{{3, "plain"}}}}
+	for _, text := range []string{mixed, "\ufeff" + strings.ReplaceAll(mixed, "\n", "\r\n"), strings.TrimSpace(mixed), "\n" + mixed + "\n\n"} {
+		got, err := Parse([]byte(text))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	}
+}
+
+func TestParseRefuses(t *testing.T) {
+	for _, text := range []string{"int main(void);\n", "diff --cc a.c\n", "--- a\n+++ b\n@@ -1,5 +1,5 @@\n+short\n", "\x1b[1mdiff --git a/a b/a\x1b[m\n"} {
+		if files, err := Parse([]byte(text)); err == nil {
+			t.Errorf("%q gives %v", text, files)
+		}
+	}
+}
