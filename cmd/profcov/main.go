@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/cli/console"
@@ -16,10 +15,7 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
-	// Most of what is allocated lives to the end, so collecting often gains nothing.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	prepareHeap()
 	// The first signal lets unfinished outputs be removed; a second ends the process at once.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

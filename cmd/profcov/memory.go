@@ -1,0 +1,19 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// prepareHeap suits Go's memory to a program that lives for a tenth of a second and keeps most of what it allocates.
+func prepareHeap() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(-1)
+	useHugePages()
+	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
+	debug.SetGCPercent(1200)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
+}
