@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/render", "internal/capture"},
 	{"internal/format"},
 	{"internal/object", "internal/profile", "internal/heap", "internal/cover", "internal/symtab", "internal/srcpath"},
-	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/testkit", "internal/cruntime"},
+	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/bulk", "internal/testkit", "internal/cruntime"},
 }
 
 func layerOf(folder string) int {

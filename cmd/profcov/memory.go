@@ -14,6 +14,6 @@ func prepareHeap() {
 	debug.SetGCPercent(-1)
 	useHugePages()
 	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
-	debug.SetGCPercent(1200)
+	debug.SetGCPercent(1600)
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 }

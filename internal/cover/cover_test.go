@@ -1,6 +1,7 @@
 package cover
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -67,7 +68,48 @@ func TestBothEncodingsGiveTheVectorsOfADecision(t *testing.T) {
 			t.Error(diff)
 		}
 	}
-	if diff := cmp.Diff([]Pair{{0, 2}, {1, 3}, {1, 2}}, IndependencePairs(want, 3)); diff != "" {
+	if diff := cmp.Diff([]Pair{{0, 2}, {1, 3}, {1, 2}}, IndependencePairs(want, [][2]int32{{None, 1}, {2, None}, {None, None}})); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// expression gives the conditions from first up to end the graph of a random Boolean expression.
+func expression(random *rand.Rand, next [][2]int32, first, end int32, exits [2]int32) {
+	if end-first == 1 {
+		next[first] = exits
+		return
+	}
+	right, inner := first+1+random.Int32N(end-first-1), exits
+	inner[random.IntN(2)] = right
+	expression(random, next, first, right, inner)
+	expression(random, next, right, end, exits)
+}
+
+func TestPairsAreTheFirstOfAllPairs(t *testing.T) {
+	for seed := range 500 {
+		random := testkit.Random(seed)
+		next := make([][2]int32, 2+random.IntN(10))
+		expression(random, next, 0, int32(len(next)), [2]int32{None, None})
+		var d DecisionShape
+		for _, n := range next {
+			d.Conditions = append(d.Conditions, ConditionShape{Next: n})
+		}
+		if err := d.NumberPaths(); err != nil {
+			t.Fatal(err)
+		}
+		d.BitmapIndex = d.Paths
+		vectors := slices.DeleteFunc(d.Executed(bytes.Repeat([]byte{0xff}, 1024), false), func(Vector) bool { return random.IntN(3) == 0 })
+		slices.SortFunc(vectors, CompareVectors)
+		want := slices.Repeat([]Pair{{None, None}}, len(next))
+		for j, b := range vectors {
+			for i, a := range vectors {
+				if c := a.SoleDifference(b); !a.Result && b.Result && c != None && !want[c].Found() {
+					want[c] = Pair{i, j}
+				}
+			}
+		}
+		if diff := cmp.Diff(want, IndependencePairs(vectors, next)); diff != "" {
+			t.Fatalf("seed %d:\n%s", seed, diff)
+		}
 	}
 }

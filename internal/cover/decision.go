@@ -162,38 +162,3 @@ func (d *DecisionShape) vectorOfMask(mask uint64) (Vector, bool) {
 	}
 	return vector, mask == 0
 }
-
-// SoleDifference returns the only condition that both vectors evaluate and disagree on, or None.
-func (v Vector) SoleDifference(other Vector) int {
-	sole := None
-	for i, value := range v.Values {
-		if value^other.Values[i] == 1 {
-			if sole != None {
-				return None
-			}
-			sole = i
-		}
-	}
-	return sole
-}
-
-// Pair is two vectors, by index, which show that a condition alone changes the result: first the false one, then the true.
-type Pair [2]int
-
-// Found reports whether there is such a pair.
-func (p Pair) Found() bool { return p[0] != None }
-
-// IndependencePairs returns the first pair for each condition. False results must come before true ones.
-func IndependencePairs(vectors []Vector, conditions int) []Pair {
-	pairs := slices.Repeat([]Pair{{None, None}}, conditions)
-	falses := sort.Search(len(vectors), func(i int) bool { return vectors[i].Result })
-	for t := falses; t < len(vectors) && conditions > 0; t++ {
-		for f := range falses {
-			if sole := vectors[t].SoleDifference(vectors[f]); sole != None && !pairs[sole].Found() {
-				pairs[sole] = Pair{f, t}
-				conditions--
-			}
-		}
-	}
-	return pairs
-}

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// File is the coverage of one source file. Each list is in source order.
+// File is the coverage of one source file. Each list but Regions, which most formats only count, is in source order.
 type File struct {
 	Path      string
 	Lines     []Line
@@ -39,6 +39,18 @@ type Place struct {
 type CodeRegion struct {
 	Place
 	Count uint64
+}
+
+// SortRegions returns the regions in source order.
+func (f *File) SortRegions() []CodeRegion {
+	depth := map[bool]int{true: 1}
+	slices.SortFunc(f.Regions, func(a, b CodeRegion) int {
+		if a.Span != b.Span {
+			return a.Span.Compare(b.Span)
+		}
+		return cmp.Or(depth[a.InMacro]-depth[b.InMacro], cmp.Compare(b.Count, a.Count))
+	})
+	return f.Regions
 }
 
 // Side says which way a branch went.

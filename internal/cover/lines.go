@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/profile"
 )
 
@@ -47,12 +48,12 @@ func AppendLines(lines []Line, segments []Segment) []Line {
 		number := segments[0].At.Line()
 		if carried != nil && carried.HasCount {
 			for between := carried.At.Line() + 1; between < number; between++ {
-				lines = append(lines, Line{between, carried.Count})
+				lines = bulk.Append(lines, Line{between, carried.Count})
 			}
 		}
 		own := segments[:LeadingOnLine(segments, number)]
 		if count, hasCode := LineCount(carried, own); hasCode {
-			lines = append(lines, Line{number, count})
+			lines = bulk.Append(lines, Line{number, count})
 		}
 		carried, segments = &own[len(own)-1], segments[len(own):]
 	}

@@ -58,7 +58,11 @@ func (s *decisionSet) finish() []Decision {
 		d.putInEvaluationOrder()
 		slices.SortFunc(d.Vectors, CompareVectors)
 		d.Vectors = slices.CompactFunc(d.Vectors, func(a, b Vector) bool { return CompareVectors(a, b) == 0 })
-		for i, pair := range IndependencePairs(d.Vectors, len(d.Conditions)) {
+		next := make([][2]int32, len(d.Conditions))
+		for i := range next {
+			next[i] = d.Conditions[i].Next
+		}
+		for i, pair := range IndependencePairs(d.Vectors, next) {
 			d.Conditions[i].Pair = pair
 		}
 		decisions = append(decisions, d.Decision)

@@ -2,8 +2,8 @@ package cover
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -11,21 +11,49 @@ import (
 // placeSet adds up the regions, branches and decisions that instantiations have at the same place.
 // One inside a macro is a place of its own for each use of the macro.
 type placeSet struct {
-	index     hashtab.Index
-	all       []place
-	decisions decisionSet
+	regionIndex, branchIndex placeIndex
+	branches                 []placedBranch
+	sorter                   bulk.Sorter[*placedBranch]
+	order                    []*placedBranch
+	decisions                decisionSet
 }
 
-type place struct {
+type placedBranch struct {
 	Place
-	// inner is its own span, and key its identity. They order the places at one use of a macro.
-	inner    Span
-	key      uint64
-	counts   [2]uint64
-	live     [2]bool
-	isBranch bool
-	// lastUse and repeats keep apart the regions of one function that have the same span.
-	lastUse, repeats uint32
+	// inner is its own span, and key its identity. They order the branches at one use of a macro.
+	inner  Span
+	key    uint64
+	counts [2]uint64
+	live   [2]bool
+}
+
+// placeIndex numbers places as they come.
+type placeIndex struct {
+	index hashtab.Index
+	seen  []sighting
+}
+
+// sighting keeps apart the regions of one function that have the same span.
+type sighting struct{ lastUse, repeats uint32 }
+
+func (x *placeIndex) reset() {
+	x.index.Reset(len(x.seen))
+	x.seen = x.seen[:0]
+}
+
+func (x *placeIndex) find(shape *Shape, r *Region, use uint32) (at int, key uint64, isNew bool) {
+	key = r.Key(shape.Parts[r.Part].Chain)
+	if at, isNew = x.index.Intern(key, len(x.seen)); !isNew && x.seen[at].lastUse != use {
+		x.seen[at] = sighting{lastUse: use}
+	} else if !isNew {
+		x.seen[at].repeats++
+		key = hashtab.Mix(key, uint64(x.seen[at].repeats))
+		at, isNew = x.index.Intern(key, len(x.seen))
+	}
+	if isNew {
+		x.seen = bulk.Append(x.seen, sighting{lastUse: use})
+	}
+	return at, key, isNew
 }
 
 // PlaceOf returns where a region is shown.
@@ -37,8 +65,9 @@ func (s *Shape) PlaceOf(r *Region) Place {
 }
 
 func (s *placeSet) collect(p *Program, uses []use, f *File) {
-	s.index.Reset(len(uses))
-	s.all, s.decisions = s.all[:0], decisionSet{}
+	s.regionIndex.reset()
+	s.branchIndex.reset()
+	s.branches, s.decisions = s.branches[:0], decisionSet{}
 	for i, u := range uses {
 		g := &p.groups[u.group]
 		if g.Shape.Parts[u.part].Parent != None {
@@ -47,66 +76,54 @@ func (s *placeSet) collect(p *Program, uses []use, f *File) {
 		for part := u.part; part != None; part = g.Shape.Parts[part].Next {
 			regions := g.Shape.In(part)
 			for j := range regions {
-				if r := &regions[j]; r.Kind == Code || r.Kind.IsBranch() {
-					s.add(g, r, uint32(i))
-				} else if r.Kind == MCDCDecision {
+				switch r := &regions[j]; r.Kind {
+				case Code:
+					s.addRegion(f, g, r, uint32(i))
+				case Branch, MCDCCondition:
+					s.addBranch(g, r, uint32(i))
+				case MCDCDecision:
 					decision := &g.Shape.Decisions[r.Target]
 					s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap, g.Shape.MasksConditions))
 				}
 			}
 		}
 	}
-	s.fill(f)
+	s.addOutcomes(f)
 	f.Decisions = s.decisions.finish()
 }
 
-func (s *placeSet) add(g *group, r *Region, use uint32) {
-	key := r.Span.Key(g.Shape.Parts[r.Part].Chain)
-	if r.Kind.IsBranch() {
-		key++
-	}
-	at, isNew := s.index.Intern(key, len(s.all))
-	if !isNew {
-		if first := &s.all[at]; first.lastUse != use {
-			first.lastUse, first.repeats = use, 0
-		} else {
-			first.repeats++
-			key = hashtab.Mix(key, uint64(first.repeats))
-			at, isNew = s.index.Intern(key, len(s.all))
-		}
-	}
+func (s *placeSet) addRegion(f *File, g *group, r *Region, use uint32) {
+	at, _, isNew := s.regionIndex.find(g.Shape, r, use)
 	if isNew {
-		s.all = append(s.all, place{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key, isBranch: r.Kind.IsBranch(), lastUse: use})
+		f.Regions = bulk.Append(f.Regions, CodeRegion{Place: g.Shape.PlaceOf(r)})
 	}
-	p := &s.all[at]
+	f.Regions[at].Count = profile.Add(f.Regions[at].Count, g.count(r.Count))
+}
+
+func (s *placeSet) addBranch(g *group, r *Region, use uint32) {
+	at, key, isNew := s.branchIndex.find(g.Shape, r, use)
+	if isNew {
+		s.branches = bulk.Append(s.branches, placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key})
+	}
+	b := &s.branches[at]
 	for side, slot := range [2]Slot{SideTrue: r.Count, SideFalse: r.False} {
-		p.counts[side] = profile.Add(p.counts[side], g.count(slot))
-		p.live[side] = p.live[side] || slot != 0
+		b.counts[side] = profile.Add(b.counts[side], g.count(slot))
+		b.live[side] = b.live[side] || slot != 0
 	}
 }
 
-func (s *placeSet) fill(f *File) {
-	order := make([]*place, len(s.all))
-	for i := range s.all {
-		order[i] = &s.all[i]
+func (s *placeSet) addOutcomes(f *File) {
+	s.order, f.Outcomes = bulk.Grow(s.order[:0], len(s.branches)), bulk.Grow(f.Outcomes, 2*len(s.branches))
+	for i := range s.branches {
+		s.order = append(s.order, &s.branches[i])
 	}
-	slices.SortFunc(order, func(a, b *place) int {
-		switch {
-		case a.Span != b.Span:
-			return a.Span.Compare(b.Span)
-		case a.inner != b.inner:
-			return a.inner.Compare(b.inner)
-		}
-		return cmp.Compare(a.key, b.key)
+	s.sorter.Sort(s.order, func(b **placedBranch) uint32 { return (*b).Start.Line() }, func(a, b *placedBranch) int {
+		return cmp.Or(a.Span.Compare(b.Span), a.inner.Compare(b.inner), cmp.Compare(a.key, b.key))
 	})
-	for i, p := range order {
-		if !p.isBranch {
-			f.Regions = append(f.Regions, CodeRegion{p.Place, p.counts[0]})
-			continue
-		}
-		for side, live := range p.live {
+	for i, b := range s.order {
+		for side, live := range b.live {
 			if live {
-				f.Outcomes = append(f.Outcomes, Outcome{p.Place, uint32(i), Side(side), p.counts[side]})
+				f.Outcomes = append(f.Outcomes, Outcome{b.Place, uint32(i), Side(side), b.counts[side]})
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package cover
 import (
 	"cmp"
 	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
 )
 
 // Counted is a region with its count.
@@ -28,6 +30,7 @@ type Flattener struct {
 	segments []Segment
 	open     []openRegion
 	closing  []*Counted
+	sorter   bulk.Sorter[Counted]
 }
 
 type openRegion struct {
@@ -39,7 +42,8 @@ type openRegion struct {
 // Flatten reorders regions. Those with one span are summed by add. The result lasts until the next call.
 func (f *Flattener) Flatten(regions []Counted, add func(a, b uint64) uint64) []Segment {
 	f.segments, f.open = f.segments[:0], f.open[:0]
-	regions = sumEqualSpans(regions, add)
+	regions = f.sumEqualSpans(regions, add)
+	f.segments = bulk.Grow(f.segments, 2*len(regions))
 	for i := range regions {
 		r, isLast := &regions[i], i == len(regions)-1
 		f.closeUpTo(r.Start)
@@ -60,8 +64,8 @@ const endOfFile = ^Position(0)
 
 // sumEqualSpans keeps only the lowest kind for a span, since a macro that is
 // all one region would otherwise count as code and again as an expansion.
-func sumEqualSpans(regions []Counted, add func(a, b uint64) uint64) []Counted {
-	slices.SortFunc(regions, func(a, b Counted) int {
+func (f *Flattener) sumEqualSpans(regions []Counted, add func(a, b uint64) uint64) []Counted {
+	f.sorter.Sort(regions, func(r *Counted) uint32 { return r.Start.Line() }, func(a, b Counted) int {
 		if a.Span != b.Span {
 			return a.Span.Compare(b.Span)
 		}

@@ -12,7 +12,7 @@ import (
 type Viewer struct {
 	file      File
 	flattener Flattener
-	counted   []Counted
+	counted   RegionSum
 	places    placeSet
 	members   []Instantiation
 	compiled  []*Compiled
@@ -59,7 +59,7 @@ func (v *Viewer) flattenLayer(p *Program, uses []use, layer uint32) []Segment {
 	if layer > 0 {
 		own = startsInLayer(p, uses, layer)
 	}
-	v.counted = v.counted[:0]
+	v.counted.Reset(addConsistent)
 	for _, u := range uses {
 		g := &p.groups[u.group]
 		regions := g.Shape.In(u.part)
@@ -72,11 +72,11 @@ func (v *Viewer) flattenLayer(p *Program, uses []use, layer uint32) []Segment {
 		}
 		for i := range regions {
 			if r := &regions[i]; r.Kind.HasLines() {
-				v.counted = append(v.counted, Counted{r.Span, g.lineCount(r.Count), r.Kind})
+				v.counted.Add(Counted{r.Span, g.lineCount(r.Count), r.Kind})
 			}
 		}
 	}
-	return v.flattener.Flatten(v.counted, addConsistent)
+	return v.flattener.Flatten(v.counted.Regions, addConsistent)
 }
 
 func startsInLayer(p *Program, uses []use, layer uint32) map[Position]bool {

@@ -131,6 +131,8 @@ func (e explainer) explainMalformed() {
 
 // explainTwins warns of static functions in files of one base name. They get one name, so the linker keeps one mapping.
 func (e explainer) explainTwins(ctx context.Context) {
+	// rustc's names are unique, but its units repeat functions; that is no reason to inflate all names.
+	e.twins = slices.DeleteFunc(e.twins, func(index uint32) bool { return path.Ext(e.matcher.catalog.Paths[e.placeOf(index).file]) == ".rs" })
 	if len(e.twins) == 0 {
 		return
 	}

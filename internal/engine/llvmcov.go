@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
@@ -49,7 +50,7 @@ func (r *LLVMCovRequest) resolve(directory, name string) string {
 	return filepath.FromSlash(srcpath.WithoutDots(cmp.Or(r.CompilationDir, directory) + "/" + name))
 }
 
-func (l *loader) loadLLVMCov(ctx context.Context, request *LLVMCovRequest) (*llvmview.Program, error) {
+func (l *loader) loadLLVMCov(ctx context.Context, request *LLVMCovRequest) (program *llvmview.Program, err error) {
 	if request.Profile != "" {
 		l.list(request.Profile, 1, profilesOnly)
 	}
@@ -75,6 +76,11 @@ func (l *loader) loadLLVMCov(ctx context.Context, request *LLVMCovRequest) (*llv
 	if len(l.catalog.Functions) == 0 {
 		return nil, noMapping().In(strings.Join(request.Objects, ", "))
 	}
+	l.whileNaming(ctx, request.Names, func() { program, err = l.matchAsLLVM(ctx) })
+	return program, err
+}
+
+func (l *loader) matchAsLLVM(ctx context.Context) (*llvmview.Program, error) {
 	l.catalog.Decode(ctx)
 	m := firstWins{catalog: l.catalog, profile: l.onlyProfile(),
 		stale: diag.Warnf(diag.FunctionStale, "functions whose hash differs from the profile's are left out").Lost().
@@ -88,9 +94,7 @@ func (l *loader) loadLLVMCov(ctx context.Context, request *LLVMCovRequest) (*llv
 	if len(m.stale.Functions) > 0 {
 		l.report(m.stale)
 	}
-	if program.Prepare(ctx); request.Names {
-		l.resolveNames(ctx)
-	}
+	program.Prepare(ctx)
 	return program, ctx.Err()
 }
 
@@ -100,9 +104,7 @@ func (l *loader) onlyProfile() *profile.Profile {
 		return l.profiles[0]
 	}
 	merger := profile.Merger{FirstShapeWins: true}
-	for _, p := range l.profiles {
-		merger.Add(p, 1)
-	}
+	merger.AddAll(l.profiles)
 	sum := merger.Result()
 	if len(l.profiles) > 0 {
 		sum.Origin = l.profiles[0].Origin
@@ -176,7 +178,7 @@ func (m *firstWins) choose(binaries []*Binary) ([]llvmview.Function, error) {
 	taken.Reserve(len(fates))
 	var distinct []uint32
 	for _, b := range binaries {
-		distinct = m.distinctNames(distinct[:0], &inBinary, b)
+		distinct = m.distinctNames(bulk.Grow(distinct[:0], len(b.Functions)), &inBinary, b)
 		for _, index := range distinct {
 			f := &m.catalog.Functions[index]
 			if fates[index] == 0 {

@@ -88,15 +88,8 @@ func (l *loader) mergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Mer
 	if request.Rename != nil {
 		l.rename(ctx, request.Rename)
 	}
-	if request.Sparse {
-		profile.DropIdle(l.profiles...)
-	}
 	merger := profile.Merger{FirstShapeWins: true}
-	for _, p := range l.profiles {
-		merger.Add(p, 1)
-	}
-	sum := merger.Result()
-	sum.Heap = l.mergeHeaps()
+	sum := l.sum(ctx, &merger, request.Sparse)
 	slices.SortStableFunc(sum.Traces.Sample, func(a, b profile.Trace) int { return cmp.Compare(a.Order, b.Order) })
 	sum.Traces.Limit(request.TraceCount, request.TraceLength)
 	l.resolveNames(ctx)

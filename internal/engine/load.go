@@ -131,7 +131,7 @@ func (l *loader) readInputs(ctx context.Context) {
 		l.workers[i].raw.Into, l.workers[i].mappings.Into = &l.raw, l.catalog
 	}
 	l.request.Progress.begin("reading", len(l.inputs))
-	par.Each(ctx, len(l.inputs), func(worker, i int) {
+	par.Apart(ctx, len(l.inputs), func(worker, i int) {
 		l.examine(&l.workers[worker], i)
 		l.request.Progress.step()
 	})

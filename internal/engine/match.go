@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/hashtab"
@@ -40,8 +41,8 @@ type matcher struct {
 	variants []variant
 	byName   hashtab.Index
 	fitting  []uint32
-	counts   []uint64 // a slab to cut the counts of runs from
-	runs     []cover.Run
+	counts   bulk.Slab[uint64]
+	runs     bulk.Slab[cover.Run]
 
 	findings
 }
@@ -221,15 +222,10 @@ func (m *matcher) narrow(t *tie, serial uint32, ran bool) {
 	m.fitting = slices.CompactFunc(m.fitting, func(a, b uint32) bool { return m.placeOf(a) == m.placeOf(b) })
 }
 
-const slabSize = 4096
-
 func (m *matcher) runOf(index uint32) *cover.Run {
 	v := &m.variants[index]
 	if v.run == nil {
-		if len(m.runs) == 0 {
-			m.runs = make([]cover.Run, slabSize)
-		}
-		v.run, m.runs = &m.runs[0], m.runs[1:]
+		v.run = &m.runs.Make(1)[0]
 	}
 	return v.run
 }
@@ -240,10 +236,7 @@ func (m *matcher) feed(index uint32, t *tie, serial uint32, record *profile.Reco
 		m.twins = append(m.twins, index)
 	}
 	if v.fedBy = serial; run.Counts == nil {
-		if len(m.counts) <= shape.Counters {
-			m.counts = make([]uint64, shape.Counters+slabSize)
-		}
-		run.Counts, m.counts = m.counts[:shape.Counters], m.counts[shape.Counters:]
+		run.Counts = m.counts.Make(shape.Counters)
 	}
 	profile.AddCounts(run.Counts, t.Counts(record)[:shape.Counters], 1)
 	if len(shape.Decisions) == 0 {

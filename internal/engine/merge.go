@@ -66,17 +66,13 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 		merged.Version = l.chooseVersion(request.Release)
 	}
 	l.dropUnsuitable(merged.Version)
-	if request.Sparse {
-		profile.DropIdle(l.profiles...)
-	}
-	var merger profile.Merger
 	for _, p := range l.profiles {
-		if merger.Add(p, 1); p.Origin.Format != profile.Raw {
+		if p.Origin.Format != profile.Raw {
 			merged.Files++
 		}
 	}
-	merged.Profile = merger.Result()
-	merged.Profile.Heap = l.mergeHeaps()
+	var merger profile.Merger
+	merged.Profile = l.sum(ctx, &merger, request.Sparse)
 	merged.Profile.Traces.Limit(profile.DefaultTraceCount, profile.DefaultTraceLength)
 	merged.Profile.Traces.Sort()
 	l.resolveNames(ctx)
@@ -87,6 +83,19 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 			WithFix("mend the inputs above, or add --salvage to merge what is sound")
 	}
 	return merged, ctx.Err()
+}
+
+// sum merges the profiles, and resolves their names.
+func (l *loader) sum(ctx context.Context, merger *profile.Merger, sparse bool) (sum *profile.Profile) {
+	l.whileNaming(ctx, true, func() {
+		if sparse {
+			profile.DropIdle(l.profiles...)
+		}
+		merger.AddAll(l.profiles)
+		sum = merger.Result()
+	})
+	sum.Heap = l.mergeHeaps()
+	return sum
 }
 
 // checkKinds refuses profiles whose counters mean different things.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/par"
 )
 
 // carryOn turns the errors of single inputs into warnings, once it is known that the others give a result.
@@ -40,6 +41,15 @@ func settle(problems diag.List, strict bool) diag.List {
 }
 
 func (l *loader) resolveNames(ctx context.Context) { l.report(l.names.Resolve(ctx)...) }
+
+// whileNaming gives the other processors the names to resolve, if those are wanted, during work that does not look at them.
+func (l *loader) whileNaming(ctx context.Context, wanted bool, work func()) {
+	par.Both(func() {
+		if wanted {
+			l.resolveNames(ctx)
+		}
+	}, work)
+}
 
 func noProfile() *diag.Diagnostic {
 	return diag.Errorf(diag.NoProfile, "no usable profile among the inputs").

@@ -116,22 +116,23 @@ func (l *loader) checkInputs(ctx context.Context) error {
 // evaluate gives the mappings their counts.
 func (l *loader) evaluate(ctx context.Context, report *Report) error {
 	l.request.Progress.begin("matching", 0)
-	l.catalog.Decode(ctx)
-	m := newMatcher(l.catalog, l.binaries, l.profiles)
-	m.match()
-	chosen := m.selectInstances()
-	l.matcher, l.chosen = m, chosen
-	report.Summary.Used = l.describeUse(chosen)
-	l.choosePaths(ctx, chosen, report)
 	var negative []uint64
-	report.Program, negative = cover.NewProgram(ctx, chosen.paths, chosen.definitions, chosen.instances)
+	l.whileNaming(ctx, report.request.Names, func() {
+		l.catalog.Decode(ctx)
+		l.matcher = newMatcher(l.catalog, l.binaries, l.profiles)
+		l.matcher.match()
+		l.chosen = l.matcher.selectInstances()
+		report.Summary.Used = l.describeUse(l.chosen)
+		l.choosePaths(ctx, l.chosen, report)
+		report.Program, negative = cover.NewProgram(ctx, l.chosen.paths, l.chosen.definitions, l.chosen.instances)
+	})
 	report.Program.Names = l.names
 	report.Program.AddFlat(l.flat)
 	for path := range l.flat {
 		negative = append(negative, l.flatNegative[path]...)
 	}
-	explainer{l, m, chosen}.explain(ctx, negative)
-	if !m.anyMatch && len(l.profiles) > 0 && len(l.catalog.Functions) > 0 {
+	explainer{l, l.matcher, l.chosen}.explain(ctx, negative)
+	if !l.matcher.anyMatch && len(l.profiles) > 0 && len(l.catalog.Functions) > 0 {
 		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").WithFix("pass the binaries that wrote these profiles")
 		if len(l.flat) == 0 {
 			return cmp.Or[error](ctx.Err(), unmatched)

@@ -92,3 +92,22 @@ func Ordered[T any](ctx context.Context, n int, produce func(worker, index int, 
 	})
 	return context.Cause(ctx)
 }
+
+// Both runs two functions at once.
+func Both(a, b func()) {
+	var group sync.WaitGroup
+	group.Go(a)
+	b()
+	group.Wait()
+}
+
+// Apart is Each with the workers far from each other, for neighbours that would wait for one lock or repeat one piece of work.
+func Apart(ctx context.Context, n int, do func(worker, index int)) {
+	lanes := Workers()
+	length := (n + lanes - 1) / lanes
+	Each(ctx, lanes*length, func(worker, turn int) {
+		if index := turn%lanes*length + turn/lanes; index < n {
+			do(worker, index)
+		}
+	})
+}

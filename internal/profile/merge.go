@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/hashtab"
 )
 
@@ -36,6 +37,13 @@ type Merger struct {
 	sum   Profile
 	index hashtab.Index // by name, hash and shape
 	first hashtab.Index // by name and hash, to notice a second shape
+}
+
+// AddAll adds each profile once.
+func (m *Merger) AddAll(profiles []*Profile) {
+	for _, p := range profiles {
+		m.Add(p, 1)
+	}
 }
 
 // Add adds weight times p. The merger does not keep p.
@@ -96,12 +104,12 @@ func (m *Merger) addRecord(p *Profile, record *Record, weight uint64) {
 func (m *Merger) appendEmpty(p *Profile, record *Record) {
 	sum := &m.sum
 	own := Record{NameHash: record.NameHash, Hash: record.Hash, Start: uint32(len(sum.Counters)), Len: record.Len}
-	sum.Counters = append(sum.Counters, make([]uint64, record.Len)...)
+	sum.Counters = append(bulk.Grow(sum.Counters, int(record.Len)), make([]uint64, record.Len)...)
 	if record.Extra != 0 {
 		sum.Extras = append(sum.Extras, Extra{Bitmap: make([]byte, len(p.Bitmap(record)))})
 		own.Extra = uint32(len(sum.Extras))
 	}
-	sum.Records = append(sum.Records, own)
+	sum.Records = bulk.Append(sum.Records, own)
 }
 
 func shapeConflict(a *Profile, ra *Record, b *Profile, rb *Record) (ConflictKind, bool) {

@@ -4,6 +4,7 @@ package profile
 import (
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/heap"
 )
 
@@ -185,7 +186,7 @@ func anySet[T uint64 | byte](values []T) bool {
 // Append adds a record. It copies the counts and keeps the extra.
 func (p *Profile) Append(nameHash, hash uint64, counts []uint64, extra Extra) {
 	record := Record{NameHash: nameHash, Hash: hash, Start: uint32(len(p.Counters)), Len: uint32(len(counts))}
-	p.Counters = append(p.Counters, counts...)
+	p.Counters = append(bulk.Grow(p.Counters, len(counts)), counts...)
 	if len(extra.Bitmap) > 0 || extra.HasSites() {
 		p.Extras = append(p.Extras, extra)
 		record.Extra = uint32(len(p.Extras))

@@ -3,6 +3,8 @@ package profile
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
 )
 
 // CutoffScale is 100% in the unit of cutoffs.
@@ -44,7 +46,7 @@ func (s *Summary) Add(counts []uint64) {
 			s.MaxInner = max(s.MaxInner, count)
 		}
 		s.Total += count
-		s.nonZero = append(s.nonZero, count)
+		s.nonZero = bulk.Append(s.nonZero, count)
 	}
 	s.Max = max(s.MaxEntry, s.MaxInner)
 }

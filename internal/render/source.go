@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/fileio"
 )
@@ -34,7 +35,7 @@ func (s *Source) Read(path string) error {
 	if s.hidden = 0; marked && !strings.HasSuffix(path, ".rs") {
 		s.hidden = len(byteOrderMark)
 	}
-	s.starts = append(s.starts[:0], 0)
+	s.starts = append(bulk.Grow(s.starts[:0], bytes.Count(s.Text, []byte("\n"))+2), 0)
 	for line := range bytes.Lines(s.Text) {
 		s.starts = append(s.starts, s.starts[len(s.starts)-1]+int32(len(line)))
 	}
@@ -59,7 +60,7 @@ func (s *Source) Line(line uint32) []byte {
 }
 
 // Misfit returns a line that shows that this is not the text that was compiled, or 0.
-func (s *Source) Misfit(file *cover.File) uint32 {
+func (s *Source) Misfit(file *cover.File) (last uint32) {
 	if n := len(file.Lines); n > 0 && int(file.Lines[n-1].Number) > s.Len() {
 		return file.Lines[n-1].Number
 	}
@@ -67,11 +68,11 @@ func (s *Source) Misfit(file *cover.File) uint32 {
 		for _, p := range [...]cover.Position{file.Regions[i].Start, file.Regions[i].End} {
 			// An empty region is widened by a column, which can take it past the end of its line.
 			if line := p.Line(); line > 0 && int(line) <= s.Len() && int64(p.Column()) > int64(len(s.Line(line))+s.hidden)+2 {
-				return line
+				last = max(last, line)
 			}
 		}
 	}
-	return 0
+	return last
 }
 
 // Offset returns where in a line a position is, or the nearer end if it is on another line.

@@ -3,7 +3,6 @@ package symtab
 import (
 	"bytes"
 	"cmp"
-	"crypto/md5"
 	"encoding/binary"
 	"iter"
 	"strings"
@@ -19,12 +18,6 @@ import (
 //	LEB128 plain size | LEB128 compressed size, 0 if stored | names joined by byte 1
 
 const separator = "\x01"
-
-// Hash returns the key under which profiles and mappings refer to a name.
-func Hash(name string) uint64 {
-	sum := md5.Sum(unsafe.Slice(unsafe.StringData(name), len(name)))
-	return binary.LittleEndian.Uint64(sum[:])
-}
 
 // Block is the names of one object file, as they are stored.
 type Block struct {
@@ -81,14 +74,19 @@ func Hashes(section []byte) []uint64 {
 
 // Names inflates the block. The names do not refer to its bytes.
 func (b Block) Names() (iter.Seq[string], error) {
+	text, err := b.text()
+	return strings.SplitSeq(text, separator), err
+}
+
+func (b Block) text() (string, error) {
 	if !b.Compressed {
-		return strings.SplitSeq(string(b.Data), separator), nil
+		return string(b.Data), nil
 	}
 	plain, err := wire.Inflate(b.Data, b.PlainSize)
 	if err != nil {
-		return nil, diag.Errorf(diag.NamesMalformed, "cannot inflate function names: %v", err)
+		return "", diag.Errorf(diag.NamesMalformed, "cannot inflate function names: %v", err)
 	}
-	return strings.SplitSeq(unsafe.String(unsafe.SliceData(plain), len(plain)), separator), nil
+	return unsafe.String(unsafe.SliceData(plain), len(plain)), nil
 }
 
 // ReadSection returns every name that can be read from a section, and the first error.

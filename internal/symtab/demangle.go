@@ -11,6 +11,10 @@ const maxDemangledLog2 = 14
 
 // SplitFile separates the "file:" or "file;" that compilers put before a local function's name.
 func SplitFile(name string) (file, function string) {
+	// Searching from the start is many times faster, and most names have no prefix.
+	if !strings.Contains(name, ":") && !strings.Contains(name, ";") {
+		return "", name
+	}
 	if at := strings.LastIndexByte(name, ';'); at >= 0 {
 		return name[:at], name[at+1:]
 	}

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
@@ -91,37 +93,51 @@ func (t *Table) Add(entries []Entry) {
 func (t *Table) Resolve(ctx context.Context) diag.List {
 	// Large blocks go first, so that no worker is left with one at the end.
 	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
-	var problems diag.List
+	texts, hashes, errs := make([]string, len(t.blocks)), make([][]uint64, len(t.blocks)), make([]error, len(t.blocks))
 	par.Each(ctx, len(t.blocks), func(_, i int) {
-		var entries []Entry
-		names, err := t.blocks[i].Names()
-		if err == nil {
-			for name := range names {
-				entries = append(entries, Entry{Hash(name), name})
-			}
+		if texts[i], errs[i] = t.blocks[i].text(); errs[i] == nil {
+			hashes[i] = hashEach(texts[i])
 		}
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if err != nil {
-			problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
+	})
+	t.reserve(hashes)
+	var problems diag.List
+	for i, block := range t.blocks {
+		if errs[i] != nil {
+			problem := diag.From(errs[i], diag.NamesMalformed).In(block.file)
 			problem.Severity = diag.Warning
 			problems = append(problems, problem)
 		}
-		t.insert(entries)
-	})
+		var name string
+		for _, hash := range hashes[i] {
+			name, texts[i], _ = strings.Cut(texts[i], separator)
+			t.insert(hash, name)
+		}
+	}
 	for _, batch := range t.batches {
-		t.insert(batch)
+		for _, entry := range batch {
+			t.insert(entry.Hash, entry.Name)
+		}
 	}
 	t.blocks, t.batches = nil, nil
 	return problems
 }
 
-func (t *Table) insert(entries []Entry) {
-	t.index.Reserve(len(t.names) + len(entries))
-	for _, entry := range entries {
-		if _, isNew := t.index.Intern(entry.Hash, len(t.names)); isNew {
-			t.names = append(t.names, entry.Name)
-		}
+func (t *Table) reserve(hashes [][]uint64) {
+	var inBlocks, inBatches int
+	for _, block := range hashes {
+		inBlocks += len(block)
+	}
+	for _, batch := range t.batches {
+		inBatches += len(batch)
+	}
+	// A merged profile repeats the names of its binaries.
+	t.names = bulk.Grow(t.names, max(inBlocks, inBatches))
+	t.index.Reserve(len(t.names) + max(inBlocks, inBatches))
+}
+
+func (t *Table) insert(hash uint64, name string) {
+	if _, isNew := t.index.Intern(hash, len(t.names)); isNew {
+		t.names = append(t.names, name)
 	}
 }
 

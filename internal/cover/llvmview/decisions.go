@@ -52,11 +52,16 @@ func (p *Program) Decisions(f *Function) (all []Decision) {
 			order[id], d.lastRegion = int32(id), max(d.lastRegion, shape.Conditions[id].Region)
 		}
 		slices.SortFunc(order[1:], func(a, b int32) int { return cmp.Compare(shape.Conditions[a].Region, shape.Conditions[b].Region) })
+		next := make([][2]int32, len(order))
+		for id := range next {
+			next[id] = shape.Conditions[id].Next
+		}
+		pairs := cover.IndependencePairs(d.Vectors, next)
+		for _, id := range order {
+			d.Conditions = append(d.Conditions, Condition{&f.Shape.Regions[shape.Conditions[id].Region], pairs[id]})
+		}
 		for j := range d.Vectors {
 			d.Vectors[j].Values = cover.Permuted(d.Vectors[j].Values, order)
-		}
-		for position, pair := range cover.IndependencePairs(d.Vectors, len(order)) {
-			d.Conditions = append(d.Conditions, Condition{&f.Shape.Regions[shape.Conditions[order[position]].Region], pair})
 		}
 		all = append(all, d)
 	}

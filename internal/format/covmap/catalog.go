@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
@@ -61,6 +62,8 @@ type Catalog struct {
 	functionIndex, definitionIndex, shapeIndex hashtab.Index
 	shapes                                     []encodedShape
 	shapeOf                                    []uint32 // by definition
+	mappings                                   bulk.Slab[byte]
+	fileLists                                  bulk.Slab[uint32]
 }
 
 // NewCatalog returns an empty catalog. The directory that resolve gets is empty if none was recorded.
@@ -98,7 +101,7 @@ func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
 		mapping.Versions = append(mapping.Versions, s.units[i].version)
 	}
 	mapping.Versions = slices.Compact(slices.Sorted(slices.Values(mapping.Versions)))
-	l.keyed, l.files = slices.Grow(l.keyed[:0], len(s.functions)), l.files[:0]
+	l.keyed, l.files = bulk.Grow(l.keyed[:0], len(s.functions)), l.files[:0]
 	for i := range s.functions {
 		if f := &s.functions[i]; !l.addKeyed(f, unitFiles[f.unit]) {
 			mapping.Orphans = append(mapping.Orphans, f.nameHash)
@@ -130,7 +133,7 @@ func (l *Loader) addKeyed(f *function, unitFiles []uint32) bool {
 			return false
 		}
 		at += size
-		l.files = append(l.files, unitFiles[index])
+		l.files = bulk.Append(l.files, unitFiles[index])
 		k.definitionKey = hashtab.Mix(k.definitionKey, uint64(unitFiles[index]))
 	}
 	k.shapeAt, k.shapeKey = uint32(at), maphash.Bytes(l.Into.seed, f.mapping[at:])+parts
@@ -176,7 +179,7 @@ func (c *Catalog) intern(functions []keyedFunction, files []uint32) []uint32 {
 		f := &functions[i]
 		index, isNew := c.functionIndex.Intern(hashtab.Mix(hashtab.Mix(f.nameHash, f.hash), f.definitionKey), len(c.Functions))
 		if isNew {
-			c.Functions = append(c.Functions, Function{f.nameHash, f.hash, c.internDefinition(f, files[f.filesAt:][:f.parts])})
+			c.Functions = bulk.Append(c.Functions, Function{f.nameHash, f.hash, c.internDefinition(f, files[f.filesAt:][:f.parts])})
 		}
 		indexes[i] = uint32(index)
 	}
@@ -188,9 +191,9 @@ func (c *Catalog) internDefinition(f *keyedFunction, files []uint32) uint32 {
 	if isNew {
 		shape, isNew := c.shapeIndex.Intern(f.shapeKey, len(c.shapes))
 		if isNew {
-			c.shapes = append(c.shapes, encodedShape{data: bytes.Clone(f.mapping[f.shapeAt:]), parts: len(files)})
+			c.shapes = bulk.Append(c.shapes, encodedShape{data: c.mappings.Clone(f.mapping[f.shapeAt:]), parts: len(files)})
 		}
-		c.Definitions, c.shapeOf = append(c.Definitions, cover.Definition{Files: slices.Clone(files)}), append(c.shapeOf, uint32(shape))
+		c.Definitions, c.shapeOf = bulk.Append(c.Definitions, cover.Definition{Files: c.fileLists.Clone(files)}), bulk.Append(c.shapeOf, uint32(shape))
 	}
 	return uint32(definition)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
@@ -35,7 +36,7 @@ const (
 
 // decoder holds the scratch space of one goroutine.
 type decoder struct {
-	c           *wire.Cursor
+	c           wire.Cursor
 	shape       *cover.Shape
 	expressions []expression
 	regions     []cover.Region
@@ -43,6 +44,13 @@ type decoder struct {
 	// conditionCounts has the number of conditions that each decision declares.
 	conditionCounts []int
 	stack           []cover.Slot
+	steps           []cover.Step
+	kept            struct {
+		shapes  bulk.Slab[cover.Shape]
+		parts   bulk.Slab[cover.Part]
+		regions bulk.Slab[cover.Region]
+		steps   bulk.Slab[cover.Step]
+	}
 }
 
 type expression struct {
@@ -59,8 +67,9 @@ const (
 )
 
 func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
-	d.c = wire.New(data, wire.Little, diag.RegionMalformed)
-	d.shape = &cover.Shape{Parts: make([]cover.Part, parts)}
+	d.c = *wire.New(data, wire.Little, diag.RegionMalformed)
+	d.shape = &d.kept.shapes.Make(1)[0]
+	d.shape.Parts = d.kept.parts.Make(parts)
 	d.regions, d.conditions, d.conditionCounts = d.regions[:0], d.conditions[:0], d.conditionCounts[:0]
 	d.readExpressions()
 	for part := range d.shape.Parts {
@@ -69,7 +78,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	if !d.c.OK() {
 		return nil, d.c.Err()
 	}
-	d.shape.Regions = slices.Clone(d.regions)
+	d.shape.Regions = d.kept.regions.Clone(d.regions)
 	if err := errors.Join(d.orderSteps(), linkParts(d.shape)); err != nil {
 		return nil, err
 	}
@@ -175,8 +184,7 @@ func (d *decoder) readHeader(r *cover.Region) {
 // orderSteps lists the expressions that regions need, each after its operands, and finds the highest counter.
 func (d *decoder) orderSteps() error {
 	shape := d.shape
-	stack := d.stack[:0]
-	defer func() { d.stack = stack }()
+	stack, steps := d.stack[:0], d.steps[:0]
 	for i := range shape.Regions {
 		stack = append(stack, shape.Regions[i].Count, shape.Regions[i].False)
 	}
@@ -189,7 +197,7 @@ func (d *decoder) orderSteps() error {
 		case slot == 0:
 		case slot&finished != 0:
 			e := &d.expressions[slot&^finished-1]
-			e.state, shape.Steps = done, append(shape.Steps, e.Step)
+			e.state, steps = done, append(steps, e.Step)
 		case slot >= shape.FirstCounter:
 			shape.Counters = max(shape.Counters, int(slot-shape.FirstCounter)+1)
 		case d.expressions[slot-1].state == inProgress:
@@ -199,5 +207,6 @@ func (d *decoder) orderSteps() error {
 			e.state, stack = inProgress, append(stack, slot|finished, e.Left, e.Right)
 		}
 	}
+	d.stack, d.steps, shape.Steps = stack, steps, d.kept.steps.Clone(steps)
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"unsafe"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
@@ -184,7 +185,7 @@ func (s *scanner) readFunctions(c *wire.Cursor) {
 		if f.unit, known = s.byHash.Get(order.U64(header[20:])); !c.OK() {
 			return
 		} else if known {
-			s.functions = append(s.functions, f)
+			s.functions = bulk.Append(s.functions, f)
 		} else {
 			s.orphans = append(s.orphans, f.nameHash)
 		}

@@ -7,8 +7,10 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/hashtab"
+	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/wire"
@@ -39,8 +41,10 @@ var le = binary.LittleEndian
 // It reorders p.Records. The output never seeks, so it can go to a pipe.
 func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, heap memprof.Encoding) error {
 	w := writer{p, names, version, heap}
-	buckets := w.fillBuckets()
-	summaries := w.appendSummaries(nil)
+	var buckets [][]item
+	var summaries []byte
+	w.sortRecords()
+	par.Both(func() { summaries = w.appendSummaries(nil) }, func() { buckets = w.fillBuckets() })
 	var at offsets
 	end := 32 + 8*len(at.inHeader(version)) + len(summaries)
 	index, items := make([]byte, 16, 16+8*len(buckets)), 0
@@ -74,16 +78,20 @@ func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, 
 	return err
 }
 
-// fillBuckets spreads the names over the buckets.
-func (w *writer) fillBuckets() [][]item {
+// sortRecords goes by the hash with its bits reversed, so that each bucket is a run, whatever their number.
+func (w *writer) sortRecords() {
 	p := w.profile
-	// With the hash's bits reversed, each bucket is a run of this order, whatever their number.
-	slices.SortFunc(p.Records, func(a, b profile.Record) int {
+	new(bulk.Sorter[profile.Record]).Sort(p.Records, func(r *profile.Record) uint32 { return bits.Reverse32(uint32(r.NameHash)) }, func(a, b profile.Record) int {
 		if a.NameHash != b.NameHash {
 			return cmp.Compare(bits.Reverse64(a.NameHash), bits.Reverse64(b.NameHash))
 		}
 		return p.CompareVariants(&a, &b)
 	})
+}
+
+// fillBuckets spreads the names over the buckets.
+func (w *writer) fillBuckets() [][]item {
+	p := w.profile
 	items := make([]item, 0, len(p.Records))
 	var scratch []byte
 	for rest := p.Records; len(rest) > 0; {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -217,7 +218,7 @@ func (r *Reader) addNames(h *Header, sum *profile.Profile) {
 }
 
 func (r *Reader) addRun(m *image, h *Header, values []recordSites) {
-	r.counts = slices.Grow(r.counts[:0], m.length)[:m.length]
+	r.counts = bulk.Grow(r.counts[:0], m.length)[:m.length]
 	union := m.gather(h, r.window.get(h.counters), r.counts)
 	bitmap := r.window.get(h.bitmap)
 	if r.window.err != nil {

@@ -1,6 +1,7 @@
 package profraw
 
 import (
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
@@ -68,6 +69,7 @@ func (h *Header) Fits(r *Record) bool {
 // readRecords decodes a section of evenly spaced records.
 func (h *Header) readRecords(section []byte, records []Record) ([]Record, *diag.Diagnostic) {
 	l := h.recordLayout()
+	records = bulk.Grow(records, len(section)/l.aligned)
 	for at := 0; at+l.aligned <= len(section); at += l.aligned {
 		r := l.decode(section, at, h.fields[countersDelta], h.fields[bitmapDelta])
 		if !h.Fits(&r) {

@@ -1,6 +1,10 @@
 package profraw
 
-import "io"
+import (
+	"io"
+
+	"github.com/profcov/profcov/internal/bulk"
+)
 
 // window reads ranges of a file through one buffer. Most profiles need only
 // their header and counters, a small share of the file.
@@ -32,10 +36,7 @@ func (w *window) get(e extent) []byte {
 }
 
 func (w *window) load(at, size int64) {
-	if int64(cap(w.buffer)) < size {
-		w.buffer = make([]byte, size+size/4)
-	}
-	w.at, w.buffer = at, w.buffer[:size]
+	w.at, w.buffer = at, bulk.Grow(w.buffer[:0], int(size))[:size]
 	if n, err := w.file.ReadAt(w.buffer, at); n < len(w.buffer) && w.err == nil {
 		w.err = err
 	}

@@ -112,7 +112,11 @@ func (p *page) lines(f *render.File) {
 		p.raw(" long")
 	}
 	p.raw(`"><div>`)
-	functions, regions, uses := f.Functions, f.Regions, p.macroUses(f)
+	functions, uses := f.Functions, p.macroUses(f)
+	var regions []cover.CodeRegion
+	if p.RegionRows {
+		regions = f.SortRegions()
+	}
 	var d details
 	for line := range render.ByLine(f.File, f.Source, 1, math.MaxUint32) {
 		if line.Number%chunkLines == 0 {

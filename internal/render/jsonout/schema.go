@@ -128,7 +128,7 @@ func (r *Renderer) fileOf(f *render.File) file {
 		Path: f.Path, Totals: totalsOf(&f.Sums, &f.Patch), Branches: branches,
 		Lines:     each(f.Lines, func(l cover.Line) line { return line{l.Number, l.Count, f.Changed.Has(l.Number)} }),
 		Functions: each(f.Functions, r.functionOf),
-		Regions:   each(f.Regions, func(r cover.CodeRegion) region { return region{placeOf(r.Place), r.Count} }),
+		Regions:   each(f.SortRegions(), func(r cover.CodeRegion) region { return region{placeOf(r.Place), r.Count} }),
 		Decisions: each(f.Decisions, decisionOf),
 	}
 }

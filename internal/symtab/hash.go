@@ -1,0 +1,23 @@
+package symtab
+
+import (
+	"crypto/md5"
+	"encoding/binary"
+	"strings"
+	"unsafe"
+)
+
+// Hash returns the key under which profiles and mappings refer to a name.
+func Hash(name string) uint64 {
+	sum := md5.Sum(unsafe.Slice(unsafe.StringData(name), len(name)))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// hashEach hashes the names in the text of a block.
+func hashEach(text string) []uint64 {
+	hashes := make([]uint64, 0, strings.Count(text, separator)+1)
+	for name := range strings.SplitSeq(text, separator) {
+		hashes = append(hashes, Hash(name))
+	}
+	return hashes
+}
