@@ -122,8 +122,11 @@ func (d *Diagnostic) NameFunctions(name func(hash uint64) string) {
 	if len(d.Functions) == 0 {
 		return
 	}
+	named := map[Function]bool{}
 	for _, f := range d.Functions {
-		d.Items = append(d.Items, strings.TrimSuffix(name(f.NameHash)+": "+f.Detail, ": "))
+		if !named[f] {
+			named[f], d.Items = true, append(d.Items, strings.TrimSuffix(name(f.NameHash)+": "+f.Detail, ": "))
+		}
 	}
 	d.Occurrences, d.Functions = len(d.Functions), nil
 	d.WithItems(d.Items)

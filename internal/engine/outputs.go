@@ -99,5 +99,5 @@ func (r *Report) newSite(folder string) *htmlout.Site {
 	}
 	options := htmlout.Everything()
 	options.Footer = "Made by profcov " + r.request.Version + "."
-	return htmlout.NewSite(folder, sources, &options, &htmlout.Code{Names: r.Program.Names, Demangle: symtab.Demangle, Paths: r.Paths})
+	return htmlout.NewSite(folder, sources, &options, &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.Paths})
 }

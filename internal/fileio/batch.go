@@ -17,10 +17,14 @@ type Batch struct {
 type waitingFile struct{ temporary, path string }
 
 // Add writes a file under a temporary name, making its folder if need be. A failure is kept for Err.
-func (b *Batch) Add(path string, data []byte) {
+func (b *Batch) Add(path string, produce func(write func([]byte))) {
 	file, err := createTemporary(filepath.Dir(path))
 	if err == nil {
-		_, err = file.Write(data)
+		produce(func(data []byte) {
+			if err == nil {
+				_, err = file.Write(data)
+			}
+		})
 		err = cmp.Or(err, file.Close())
 	}
 	b.mu.Lock()

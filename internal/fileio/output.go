@@ -69,7 +69,8 @@ func createTemporary(folder string) (*os.File, error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
+	return os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
 }
 
 // IsTemporary recognises the name of an unfinished output, which a killed run can leave behind.

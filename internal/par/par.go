@@ -38,61 +38,6 @@ func Chunks(ctx context.Context, n int, do func(worker, start, end int)) {
 	Each(ctx, (n+size-1)/size, func(worker, chunk int) { do(worker, chunk*size, min(n, (chunk+1)*size)) })
 }
 
-// Ordered produces n results in parallel and consumes them one at a time, in
-// order. Only a bounded window of results exists at once, and their storage is
-// reused: produce receives a value that consume has finished with.
-func Ordered[T any](ctx context.Context, n int, produce func(worker, index int, result *T), consume func(index int, result *T) error) error {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var (
-		mu       sync.Mutex
-		advanced = sync.NewCond(&mu)
-		ready    = make([]*T, 16*Workers())
-		spare    []*T
-		next     int // the first index not yet consumed
-		draining bool
-	)
-	Each(ctx, n, func(worker, index int) {
-		mu.Lock()
-		for index >= next+len(ready) {
-			advanced.Wait()
-		}
-		var result *T
-		if last := len(spare) - 1; last >= 0 {
-			result, spare = spare[last], spare[:last]
-		} else {
-			result = new(T)
-		}
-		mu.Unlock()
-
-		produce(worker, index, result)
-
-		mu.Lock()
-		defer mu.Unlock()
-		ready[index%len(ready)] = result
-		if draining {
-			return
-		}
-		// Whoever completes the next result writes it, so no goroutine sits idle as a writer.
-		draining = true
-		for ready[next%len(ready)] != nil {
-			result, ready[next%len(ready)] = ready[next%len(ready)], nil
-			mu.Unlock()
-			if ctx.Err() == nil {
-				if err := consume(next, result); err != nil {
-					fail(err)
-				}
-			}
-			mu.Lock()
-			spare = append(spare, result)
-			next++
-			advanced.Broadcast()
-		}
-		draining = false
-	})
-	return context.Cause(ctx)
-}
-
 // Both runs two functions at once.
 func Both(a, b func()) {
 	var group sync.WaitGroup

@@ -28,9 +28,12 @@ func SplitFile(name string) (file, function string) {
 
 // Demangle returns the source spelling of a C++ or Rust name, without any file prefix.
 // Other names come back as they are.
-func Demangle(name string) string {
+func Demangle(name string) string { return DemangleSymbol(WithoutFile(name)) }
+
+// WithoutFile returns the second part of SplitFile.
+func WithoutFile(name string) string {
 	_, name = SplitFile(name)
-	return DemangleSymbol(name)
+	return name
 }
 
 // DemangleSymbol is Demangle for a name that cannot have a file prefix.

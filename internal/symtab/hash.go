@@ -15,9 +15,14 @@ func Hash(name string) uint64 {
 
 // hashEach hashes the names in the text of a block.
 func hashEach(text string) []uint64 {
-	hashes := make([]uint64, 0, strings.Count(text, separator)+1)
-	for name := range strings.SplitSeq(text, separator) {
-		hashes = append(hashes, Hash(name))
+	hashes := make([]uint64, strings.Count(text, separator)+1)
+	if hashInLanes(text, hashes) {
+		return hashes
+	}
+	for i := range hashes {
+		var name string
+		name, text, _ = strings.Cut(text, separator)
+		hashes[i] = Hash(name)
 	}
 	return hashes
 }

@@ -131,8 +131,13 @@ func (c *Cursor) Bytes(what string, n uint64) []byte {
 
 // Sub returns a cursor over the next n bytes. Pass it to Adopt when done.
 func (c *Cursor) Sub(what string, n uint64) *Cursor {
+	sub := c.sub(what, n) // Once this is inlined, the cursor can stay on the caller's stack.
+	return &sub
+}
+
+func (c *Cursor) sub(what string, n uint64) Cursor {
 	base := c.Base + int64(c.pos)
-	return &Cursor{Order: c.Order, Base: base, data: c.Bytes(what, n), code: c.code}
+	return Cursor{Order: c.Order, Base: base, data: c.Bytes(what, n), code: c.code}
 }
 
 // Adopt takes over the error of a cursor made by Sub.

@@ -37,11 +37,8 @@ func (t *tool) showPages(o *showOptions, s *llvmcov.Selection) error {
 	if err != nil {
 		return err
 	}
-	code := &htmlout.Code{Names: s.Names, Paths: make([]string, len(s.Paths)), Demangle: func(name string) string {
-		if demangled, known := s.Demangled[name]; known {
-			return demangled
-		}
-		return symtab.Demangle(name)
+	code := &htmlout.Code{Names: s.Names, Paths: make([]string, len(s.Paths)), Spell: func(name string) string {
+		return cmp.Or(s.Demangled[name], symtab.WithoutFile(name))
 	}}
 	for file, path := range s.Paths {
 		code.Paths[file] = o.sources.localPath(path)

@@ -3,10 +3,12 @@
 package llvmview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/symtab"
@@ -85,7 +87,7 @@ func (p *Program) Prepare(ctx context.Context) {
 		f := &p.Functions[i]
 		for _, file := range f.Files {
 			if users := p.users[file]; len(users) == 0 || users[len(users)-1] != f {
-				p.users[file] = append(users, f)
+				p.users[file] = bulk.Append(users, f)
 			}
 		}
 	}
@@ -120,21 +122,24 @@ func (p *Program) FunctionsIn(file uint32) []*Function {
 func (p *Program) Groups(file uint32) [][]*Function { return groupsOf(file, p.users[file]) }
 
 func groupsOf(file uint32, functions []*Function) (groups [][]*Function) {
-	var starts []cover.Position
-	byStart := map[cover.Position][]*Function{}
-	for _, f := range functions {
-		if f.Files[f.Shape.Main] != file {
-			continue
-		}
-		start := f.Shape.Entry().Start
-		group := byStart[start]
-		if byStart[start] = append(group, f); group == nil {
-			starts = append(starts, start)
+	type started struct {
+		start cover.Position
+		index int
+	}
+	order := make([]started, 0, len(functions))
+	for i, f := range functions {
+		if f.Files[f.Shape.Main] == file {
+			order = append(order, started{f.Shape.Entry().Start, i})
 		}
 	}
-	slices.Sort(starts)
-	for _, start := range starts {
-		groups = append(groups, byStart[start])
+	new(bulk.Sorter[started]).Sort(order, func(s *started) uint32 { return s.start.Line() }, func(a, b started) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), a.index-b.index)
+	})
+	sorted, first := make([]*Function, len(order)), 0
+	for i, s := range order {
+		if sorted[i] = functions[s.index]; i+1 == len(order) || order[i+1].start != s.start {
+			groups, first = append(groups, sorted[first:i+1]), i+1
+		}
 	}
 	return groups
 }

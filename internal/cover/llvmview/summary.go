@@ -28,14 +28,18 @@ func Percent(t cover.Tally) float64 {
 }
 
 // OfFunction counts regions and branches inside macros, but only the lines and decisions of the function's own text.
-func (v *Viewer) OfFunction(f *Function) (t cover.Totals) {
-	isIdle := f.values == nil && f.Bitmap == nil
-	if isIdle {
-		if known, found := v.idle[f.Shape]; found {
-			return known
-		}
-		defer func() { v.idle[f.Shape] = t }()
+func (v *Viewer) OfFunction(f *Function) cover.Totals {
+	if f.values != nil || f.Bitmap != nil {
+		return v.count(f)
 	}
+	// Most instantiations never run, and those of one function come one after another.
+	if v.idleShape != f.Shape {
+		v.idleShape, v.idleTotals = f.Shape, v.count(f)
+	}
+	return v.idleTotals
+}
+
+func (v *Viewer) count(f *Function) (t cover.Totals) {
 	for i := range f.Shape.Regions {
 		if r := &f.Shape.Regions[i]; r.Kind == cover.Code {
 			t[cover.Regions].Count(f.Value(r.Count) != 0)

@@ -3,6 +3,7 @@ package llvmview
 import (
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 )
 
@@ -35,19 +36,20 @@ type Text struct {
 type Viewer struct {
 	*Program
 
-	flattener cover.Flattener
-	counted   []cover.Counted
-	lines     []cover.Line
-	lastText  Text
-	firstOf   map[*cover.Definition]int
-	idle      map[*cover.Shape]cover.Totals
+	flattener  cover.Flattener
+	counted    []cover.Counted
+	lines      []cover.Line
+	lastText   Text
+	sum        cover.RegionSum
+	idleShape  *cover.Shape
+	idleTotals cover.Totals
 }
 
 // Viewers returns a viewer for each of n goroutines.
 func (p *Program) Viewers(n int) []Viewer {
 	viewers := make([]Viewer, n)
 	for i := range viewers {
-		viewers[i] = Viewer{Program: p, firstOf: map[*cover.Definition]int{}, idle: map[*cover.Shape]cover.Totals{}}
+		viewers[i].Program = p
 	}
 	return viewers
 }
@@ -60,14 +62,8 @@ func (v *Viewer) File(file uint32) *Text { return v.text(file, v.users[file]) }
 func (v *Viewer) text(file uint32, functions []*Function) *Text {
 	t := &v.lastText
 	*t = Text{File: file, Segments: t.Segments[:0], Expansions: t.Expansions[:0], Branches: t.Branches[:0]}
-	v.counted = v.counted[:0]
-	clear(v.firstOf)
+	v.sum.Reset(addWrapping)
 	for _, f := range functions {
-		// Instantiations of one definition have the same spans, so they are added before the sort.
-		at, isRepeat := v.firstOf[f.Definition]
-		if !isRepeat {
-			v.firstOf[f.Definition] = len(v.counted)
-		}
 		for part, in := range f.Files {
 			if in != file {
 				continue
@@ -76,12 +72,9 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 			for i := range regions {
 				switch r := &regions[i]; {
 				case r.Kind.IsBranch():
-					t.Branches = append(t.Branches, Region{r, f})
-				case r.Kind.HasLines() && isRepeat:
-					v.counted[at].Count += f.Value(r.Count)
-					at++
+					t.Branches = bulk.Append(t.Branches, Region{r, f})
 				case r.Kind.HasLines():
-					v.counted = append(v.counted, cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
+					v.sum.Add(cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
 				}
 				if regions[i].Kind == cover.Expansion && int32(part) == f.Shape.Main {
 					t.Expansions = append(t.Expansions, Region{&regions[i], f})
@@ -94,7 +87,7 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 			}
 		}
 	}
-	t.Segments = append(t.Segments, v.flattener.Flatten(v.counted, addWrapping)...)
+	t.Segments = append(t.Segments, v.flattener.Flatten(v.sum.Regions, addWrapping)...)
 	return t
 }
 

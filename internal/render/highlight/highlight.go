@@ -3,7 +3,8 @@ package highlight
 
 import (
 	"bytes"
-	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
 )
 
 // Kind is what a byte belongs to.
@@ -23,17 +24,20 @@ const (
 
 // Classify returns a kind for each byte of a file, reusing the storage of kinds.
 func Classify(path string, text []byte, kinds []Kind) []Kind {
-	kinds = slices.Grow(kinds[:0], len(text))[:len(text)]
+	kinds = bulk.Grow(kinds[:0], len(text))[:len(text)]
 	clear(kinds)
 	l := languageOf(path)
 	for at := 0; l != nil && at < len(text); {
-		if text[at] == ' ' {
+		// The commonest of the bytes that start no token.
+		if b := text[at]; b <= ' ' || '(' <= b && b <= '.' || ':' <= b && b <= '@' {
 			at++
 			continue
 		}
 		kind, size := l.token(text, at)
-		for i := 0; kind != Plain && i < size; i++ {
-			kinds[at+i] = kind
+		if token := kinds[at : at+size]; kind != Plain {
+			for i := range token {
+				token[i] = kind
+			}
 		}
 		at += size
 	}

@@ -1,6 +1,8 @@
 package htmlout
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 
 	"github.com/profcov/profcov/internal/render"
@@ -48,13 +50,11 @@ func (s *styledSource) mark(line uint32, from, to int, style byte) bool {
 // code writes the text of a line.
 func (m *markup) code(s *styledSource, line uint32) {
 	const classes = " ktsncd"
-	text, styles := s.Line(line), s.styles[s.Start(line):]
+	text, styles := borrowed(s.Line(line)), s.styles[s.Start(line):]
 	dst := append(*m, "<code>"...)
 	for from, to := 0, 0; from < len(text); from = to {
 		style := styles[from]
-		for to < len(text) && styles[to] == style {
-			to++
-		}
+		to = min(len(text), from+leadingEqual(styles[from:min(len(styles), len(text)+8)]))
 		switch {
 		case style == highlight.Plain:
 			dst = appendEscaped(dst, text[from:to])
@@ -74,6 +74,19 @@ func (m *markup) code(s *styledSource, line uint32) {
 		dst = append(appendEscaped(dst, text[from:to]), "</i>"...)
 	}
 	*m = append(dst, "</code>"...)
+}
+
+// leadingEqual counts the bytes that equal the first, eight at a time.
+func leadingEqual(styles []byte) (n int) {
+	for same := 0x0101010101010101 * uint64(styles[0]); n+8 <= len(styles); n += 8 {
+		if differs := binary.LittleEndian.Uint64(styles[n:]) ^ same; differs != 0 {
+			return n + bits.TrailingZeros64(differs)/8
+		}
+	}
+	for n < len(styles) && styles[n] == styles[0] {
+		n++
+	}
+	return n
 }
 
 // appendCount has at most six characters. It rounds down.

@@ -228,7 +228,8 @@ func (p *page) instantiations(f *cover.Function) {
 		}
 		p.raw(">")
 		p.count(m.Count)
-		p.text(p.Demangle(m.Name))
+		p.name(m.Name)
+		p.spill()
 	}
 	p.raw("</ul></template>")
 }

@@ -52,7 +52,7 @@ func signature(name string) string {
 }
 
 func (s *Site) isOurs(name string) bool {
-	file, err := fileio.Open(filepath.Join(s.folder, filepath.FromSlash(name)))
+	file, err := fileio.Open(s.pathOf(name))
 	if err != nil {
 		return false
 	}

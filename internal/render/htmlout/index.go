@@ -32,7 +32,7 @@ func (s *Site) index(summary *render.Summary) []byte {
 	if summary.Patch != nil {
 		patch = *summary.Patch
 	}
-	m.head(indexName, "", s.Title, "profcov-index.js")
+	m.head(indexName, "", s.Title, indexScript)
 	m.printf("<header class=index><h1>%s</h1>", s.Title)
 	m.figures(s.Options, &summary.Totals, patch)
 	m.raw("</header>\n<main class=index>")

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render"
@@ -35,20 +36,17 @@ func (m *markup) text(text string) { *m = appendEscaped(*m, text) }
 
 // appendEscaped keeps text text, within an element or double quotes. Each byte that is not UTF-8
 // shows as Latin-1, and each control character as its picture, so that no column moves.
-func appendEscaped[T string | []byte](dst []byte, text T) []byte {
-	done := 0
-	for at := 0; at < len(text); at++ {
-		b := text[at]
-		if b < 0x7f && (b > '<' || b >= ' ' && b != '<' && b != '&' && b != '"') || b == '\t' {
-			continue
+func appendEscaped(dst []byte, text string) []byte {
+	for {
+		plain := render.PlainPrefix(text, '<', '&', '"')
+		if dst, text = append(dst, text[:plain]...), text[plain:]; text == "" {
+			return dst
 		}
-		if b >= utf8.RuneSelf {
-			if _, size := utf8.DecodeRuneInString(string(text[at:min(len(text), at+utf8.UTFMax)])); size > 1 {
-				at += size - 1
-				continue
-			}
-		}
-		switch dst, done = append(dst, text[done:at]...), at+1; {
+		b := text[0]
+		_, size := utf8.DecodeRuneInString(text)
+		switch {
+		case size > 1 || b == '\t':
+			dst = append(dst, text[:size]...)
 		case b == '<':
 			dst = append(dst, "&lt;"...)
 		case b == '&':
@@ -60,23 +58,32 @@ func appendEscaped[T string | []byte](dst []byte, text T) []byte {
 		default:
 			dst = utf8.AppendRune(dst, rune(b))
 		}
+		text = text[size:]
 	}
-	return append(dst, text[done:]...)
 }
+
+// borrowed is a string that must not outlive its bytes.
+func borrowed(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // scriptLength is the length that a page's script finds for some text, once that is escaped and parsed.
 func scriptLength(text []byte) (units int) {
+	if render.PlainPrefix(borrowed(text), 0, 0, 0) == len(text) {
+		return len(text)
+	}
 	for _, r := range string(text) {
 		units += utf16.RuneLen(r)
 	}
 	return units
 }
 
-func (m *markup) head(name, root, title, script string) {
+func (m *markup) head(name, root, title string, scripts ...string) {
 	m.raw(signature(name))
 	m.printf(`<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1"><title>%s</title>
-<link rel=icon href="data:,"><link rel=stylesheet href="%[2]sprofcov.css"><script src="%[2]s%s"></script>
-`, title, root, script)
+<link rel=icon href="data:,"><link rel=stylesheet href="%s">`, title, root+styleSheet)
+	for _, script := range scripts {
+		m.printf(`<script src="%s"></script>`, root+script)
+	}
+	m.raw("\n")
 }
 
 func (m *markup) foot(footer string) { m.printf("<footer>%s</footer>\n", footer) }

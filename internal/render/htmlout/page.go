@@ -7,6 +7,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/highlight"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // page renders source files on one goroutine, reusing its storage.
@@ -16,6 +17,16 @@ type page struct {
 	source   styledSource
 	excerpts excerpts
 	pieces   []cover.Piece
+	// write is nil for a part of a Document.
+	write func([]byte)
+}
+
+// spill keeps the text of a large page within the processor's cache.
+func (p *page) spill() {
+	if len(p.markup) >= 128<<10 && p.write != nil {
+		p.write(p.markup)
+		p.markup = p.markup[:0]
+	}
 }
 
 // A browser lays out only the chunks of a long file that are in view. The style sheet knows their height.
@@ -92,10 +103,19 @@ func (p *page) functionList(f *render.File) {
 		p.raw(">")
 		p.count(function.Count)
 		p.raw("<span>")
-		p.text(p.Demangle(function.Symbol(p.Names)))
+		p.name(function.Symbol(p.Names))
 		p.raw("</span></a>\n")
 	}
 	p.raw("</div></nav>")
+}
+
+// name leaves a long symbol to the page's script, if there is one, since those take most of the time.
+func (p *page) name(symbol string) {
+	const longestCheap = 64
+	if symbol = p.Spell(symbol); len(symbol) <= longestCheap || p.write == nil {
+		symbol = symtab.DemangleSymbol(symbol)
+	}
+	p.text(symbol)
 }
 
 func (p *page) count(count uint64) {
@@ -130,6 +150,7 @@ func (p *page) lines(f *render.File) {
 		if p.line(f, &d); !d.isEmpty() {
 			p.details(&d)
 		}
+		p.spill()
 	}
 	p.raw("</div></main>\n")
 }

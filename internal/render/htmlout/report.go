@@ -16,8 +16,15 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-//go:embed assets/profcov.css assets/profcov-index.js assets/profcov-source.js
+//go:embed assets
 var assets embed.FS
+
+const (
+	styleSheet   = "profcov.css"
+	indexScript  = "profcov-index.js"
+	sourceScript = "profcov-source.js"
+	namesScript  = "profcov-names.js"
+)
 
 // Options say what the pages show.
 type Options struct {
@@ -41,8 +48,9 @@ func Everything() Options {
 
 // Code is what pages need beyond the file that they show.
 type Code struct {
-	Names    *symtab.Table
-	Demangle func(name string) string
+	Names *symtab.Table
+	// Spell returns a symbol, or what a user's demangler makes of it.
+	Spell func(name string) string
 	// Paths says where the files that definitions refer to are on this machine.
 	Paths []string
 }
@@ -85,16 +93,20 @@ func NewSite(folder string, sources []string, options *Options, code *Code) *Sit
 func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 	p, name := &s.workers[file.Worker], s.names[file.Index]
 	root := strings.Repeat("../", strings.Count(name, "/"))
-	p.markup = p.markup[:0]
-	p.head(name, root, path.Base(file.Relative), "profcov-source.js")
-	p.file(file, root+indexName)
-	p.foot(s.Footer)
-	s.add(name, p.markup)
+	s.files.Add(s.pathOf(name), func(write func([]byte)) {
+		p.markup, p.write = p.markup[:0], write
+		p.head(name, root, path.Base(file.Relative), namesScript, sourceScript)
+		p.file(file, root+indexName)
+		p.foot(s.Footer)
+		write(p.markup)
+	})
 	return dst
 }
 
+func (s *Site) pathOf(name string) string { return filepath.Join(s.folder, filepath.FromSlash(name)) }
+
 func (s *Site) add(name string, data []byte) {
-	s.files.Add(filepath.Join(s.folder, filepath.FromSlash(name)), data)
+	s.files.Add(s.pathOf(name), func(write func([]byte)) { write(data) })
 }
 
 // WriteFile stops the report once a page has failed.
@@ -102,7 +114,7 @@ func (s *Site) WriteFile([]byte) error { return s.files.Err() }
 
 // Finish adds the style sheet, the scripts and the index.
 func (s *Site) Finish(summary *render.Summary) error {
-	for _, name := range [...]string{"profcov.css", "profcov-index.js", "profcov-source.js"} {
+	for _, name := range [...]string{styleSheet, indexScript, sourceScript, namesScript} {
 		s.add(name, asset(name))
 	}
 	s.add(indexName, s.index(summary))
@@ -110,7 +122,7 @@ func (s *Site) Finish(summary *render.Summary) error {
 }
 
 func asset(name string) []byte {
-	data, _ := assets.ReadFile("assets/" + name) // The compiler has checked that it is there.
+	data, _ := assets.ReadFile("assets/" + name) // Every test of a page needs these.
 	return data
 }
 
@@ -135,7 +147,7 @@ type Document struct {
 func NewDocument(out io.Writer, options *Options, code *Code) *Document {
 	var m markup
 	m.printf("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><title>%s</title><style>\n", options.Title)
-	m.raw(string(asset("profcov.css")), "</style>\n")
+	m.raw(string(asset(styleSheet)), "</style>\n")
 	_, _ = out.Write(m)
 	return &Document{newPages(options, code), out}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/cover/llvmview"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/render"
 )
 
 // The first release whose JSON has each feature.
@@ -50,13 +52,14 @@ func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error
 	if _, err := io.WriteString(out, `{"data":[{"files":[`); err != nil {
 		return err
 	}
-	err := s.writeInOrder(ctx, out, pieces, func(dst []byte, v *llvmview.Viewer, i int) []byte {
-		j := jsonWriter{Viewer: v, Export: e, quoted: quoted, dst: dst}
+	viewers := s.Viewers(par.Workers())
+	err := par.Stream(ctx, out, pieces, func(worker, i int, piece *par.Piece) {
+		j := jsonWriter{Viewer: &viewers[worker], Export: e, quoted: quoted, Piece: piece}
 		if i < len(files) {
-			summaries[i] = v.OfFile(files[i], nil)
+			summaries[i] = j.OfFile(files[i], nil)
 			j.separate(i)
 			j.file(files[i], &summaries[i])
-			return j.dst
+			return
 		}
 		first := (i - len(files)) * functionsPerPiece
 		if first == 0 {
@@ -66,7 +69,6 @@ func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error
 			j.separate(n)
 			j.function(&s.Functions[n])
 		}
-		return j.dst
 	})
 	if err != nil {
 		return err
@@ -75,16 +77,16 @@ func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error
 	for i := range summaries {
 		total.Add(&summaries[i])
 	}
-	j := jsonWriter{Export: e}
+	j := jsonWriter{Export: e, Piece: new(par.Piece)}
 	j.text(`],"totals":`)
 	j.summary(&total)
-	_, err = fmt.Fprintf(out, `%s}],"type":"llvm.coverage.json.export","version":"%s"}`, j.dst, jsonVersion(e.Release))
+	_, err = fmt.Fprintf(out, `%s}],"type":"llvm.coverage.json.export","version":"%s"}`, j.Data, jsonVersion(e.Release))
 	return err
 }
 
 func appendQuoted(dst []byte, text string) []byte {
 	dst = append(dst, '"')
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	if render.PlainPrefix(text, '"', '\\', '"') == len(text) {
 		return append(append(dst, text...), '"')
 	}
 	for _, r := range text {
@@ -105,10 +107,10 @@ type jsonWriter struct {
 	*llvmview.Viewer
 	Export
 	quoted []string
-	dst    []byte
+	*par.Piece
 }
 
-func (j *jsonWriter) text(text string) { j.dst = append(j.dst, text...) }
+func (j *jsonWriter) text(text string) { j.Data = append(j.Data, text...) }
 
 func (j *jsonWriter) separate(index int) {
 	if index > 0 {
@@ -117,8 +119,8 @@ func (j *jsonWriter) separate(index int) {
 }
 
 func (j *jsonWriter) close(text string) {
-	if last := len(j.dst) - 1; j.dst[last] == ',' {
-		j.dst = j.dst[:last]
+	if last := len(j.Data) - 1; j.Data[last] == ',' {
+		j.Data = j.Data[:last]
 	}
 	j.text(text)
 }
@@ -126,14 +128,14 @@ func (j *jsonWriter) close(text string) {
 func (j *jsonWriter) numbers(numbers ...uint64) {
 	for _, n := range numbers {
 		if n < 10 {
-			j.dst = append(j.dst, '0'+byte(n), ',')
+			j.Data = append(j.Data, '0'+byte(n), ',')
 		} else {
-			j.dst = append(strconv.AppendUint(j.dst, min(n, math.MaxInt64), 10), ',')
+			j.Data = append(strconv.AppendUint(j.Data, min(n, math.MaxInt64), 10), ',')
 		}
 	}
 }
 
-func (j *jsonWriter) flag(value bool) { j.dst = append(strconv.AppendBool(j.dst, value), ',') }
+func (j *jsonWriter) flag(value bool) { j.Data = append(strconv.AppendBool(j.Data, value), ',') }
 
 // span opens the list that describes a region.
 func (j *jsonWriter) span(s cover.Span) {
@@ -167,7 +169,7 @@ func (j *jsonWriter) regionsOf(f *llvmview.Function, branches bool) {
 func (j *jsonWriter) filenames(f *llvmview.Function) {
 	j.text(`"filenames":[`)
 	for _, file := range f.Files {
-		j.dst = append(append(j.dst, j.quoted[file]...), ',')
+		j.Data = append(append(j.Data, j.quoted[file]...), ',')
 	}
 	j.close("],")
 }
@@ -181,7 +183,7 @@ func (j *jsonWriter) function(f *llvmview.Function) {
 	j.numbers(f.Count())
 	j.filenames(f)
 	j.decisions(j.Decisions(f))
-	j.dst = appendQuoted(append(j.dst, `"name":`...), j.Name(f))
+	j.Data = appendQuoted(append(j.Data, `"name":`...), j.Name(f))
 	j.text(`,"regions":`)
 	j.regionsOf(f, false)
 	j.close("}")
@@ -193,6 +195,7 @@ func (j *jsonWriter) file(file uint32, summary *llvmview.Summary) {
 		if text = j.File(file); j.Release >= sinceBranches {
 			j.text(`"branches":[`)
 			for _, branch := range text.Branches {
+				j.Spill()
 				j.region(branch)
 			}
 			j.close("],")
@@ -213,6 +216,7 @@ func (j *jsonWriter) file(file uint32, summary *llvmview.Summary) {
 func (j *jsonWriter) segments(segments []cover.Segment) {
 	j.text(`"segments":[`)
 	for _, s := range segments {
+		j.Spill()
 		j.text("[")
 		j.numbers(uint64(s.At.Line()), uint64(s.At.Column()), s.Count)
 		j.flag(s.HasCount)
@@ -227,16 +231,17 @@ func (j *jsonWriter) segments(segments []cover.Segment) {
 // expansions repeats all files and regions of a function for each macro in it, so those are rendered once and then copied.
 func (j *jsonWriter) expansions(expansions []llvmview.Region) {
 	var filenames, regions []byte
-	again := func(rendered *[]byte, isRepeat bool, render func()) {
-		if start := len(j.dst); isRepeat {
-			j.dst = append(j.dst, *rendered...)
+	again := func(rendered *[]byte, isRepeat bool, write func()) {
+		if start := len(j.Data); isRepeat {
+			j.Data = append(j.Data, *rendered...)
 		} else {
-			render()
-			*rendered = append((*rendered)[:0], j.dst[start:]...)
+			write()
+			*rendered = append((*rendered)[:0], j.Data[start:]...)
 		}
 	}
 	j.text(`"expansions":[`)
 	for i, expansion := range expansions {
+		j.Spill()
 		if j.text("{"); j.Release >= sinceBranches {
 			j.text(`"branches":[`)
 			llvmview.EachNestedBranch(expansion, nil, func(branch llvmview.Region, _ []cover.Position) { j.region(branch) })
@@ -308,10 +313,10 @@ func (j *jsonWriter) summary(s *llvmview.Summary) {
 		if j.Release < entry.since {
 			continue
 		}
-		if j.dst = fmt.Appendf(j.dst, `"%s":{"count":%d,"covered":%d,`, entry.key, entry.tally.Total, entry.tally.Covered); entry.countsUncovered {
-			j.dst = fmt.Appendf(j.dst, `"notcovered":%d,`, entry.tally.Total-entry.tally.Covered)
+		if j.Data = fmt.Appendf(j.Data, `"%s":{"count":%d,"covered":%d,`, entry.key, entry.tally.Total, entry.tally.Covered); entry.countsUncovered {
+			j.Data = fmt.Appendf(j.Data, `"notcovered":%d,`, entry.tally.Total-entry.tally.Covered)
 		}
-		j.dst = fmt.Appendf(j.dst, `"percent":%.17g},`, llvmview.Percent(entry.tally))
+		j.Data = fmt.Appendf(j.Data, `"percent":%.17g},`, llvmview.Percent(entry.tally))
 	}
 	j.close("}")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/par"
@@ -22,32 +23,18 @@ type Export struct {
 	Release int
 }
 
-// writeInOrder renders n pieces in parallel.
-func (s *Selection) writeInOrder(ctx context.Context, out io.Writer, n int, render func(dst []byte, v *llvmview.Viewer, i int) []byte) error {
-	viewers := s.Viewers(par.Workers())
-	return par.Ordered(ctx, n, func(worker, i int, piece *[]byte) { *piece = render((*piece)[:0], &viewers[worker], i) },
-		func(_ int, piece *[]byte) error {
-			_, err := out.Write(*piece)
-			return err
-		})
-}
-
 // WriteLCOV writes a tracefile.
 func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error {
-	return s.writeInOrder(ctx, out, len(s.Files), func(dst []byte, v *llvmview.Viewer, i int) []byte {
-		file := s.Files[i]
+	viewers := s.Viewers(par.Workers())
+	return par.Stream(ctx, out, len(s.Files), func(worker, i int, piece *par.Piece) {
+		v, file := &viewers[worker], s.Files[i]
 		summary := v.OfFile(file, nil)
-		dst = append(append(append(dst, "SF:"...), s.Paths[file]...), '\n')
+		piece.Data = append(append(append(piece.Data, "SF:"...), s.Paths[file]...), '\n')
 		if !e.SummaryOnly && !e.SkipFunctions {
-			functions := s.FunctionsIn(file)
-			for _, f := range functions {
-				dst = append(append(lcovout.AppendNumbers(dst, "FN:", ',', uint64(f.First().Start.Line())), s.Name(f)...), '\n')
-			}
-			for _, f := range functions {
-				dst = append(append(lcovout.AppendNumbers(dst, "FNDA:", ',', f.Count()), s.Name(f)...), '\n')
-			}
+			addFunctionRecords(piece, v, s.FunctionsIn(file))
 		}
-		if dst = lcovout.AppendTally(dst, "FN", summary.Totals[cover.Functions]); !e.SummaryOnly {
+		dst := lcovout.AppendTally(piece.Data, "FN", summary.Totals[cover.Functions])
+		if !e.SummaryOnly {
 			text := v.File(file)
 			if dst = lcovout.AppendLines(dst, cover.AppendLines(nil, text.Segments)); !e.SkipBranches {
 				dst = appendBranchRecords(dst, placeBranches(text, e.Unify))
@@ -56,8 +43,21 @@ func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error
 		if !e.SkipBranches {
 			dst = lcovout.AppendTally(dst, "BR", summary.Totals[cover.BranchSides])
 		}
-		return append(lcovout.AppendTally(dst, "L", summary.Totals[cover.Lines]), "end_of_record\n"...)
+		piece.Data = append(lcovout.AppendTally(dst, "L", summary.Totals[cover.Lines]), "end_of_record\n"...)
 	})
+}
+
+func addFunctionRecords(piece *par.Piece, v *llvmview.Viewer, functions []*llvmview.Function) {
+	add := func(key string, number uint64, f *llvmview.Function) {
+		piece.Data = append(append(lcovout.AppendNumbers(piece.Data, key, ',', number), v.Name(f)...), '\n')
+		piece.Spill()
+	}
+	for _, f := range functions {
+		add("FN:", uint64(f.First().Start.Line()), f)
+	}
+	for _, f := range functions {
+		add("FNDA:", f.Count(), f)
+	}
 }
 
 // placedBranch is at its own start or, inside a macro, at the starts of the expansions that lead to it.
@@ -69,10 +69,11 @@ type placedBranch struct {
 }
 
 func placeBranches(text *llvmview.Text, unify bool) (placed []placedBranch) {
-	paths, number := make([]cover.Position, 0, 2*len(text.Branches)), 0
+	var paths bulk.Slab[cover.Position]
+	placed = make([]placedBranch, 0, len(text.Branches))
+	number := 0
 	add := func(branch llvmview.Region, path []cover.Position) {
-		paths = append(paths[len(paths):], path...)
-		placed = append(placed, placedBranch{paths, branch.Counts(), number})
+		placed = bulk.Append(placed, placedBranch{paths.Clone(path), branch.Counts(), number})
 		number++
 	}
 	for _, branch := range text.Branches {
@@ -85,7 +86,7 @@ func placeBranches(text *llvmview.Text, unify bool) (placed []placedBranch) {
 	for _, expansion := range text.Expansions {
 		llvmview.EachNestedBranch(expansion, path, add)
 	}
-	slices.SortFunc(placed, func(a, b placedBranch) int { return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number) })
+	new(bulk.Sorter[placedBranch]).Sort(placed, func(b *placedBranch) uint32 { return b.path[0].Line() }, func(a, b placedBranch) int { return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number) })
 	if !unify {
 		return placed
 	}

@@ -1,4 +1,5 @@
 // The page of a source file: its keys, the marks beside the scroll bar, and the views that open on demand.
+/* global demangled, shortened */
 (() => {
 	"use strict";
 	document.documentElement.classList.add("js");
@@ -131,6 +132,7 @@
 		row.querySelector("button")?.setAttribute("aria-expanded", String(aside.classList.toggle("open", open)));
 		for (const template of aside.querySelectorAll("template")) {
 			template.content.querySelectorAll("[data-excerpt]").forEach((item) => item.setAttribute("tabindex", "0"));
+			template.content.querySelectorAll("li > b").forEach(({ nextSibling: name }) => name?.replaceWith(demangled(String(name.textContent))));
 			template.replaceWith(template.content);
 		}
 		if (aside.dataset.macros) {
@@ -244,18 +246,6 @@
 		draw();
 	}
 
-	/** @param {string} name What tells the functions of a file apart comes after the return type, namespaces and type arguments. */
-	function shortened(name) {
-		let plain = name.replace(/\(anonymous namespace\)::|\[abi:\w+\]/g, "").replace(/(operator[-<>=]+|->)/g, (text) => text.replace(/</g, "‹").replace(/>/g, "›"));
-		for (let before = ""; before !== plain;) {
-			before = plain;
-			plain = plain.replace(/(?<=[\w‹›)] ?)<[^<>]*>|::<[^<>]*>/g, "");
-		}
-		plain = plain.replace(/^<([^<>]*?)( as [^<>]*)?>/, "$1").replace(/‹/g, "<").replace(/›/g, ">");
-		const [, head, rest] = /^(.*?)((?:::\{|(?<!operator)\().*|)$/s.exec(plain) || ["", plain, ""];
-		return head.replace(/^.*(?<!operator) /, "").split("::").slice(-2).join("::") + rest.replace(/\b\w+::(?=\w)/g, "") || name;
-	}
-
 	/**
 	 * @param {string} id
 	 * @param {(pressed: boolean) => void} apply
@@ -268,6 +258,10 @@
 	}
 
 	document.addEventListener("DOMContentLoaded", () => {
+		document.querySelectorAll(".functions span").forEach((name) => {
+			const title = demangled(String(name.textContent));
+			Object.assign(name, { title, textContent: shortened(title) });
+		});
 		const source = document.querySelector("main");
 		if (!source) {
 			return;
@@ -278,9 +272,6 @@
 		source.addEventListener("click", activate);
 		source.addEventListener("keydown", (event) => event.key === "Enter" && event.target instanceof HTMLLIElement && activate(event));
 		source.querySelectorAll("aside.open").forEach((aside) => toggleDetails(/** @type {Element} */ (aside.previousElementSibling), true));
-		document.querySelectorAll(".functions span").forEach((name) => {
-			Object.assign(name, { title: name.textContent, textContent: shortened(String(name.textContent)) });
-		});
 		byId("next").addEventListener("click", () => step(1));
 		byId("previous").addEventListener("click", () => step(-1));
 		addSwitch("functions", (pressed) => document.body.classList.toggle("no-functions", !pressed));
