@@ -11,9 +11,7 @@ func prepareHeap() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(-1)
-	useHugePages()
 	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
-	debug.SetGCPercent(1600)
+	debug.SetGCPercent(4000)
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 }

@@ -1,12 +1,27 @@
 // Package bulk keeps the cost of large slices down. Fresh memory is the dearest thing in a short run.
 package bulk
 
-// Grow makes room for n more items. It at least doubles, where append adds a quarter and so leaves five times the garbage.
+import "unsafe"
+
+// Grow makes room for n more items. Room that stays unused is never paged in, so it takes far more than append, and copies less.
 func Grow[T any](items []T, n int) []T {
 	if n <= cap(items)-len(items) {
 		return items
 	}
-	return append(make([]T, 0, max(len(items)+n, 2*cap(items))), items...)
+	return grow(items, n)
+}
+
+func grow[T any](items []T, n int) []T {
+	const mostSpareBytes = 4 << 20
+	needed := len(items) + n
+	return append(make([]T, 0, needed+max(len(items), min(7*needed, mostSpareBytes/int(unsafe.Sizeof(items[0]))))), items...)
+}
+
+// Zeros is make for items that will be read before they are written. Such a page would fault twice, and stop the other threads.
+func Zeros[T any](n int) []T {
+	items := make([]T, n)
+	clear(items)
+	return items
 }
 
 // Append adds an item by Grow's rule.
@@ -22,10 +37,10 @@ type Slab[T any] struct {
 func (s *Slab[T]) Make(n int) []T {
 	const largest = 4096
 	if n == 0 || n > largest/8 {
-		return make([]T, n)
+		return Zeros[T](n)
 	}
 	if s.used += n; n > len(s.free) {
-		s.free = make([]T, min(s.used, largest))
+		s.free = Zeros[T](min(s.used, largest))
 	}
 	items := s.free[:n:n]
 	s.free = s.free[n:]

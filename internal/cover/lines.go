@@ -128,7 +128,7 @@ func AppendUncovered(spans []Span, segments []Segment) []Span {
 		if last := len(spans) - 1; last >= 0 && spans[last].End == s.At {
 			spans[last].End = end
 		} else {
-			spans = append(spans, Span{s.At, end})
+			spans = bulk.Append(spans, Span{s.At, end})
 		}
 	}
 	return spans

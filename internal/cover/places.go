@@ -12,10 +12,18 @@ import (
 // One inside a macro is a place of its own for each use of the macro.
 type placeSet struct {
 	regionIndex, branchIndex placeIndex
+	roots                    []root
+	rootSorter               bulk.Sorter[root]
 	branches                 []placedBranch
 	sorter                   bulk.Sorter[*placedBranch]
 	order                    []*placedBranch
 	decisions                decisionSet
+}
+
+// root is a function's own text in the file, with a span around all its regions.
+type root struct {
+	Span
+	use
 }
 
 type placedBranch struct {
@@ -27,18 +35,19 @@ type placedBranch struct {
 	live   [2]bool
 }
 
-// placeIndex numbers places as they come.
+// placeIndex numbers places as they come, from first.
 type placeIndex struct {
 	index hashtab.Index
+	first int
 	seen  []sighting
 }
 
 // sighting keeps apart the regions of one function that have the same span.
 type sighting struct{ lastUse, repeats uint32 }
 
-func (x *placeIndex) reset() {
-	x.index.Reset(len(x.seen))
-	x.seen = x.seen[:0]
+func (x *placeIndex) reset(first, regions int) {
+	x.index.Reset(regions)
+	x.first, x.seen = first, x.seen[:0]
 }
 
 func (x *placeIndex) find(shape *Shape, r *Region, use uint32) (at int, key uint64, isNew bool) {
@@ -53,7 +62,7 @@ func (x *placeIndex) find(shape *Shape, r *Region, use uint32) (at int, key uint
 	if isNew {
 		x.seen = bulk.Append(x.seen, sighting{lastUse: use})
 	}
-	return at, key, isNew
+	return x.first + at, key, isNew
 }
 
 // PlaceOf returns where a region is shown.
@@ -65,31 +74,51 @@ func (s *Shape) PlaceOf(r *Region) Place {
 }
 
 func (s *placeSet) collect(p *Program, uses []use, f *File) {
-	s.regionIndex.reset()
-	s.branchIndex.reset()
+	s.findRoots(p, uses)
 	s.branches, s.decisions = s.branches[:0], decisionSet{}
-	for i, u := range uses {
-		g := &p.groups[u.group]
-		if g.Shape.Parts[u.part].Parent != None {
-			continue
+	var end Position
+	for i, r := range s.roots {
+		g := &p.groups[r.group]
+		// Only functions that overlap can share places, so the indexes start afresh between them, and stay small.
+		if i == 0 || r.Start > end {
+			s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions))
+			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions)/4)
 		}
-		for part := u.part; part != None; part = g.Shape.Parts[part].Next {
-			regions := g.Shape.In(part)
-			for j := range regions {
-				switch r := &regions[j]; r.Kind {
-				case Code:
-					s.addRegion(f, g, r, uint32(i))
-				case Branch, MCDCCondition:
-					s.addBranch(g, r, uint32(i))
-				case MCDCDecision:
-					decision := &g.Shape.Decisions[r.Target]
-					s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap, g.Shape.MasksConditions))
-				}
-			}
+		end = max(end, r.End)
+		for part := r.part; part != None; part = g.Shape.Parts[part].Next {
+			s.addPart(f, g, g.Shape.In(part), uint32(i))
 		}
 	}
 	s.addOutcomes(f)
 	f.Decisions = s.decisions.finish()
+}
+
+func (s *placeSet) findRoots(p *Program, uses []use) {
+	s.roots = s.roots[:0]
+	for _, u := range uses {
+		if shape := p.groups[u.group].Shape; shape.Parts[u.part].Parent == None {
+			r, regions := root{Span{Start: endOfFile}, u}, shape.In(u.part)
+			for i := range regions {
+				r.Start, r.End = min(r.Start, regions[i].Start), max(r.End, regions[i].End)
+			}
+			s.roots = bulk.Append(s.roots, r)
+		}
+	}
+	s.rootSorter.Sort(s.roots, func(r *root) uint32 { return r.Start.Line() }, func(a, b root) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+func (s *placeSet) addPart(f *File, g *group, regions []Region, use uint32) {
+	for i := range regions {
+		switch r := &regions[i]; r.Kind {
+		case Code:
+			s.addRegion(f, g, r, use)
+		case Branch, MCDCCondition:
+			s.addBranch(g, r, use)
+		case MCDCDecision:
+			decision := &g.Shape.Decisions[r.Target]
+			s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap, g.Shape.MasksConditions))
+		}
+	}
 }
 
 func (s *placeSet) addRegion(f *File, g *group, r *Region, use uint32) {

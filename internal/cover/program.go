@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
@@ -138,7 +139,7 @@ func (p *Program) formGroups(definitions []Definition, instances []Instance) {
 func (g *group) add(member *Instantiation, run *Run, scratch *[]Value) (negative bool) {
 	shape, entry := g.Shape, g.Shape.Entry()
 	if g.Values == nil {
-		g.Values = make([]uint64, shape.Slots())
+		g.Values = bulk.Zeros[uint64](shape.Slots())
 	}
 	include := func(values []Value) {
 		for slot, value := range values {

@@ -14,9 +14,12 @@ type RegionSum struct {
 
 // Reset starts again, with a way to add counts.
 func (s *RegionSum) Reset(add func(a, b uint64) uint64) {
-	s.index.Reset(len(s.Regions))
+	s.index.Reset(0)
 	s.Regions, s.add = s.Regions[:0], add
 }
+
+// AddRare includes a region that seldom has an equal, and leaves that case to Flatten.
+func (s *RegionSum) AddRare(r Counted) { s.Regions = bulk.Append(s.Regions, r) }
 
 // Add includes a region.
 func (s *RegionSum) Add(r Counted) {

@@ -62,7 +62,7 @@ func (v *Viewer) flattenLayer(p *Program, uses []use, layer uint32) []Segment {
 	v.counted.Reset(addConsistent)
 	for _, u := range uses {
 		g := &p.groups[u.group]
-		regions := g.Shape.In(u.part)
+		regions, inMacro := g.Shape.In(u.part), u.part != g.Shape.Main
 		if g.layer != layer {
 			if g.layer != 0 || len(regions) == 0 || own[regions[0].Start] {
 				continue
@@ -71,8 +71,10 @@ func (v *Viewer) flattenLayer(p *Program, uses []use, layer uint32) []Segment {
 			g = &group{}
 		}
 		for i := range regions {
-			if r := &regions[i]; r.Kind.HasLines() {
+			if r := &regions[i]; r.Kind.HasLines() && inMacro {
 				v.counted.Add(Counted{r.Span, g.lineCount(r.Count), r.Kind})
+			} else if r.Kind.HasLines() {
+				v.counted.AddRare(Counted{r.Span, g.lineCount(r.Count), r.Kind})
 			}
 		}
 	}

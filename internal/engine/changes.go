@@ -54,7 +54,7 @@ func (c *changes) match(r *Report) (problems diag.List) {
 	byRelative, endings := map[string]string{}, srcpath.Endings{}
 	for i := range r.Program.Len() {
 		file := r.Program.Path(i)
-		byRelative[srcpath.Relative(r.Repository, file)] = file
+		byRelative[r.repository.Relative(file)] = file
 		endings.Add(file)
 	}
 	var sources, headers, strangers []string
@@ -69,7 +69,7 @@ func (c *changes) match(r *Report) (problems diag.List) {
 		switch extension := strings.ToLower(path.Ext(relative)); {
 		case reported != "":
 			c.byPath[reported] = append(c.byPath[reported], file.Added...)
-		case r.request.Filter.Judge(srcpath.Resolve(r.Repository, relative), map[string]bool{}) != srcpath.Kept:
+		case r.request.Filter.Judge(srcpath.Resolve(r.repository.Root, relative), map[string]bool{}) != srcpath.Kept:
 			anyKnown = true
 		case slices.Contains(sourceExtensions, extension):
 			sources = append(sources, relative)
@@ -100,9 +100,9 @@ func (c *changes) match(r *Report) (problems diag.List) {
 func (r *Report) placeChanged(name string) (relative string, exists bool) {
 	prefix, rest, hasPrefix := strings.Cut(name, "/")
 	for _, candidate := range []string{name, rest} {
-		for _, folder := range []string{r.Repository, r.request.SourceRoot, r.request.Filter.Root} {
+		for _, folder := range []string{r.repository.Root, r.request.SourceRoot, r.request.Filter.Root} {
 			if local := srcpath.Resolve(folder, candidate); folder != "" && srcpath.IsFile(local) {
-				return srcpath.Relative(r.Repository, local), true
+				return r.repository.Relative(local), true
 			}
 		}
 	}

@@ -42,9 +42,9 @@ func (m *matcher) selectInstances() *selection {
 			continue
 		}
 		siblings = siblings[:0]
-		for link := uint32(index) + 1; link != 0; link = m.variants[link-1].nextOfName {
-			if isFollower[link-1] = true; definitionOf[link-1] != 0 {
-				siblings = append(siblings, link-1)
+		for sibling := range m.catalog.VariantsFrom(uint32(index)) {
+			if isFollower[sibling] = true; definitionOf[sibling] != 0 {
+				siblings = append(siblings, sibling)
 			}
 		}
 		m.addVariants(s, siblings, definitionOf)

@@ -131,7 +131,7 @@ func (l *loader) readInputs(ctx context.Context) {
 		l.workers[i].raw.Into, l.workers[i].mappings.Into = &l.raw, l.catalog
 	}
 	l.request.Progress.begin("reading", len(l.inputs))
-	par.Apart(ctx, len(l.inputs), func(worker, i int) {
+	par.FromBothEnds(ctx, len(l.inputs), func(worker, i int) {
 		l.examine(&l.workers[worker], i)
 		l.request.Progress.step()
 	})
@@ -170,13 +170,25 @@ func (l *loader) examine(w *worker, order int) {
 	if read == nil {
 		return
 	}
-	// A merged profile may be merged into itself. Anything else under an output's name is a slip that would destroy it.
-	if source.Info != nil && len(head) > 0 && (in.named || !lcov.Sniff(head)) && (l.catalog != nil || l.wantsOnlyHeap && !memprof.SniffYAML(head) || in.memory != nil || memprof.SniffRaw(head) || profraw.Sniff(head) || object.Sniff(head) || gcov.SniffNotes(head) || gcov.SniffData(head)) {
+	if source.Info != nil && len(l.request.Outputs) > 0 && l.isPrecious(in, head) {
 		l.protect(fileio.Identify(in.path, source.Info))
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
 		read(w, order, source)
 	}
+}
+
+// isPrecious reports an input that only a slip would name as an output. A merged profile may be merged into itself, and an old report replaced.
+func (l *loader) isPrecious(in *input, head []byte) bool {
+	switch {
+	case len(head) == 0:
+		return false
+	case in.memory != nil, profraw.Sniff(head), object.Sniff(head), memprof.SniffRaw(head), gcov.SniffNotes(head), gcov.SniffData(head):
+		return true
+	case l.catalog != nil:
+		return in.named || !lcov.Sniff(head)
+	}
+	return l.wantsOnlyHeap && !memprof.SniffYAML(head)
 }
 
 // readerFor recognises a file by its first bytes. It returns nil for one that a search should pass over.
@@ -198,7 +210,7 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return nil
 	case in.memory != nil || in.expects == anything && object.IsCore(head):
 		return l.noteMemory
-	case !in.named && (l.skipsHeap && (memprof.SniffRaw(head) || memprof.SniffYAML(head)) || l.wantsOnlyHeap && (profraw.Sniff(head) || len(head) == 0)):
+	case !in.named && (l.skipsHeap && memprof.SniffRaw(head) || l.wantsOnlyHeap && (profraw.Sniff(head) || len(head) == 0)):
 		return nil
 	case memprof.SniffRaw(head):
 		return l.readRawHeap
@@ -212,6 +224,8 @@ func (l *loader) readerFor(in *input, head []byte) func(*worker, int, *fileio.So
 		return l.noteGcov
 	case in.expects == anything && lcov.Sniff(head):
 		return l.noteTracefile
+	case !in.named && l.skipsHeap && memprof.SniffYAML(head):
+		return nil
 	case memprof.SniffYAML(head):
 		return postpone(profile.Text)
 	case !in.named && !hasProfileName(in.path) && !proftext.IsCertain(head):

@@ -7,7 +7,6 @@ import (
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
@@ -15,8 +14,6 @@ import (
 // variant is what is known of one of the catalog's functions.
 type variant struct {
 	run *cover.Run
-	// nextOfName chains the variants of a name: an index plus one, or 0 at the end.
-	nextOfName uint32
 	// tiedTo and fedBy are the latest profile, counted from 1, whose binaries have it and that gave it counts.
 	tiedTo, fedBy uint32
 	flags         variantFlags
@@ -39,7 +36,6 @@ type matcher struct {
 	ties     []tie
 
 	variants []variant
-	byName   hashtab.Index
 	fitting  []uint32
 	counts   bulk.Slab[uint64]
 	runs     bulk.Slab[cover.Run]
@@ -56,14 +52,8 @@ type findings struct {
 }
 
 func newMatcher(catalog *covmap.Catalog, binaries []*Binary, profiles []*profile.Profile) *matcher {
-	m := &matcher{catalog: catalog, binaries: binaries, ties: tieProfiles(profiles, binaries), variants: make([]variant, len(catalog.Functions))}
+	m := &matcher{catalog: catalog, binaries: binaries, ties: tieProfiles(profiles, binaries), variants: bulk.Zeros[variant](len(catalog.Functions))}
 	m.stale = map[uint32]profile.Record{}
-	m.byName.Reserve(len(m.variants))
-	for i := range catalog.Functions {
-		if first, isNew := m.byName.Intern(catalog.Functions[i].NameHash, i); !isNew {
-			m.variants[i].nextOfName, m.variants[first].nextOfName = m.variants[first].nextOfName, uint32(i)+1
-		}
-	}
 	return m
 }
 
@@ -136,7 +126,7 @@ func (m *matcher) apply(t *tie, serial uint32) {
 
 // recipients returns the variants that a record counts for: at most one for each place in the source.
 func (m *matcher) recipients(t *tie, serial uint32, record *profile.Record, ran bool) []uint32 {
-	first, known := m.byName.Get(record.NameHash)
+	first, known := m.catalog.FirstNamed(record.NameHash)
 	if !known {
 		return nil
 	}
@@ -145,8 +135,8 @@ func (m *matcher) recipients(t *tie, serial uint32, record *profile.Record, ran 
 		return m.catalog.Functions[index].Hash == record.Hash && m.definition(index).Shape.Counters <= int(record.Len)
 	}
 	var misfits []uint32
-	for link := uint32(first) + 1; link != 0; link = m.variants[link-1].nextOfName {
-		switch index := link - 1; {
+	for index := range m.catalog.VariantsFrom(first) {
+		switch {
 		case !m.mayTake(t, serial, index):
 		case fits(index):
 			m.fitting = append(m.fitting, index)

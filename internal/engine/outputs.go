@@ -13,7 +13,6 @@ import (
 	"github.com/profcov/profcov/internal/render/jsonout"
 	"github.com/profcov/profcov/internal/render/lcovout"
 	"github.com/profcov/profcov/internal/render/services"
-	"github.com/profcov/profcov/internal/srcpath"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -36,7 +35,7 @@ func Formats() []Format {
 		{"lcov", "an LCOV tracefile", true, func(w io.Writer, r *Report) render.Renderer { return &lcovout.Renderer{Out: w, Names: r.Program.Names} }},
 		{"json", "JSON", true, func(w io.Writer, r *Report) render.Renderer { return &jsonout.Renderer{Out: w, Names: r.Program.Names} }},
 		{"cobertura", "Cobertura XML", true, func(w io.Writer, r *Report) render.Renderer {
-			return &services.Cobertura{Out: w, Names: r.Program.Names, Repository: r.Repository, Version: r.request.Version, Time: time.Now()}
+			return &services.Cobertura{Out: w, Names: r.Program.Names, Repository: r.repository.Root, Version: r.request.Version, Time: time.Now()}
 		}},
 		{"sonar", "SonarQube's generic coverage XML", false, func(w io.Writer, _ *Report) render.Renderer { return &services.Sonar{Out: w} }},
 		{"codecov", "Codecov's JSON", false, func(w io.Writer, _ *Report) render.Renderer { return &services.Codecov{Out: w} }},
@@ -95,7 +94,7 @@ func (r *Report) Refused() bool {
 func (r *Report) newSite(folder string) *htmlout.Site {
 	sources := make([]string, r.Program.Len())
 	for i := range sources {
-		sources[i] = srcpath.Relative(r.Repository, r.Program.Path(i))
+		sources[i] = r.repository.Relative(r.Program.Path(i))
 	}
 	options := htmlout.Everything()
 	options.Footer = "Made by profcov " + r.request.Version + "."

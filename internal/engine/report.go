@@ -40,7 +40,7 @@ type Report struct {
 	Summary render.Summary
 	// Paths has every file that definitions refer to, reported or not.
 	Paths      []string
-	Repository string
+	repository srcpath.Repository
 
 	request *ReportRequest
 	// changes is nil without a diff.
@@ -67,9 +67,9 @@ func newReportLoader(request *ReportRequest) *loader {
 }
 
 func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (_ *Report, err error) {
-	report := &Report{request: request, Repository: srcpath.Resolve("", git.Root(l.paths.Root))}
+	report := &Report{request: request, repository: srcpath.Repository{Root: srcpath.Resolve("", git.Root(l.paths.Root))}}
 	if request.Diff != "" {
-		if report.changes, err = readChanges(ctx, request, report.Repository); err != nil {
+		if report.changes, err = readChanges(ctx, request, report.repository.Root); err != nil {
 			return nil, err
 		}
 	}

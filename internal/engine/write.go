@@ -9,7 +9,6 @@ import (
 	"github.com/profcov/profcov/internal/format/markers"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/srcpath"
 )
 
 // fileViewer holds the storage of one goroutine.
@@ -40,7 +39,7 @@ func (v *fileViewer) view(r *Report, index int, row *render.FileTotals) *render.
 	} else if !r.request.IgnoreMarkers {
 		v.exclude(f)
 	}
-	*row = render.FileTotals{Name: f.Path, Relative: srcpath.Relative(r.Repository, f.Path), Sums: f.Totals()}
+	*row = render.FileTotals{Name: f.Path, Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
 	if r.changes != nil && !r.changes.apply(f) {
 		v.outdated = append(v.outdated, row.Relative)
 	}

@@ -2,7 +2,6 @@
 package fileio
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,6 +12,8 @@ import (
 	"github.com/edsrzf/mmap-go"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/profcov/profcov/internal/bulk"
 )
 
 // ErrShrank reports a file that was cut short while it was being read.
@@ -64,18 +65,15 @@ func ReadFile(path string, stdin io.Reader) ([]byte, error) {
 // maxText keeps the offsets of a text within 32 bits.
 const maxText = 1 << 30
 
-// ReadRegular appends a file to a buffer. It refuses devices and pipes, since a recorded path can name anything.
-func ReadRegular(path string, into *bytes.Buffer) error {
+// ReadRegular reads a file into the storage of buffer. It refuses devices and pipes, since a recorded path can name anything.
+func ReadRegular(path string, buffer []byte) ([]byte, error) {
 	source, err := Open(path)
 	if err != nil {
-		return err
+		return buffer, err
 	}
 	defer source.Close()
 	if !source.Info.Mode().IsRegular() || source.Size > maxText {
-		return &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file of at most 1 GiB")}
+		return buffer, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file of at most 1 GiB")}
 	}
-	into.Grow(int(source.Size))
-	data, err := source.Head(into.AvailableBuffer()[:source.Size])
-	into.Write(data)
-	return err
+	return source.Head(bulk.Grow(buffer[:0], int(source.Size))[:source.Size])
 }

@@ -2,7 +2,11 @@
 // several times faster than a Go map for this, and holds no pointers.
 package hashtab
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/profcov/profcov/internal/bulk"
+)
 
 type slot struct {
 	low, high uint32 // the key, split so that a slot takes 12 bytes
@@ -21,7 +25,7 @@ func (x *Index) Reserve(n int) {
 		return
 	}
 	old := x.slots
-	x.slots = make([]slot, 1<<bits.Len(uint(max(n*3/2, 8))))
+	x.slots = bulk.Zeros[slot](1 << bits.Len(uint(max(n*3/2, 8))))
 	for _, s := range old {
 		if s.value != 0 {
 			*x.find(uint64(s.high)<<32 | uint64(s.low)) = s
@@ -32,12 +36,8 @@ func (x *Index) Reserve(n int) {
 // Reset empties the index and sizes it for n keys, reusing its memory.
 func (x *Index) Reset(n int) {
 	size := 1 << bits.Len(uint(max(n*3/2, 8)))
-	if size > cap(x.slots) {
-		x.slots = make([]slot, size)
-	} else {
-		x.slots = x.slots[:size]
-		clear(x.slots)
-	}
+	x.slots = bulk.Grow(x.slots[:0], size)[:size]
+	clear(x.slots)
 	x.used = 0
 }
 

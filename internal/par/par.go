@@ -46,13 +46,14 @@ func Both(a, b func()) {
 	group.Wait()
 }
 
-// Apart is Each with the workers far from each other, for neighbours that would wait for one lock or repeat one piece of work.
-func Apart(ctx context.Context, n int, do func(worker, index int)) {
-	lanes := Workers()
-	length := (n + lanes - 1) / lanes
-	Each(ctx, lanes*length, func(worker, turn int) {
-		if index := turn%lanes*length + turn/lanes; index < n {
-			do(worker, index)
+// FromBothEnds is Each with half of the workers going backwards, for neighbours that would wait for one lock or repeat one piece of work.
+func FromBothEnds(ctx context.Context, n int, do func(worker, index int)) {
+	var front, back atomic.Int64
+	Each(ctx, n, func(worker, _ int) {
+		if worker%2 == 0 {
+			do(worker, int(front.Add(1))-1)
+		} else {
+			do(worker, n-int(back.Add(1)))
 		}
 	})
 }

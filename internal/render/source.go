@@ -20,17 +20,16 @@ type Source struct {
 	starts []int32
 	// hidden is the size of a byte-order mark that the columns of the first line include.
 	hidden int
-	buffer bytes.Buffer
+	buffer []byte
 }
 
 // Read replaces the text with that of a file, reusing its storage.
-func (s *Source) Read(path string) error {
-	s.buffer.Reset()
-	if err := fileio.ReadRegular(path, &s.buffer); err != nil {
+func (s *Source) Read(path string) (err error) {
+	if s.buffer, err = fileio.ReadRegular(path, s.buffer); err != nil {
 		return err
 	}
 	var marked bool
-	s.Text, marked = bytes.CutPrefix(s.buffer.Bytes(), []byte(byteOrderMark))
+	s.Text, marked = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
 	// rustc removes the mark before it counts columns, and clang does not.
 	if s.hidden = 0; marked && !strings.HasSuffix(path, ".rs") {
 		s.hidden = len(byteOrderMark)
@@ -67,7 +66,7 @@ func (s *Source) Misfit(file *cover.File) (last uint32) {
 	for i := range file.Regions {
 		for _, p := range [...]cover.Position{file.Regions[i].Start, file.Regions[i].End} {
 			// An empty region is widened by a column, which can take it past the end of its line.
-			if line := p.Line(); line > 0 && int(line) <= s.Len() && int64(p.Column()) > int64(len(s.Line(line))+s.hidden)+2 {
+			if line := p.Line(); line > 0 && int(line) <= s.Len() && int64(p.Column()) > int64(s.starts[line]-s.starts[line-1]) && int64(p.Column()) > int64(len(s.Line(line))+s.hidden)+2 {
 				last = max(last, line)
 			}
 		}

@@ -99,18 +99,3 @@ func Move(recorded, found string) Mapping {
 	}
 	return Mapping{recorded, found}
 }
-
-// Relative returns a path as a repository's tools spell it. A path outside it stays as it is.
-func Relative(repository, p string) string {
-	if relative, inside := Below(repository, p); inside {
-		return relative
-	}
-	// The build may have gone through a link, or this run may.
-	realRoot, _ := filepath.EvalSymlinks(repository)
-	if real, err := filepath.EvalSymlinks(p); err == nil {
-		if relative, inside := Below(Resolve("", realRoot), Resolve("", real)); inside {
-			return relative
-		}
-	}
-	return p
-}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"hash/maphash"
+	"iter"
 	"slices"
 	"sync"
 
@@ -22,6 +23,8 @@ import (
 type Function struct {
 	NameHash, Hash uint64
 	Definition     uint32
+	// nextOfName chains the variants of a name: an index plus one, or 0 at the end.
+	nextOfName uint32
 }
 
 // Mapping is what one executable, library or object has.
@@ -56,14 +59,14 @@ type Catalog struct {
 	names   *symtab.Table
 	seed    maphash.Seed
 
-	mu                                         sync.Mutex
-	pathIndex                                  map[string]uint32
-	unitFiles                                  map[uint64][]uint32
-	functionIndex, definitionIndex, shapeIndex hashtab.Index
-	shapes                                     []encodedShape
-	shapeOf                                    []uint32 // by definition
-	mappings                                   bulk.Slab[byte]
-	fileLists                                  bulk.Slab[uint32]
+	mu                                     sync.Mutex
+	pathIndex                              map[string]uint32
+	unitFiles                              map[uint64][]uint32
+	nameIndex, definitionIndex, shapeIndex hashtab.Index
+	shapes                                 []encodedShape
+	shapeOf                                []uint32 // by definition
+	mappings                               bulk.Slab[byte]
+	fileLists                              bulk.Slab[uint32]
 }
 
 // NewCatalog returns an empty catalog. The directory that resolve gets is empty if none was recorded.
@@ -177,13 +180,37 @@ func (c *Catalog) intern(functions []keyedFunction, files []uint32) []uint32 {
 	defer c.mu.Unlock()
 	for i := range functions {
 		f := &functions[i]
-		index, isNew := c.functionIndex.Intern(hashtab.Mix(hashtab.Mix(f.nameHash, f.hash), f.definitionKey), len(c.Functions))
-		if isNew {
-			c.Functions = bulk.Append(c.Functions, Function{f.nameHash, f.hash, c.internDefinition(f, files[f.filesAt:][:f.parts])})
-		}
-		indexes[i] = uint32(index)
+		indexes[i] = c.internFunction(Function{NameHash: f.nameHash, Hash: f.hash, Definition: c.internDefinition(f, files[f.filesAt:][:f.parts])})
 	}
 	return indexes
+}
+
+func (c *Catalog) internFunction(f Function) uint32 {
+	if first, isNew := c.nameIndex.Intern(f.NameHash, len(c.Functions)); !isNew {
+		for index := range c.VariantsFrom(uint32(first)) {
+			if known := &c.Functions[index]; known.Hash == f.Hash && known.Definition == f.Definition {
+				return index
+			}
+		}
+		f.nextOfName, c.Functions[first].nextOfName = c.Functions[first].nextOfName, uint32(len(c.Functions))+1
+	}
+	c.Functions = bulk.Append(c.Functions, f)
+	return uint32(len(c.Functions) - 1)
+}
+
+// FirstNamed returns the lowest index of the functions of a name.
+func (c *Catalog) FirstNamed(nameHash uint64) (index uint32, known bool) {
+	first, known := c.nameIndex.Get(nameHash)
+	return uint32(first), known
+}
+
+// VariantsFrom lists all functions of a name, given the first.
+func (c *Catalog) VariantsFrom(first uint32) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for link := first + 1; link != 0 && yield(link-1); {
+			link = c.Functions[link-1].nextOfName
+		}
+	}
 }
 
 func (c *Catalog) internDefinition(f *keyedFunction, files []uint32) uint32 {

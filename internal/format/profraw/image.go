@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/wire"
 )
@@ -54,7 +55,7 @@ func (m *image) layOut(h *Header, records []Record, countAliases bool) {
 		m.owners[i] = int32(len(m.sum.Records))
 		m.appendRecord(h, r)
 	}
-	m.sum.Counters = make([]uint64, m.length)
+	m.sum.Counters = bulk.Zeros[uint64](m.length)
 }
 
 func (m *image) appendRecord(h *Header, r *Record) {

@@ -109,7 +109,7 @@ func (l *language) word(text []byte) (Kind, int) {
 	if l.rust && n+1 < len(text) && text[n] == '!' && text[n+1] != '=' {
 		return Directive, n + 1
 	}
-	if text[0] < 'a' || n > longestWord {
+	if n > longestWord || l.initials[n]>>(text[0]-'a')&1 == 0 {
 		return Plain, n
 	}
 	return l.words[string(text[:n])], n

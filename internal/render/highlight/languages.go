@@ -7,7 +7,9 @@ import (
 )
 
 type language struct {
-	words                             map[string]Kind
+	words map[string]Kind
+	// initials has, for each length, a bit for each letter that such a word starts with. It spares most lookups.
+	initials                          [longestWord + 1]uint32
 	lineComment                       string
 	nestsComments, tripleQuotes, rust bool
 }
@@ -20,6 +22,7 @@ func define(l language, keywords, types string) func() *language {
 		for kind, words := range map[Kind]string{Keyword: keywords, Type: types} {
 			for word := range strings.FieldsSeq(words) {
 				l.words[word] = kind
+				l.initials[len(word)] |= 1 << (word[0] - 'a')
 			}
 		}
 		return &l

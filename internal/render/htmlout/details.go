@@ -1,7 +1,6 @@
 package htmlout
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -124,10 +123,11 @@ func (p *page) branch(outcomes []cover.Outcome) {
 	}
 	for _, outcome := range outcomes {
 		if outcome.Count == 0 {
-			p.raw("<td class=w>never ", outcome.Side.String())
+			p.raw("<td class=w>never ")
+			p.raw(outcome.Side.String())
 			continue
 		}
-		p.raw("<td>", outcome.Side.String(), " ")
+		p.raw("<td>" + outcome.Side.String() + " ")
 		if p.count(outcome.Count); p.BranchPercents {
 			p.printf(" (%.2f%%)", 100*float64(outcome.Count)/total)
 		}
@@ -181,9 +181,9 @@ func (p *page) verdict(d *cover.Decision, c *cover.Condition, needs []int) {
 	case c.Pair.Found():
 		p.printf("<td>✓ shown by %d and %d", c.Pair[0]+1, c.Pair[1]+1)
 	case c.Covered():
-		p.raw("<td>✓ ", render.MaskingVerdict(c))
+		p.raw("<td>✓ " + render.MaskingVerdict(c))
 	case d.Masking:
-		p.raw("<td class=w>", render.MaskingVerdict(c))
+		p.raw("<td class=w>" + render.MaskingVerdict(c))
 	case len(needs) == 1:
 		p.printf("<td class=w>test %d is missing", needs[0]+1)
 	case len(needs) == 2:
@@ -191,45 +191,4 @@ func (p *page) verdict(d *cover.Decision, c *cover.Condition, needs []int) {
 	default:
 		p.raw("<td class=w>no test can show it")
 	}
-}
-
-// instantiations go in a template, which costs a browser nothing until it is opened.
-func (p *page) instantiations(f *cover.Function) {
-	type member struct {
-		cover.Named
-		compiled *cover.Compiled
-		index    int
-	}
-	members := make([]member, 0, len(f.Instantiations))
-	for _, c := range f.Compiled {
-		for i, m := range c.Members {
-			members = append(members, member{cover.Named{Name: p.Names.Name(m.NameHash), Count: m.Count}, c, i})
-		}
-	}
-	if len(members) < len(f.Instantiations) {
-		members = members[:0]
-		for _, named := range f.Names(p.Names) {
-			members = append(members, member{Named: named})
-		}
-	}
-	slices.SortFunc(members, func(a, b member) int {
-		if a.Count != b.Count {
-			return cmp.Compare(b.Count, a.Count)
-		}
-		return cmp.Compare(a.Name, b.Name)
-	})
-	p.raw("<template><ul class=instantiations>")
-	for _, m := range members {
-		if p.raw("<li"); m.Count == 0 {
-			p.raw(" class=z")
-		} else if m.compiled != nil {
-			p.raw(" data-excerpt=")
-			p.number(uint64(p.excerpts.ofMember(m.compiled, m.index)))
-		}
-		p.raw(">")
-		p.count(m.Count)
-		p.name(m.Name)
-		p.spill()
-	}
-	p.raw("</ul></template>")
 }

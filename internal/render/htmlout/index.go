@@ -47,7 +47,7 @@ func (s *Site) index(summary *render.Summary) []byte {
 	}
 	// This escapes <, so that no name can end the script.
 	data, _ := json.Marshal(s.indexData(summary, patch.Total > 0))
-	m.raw("</ul></noscript></main>\n<script type=application/json id=data>", string(data), "</script>\n")
+	m.raw("</ul></noscript></main>\n<script type=application/json id=data>" + string(data) + "</script>\n")
 	m.foot(strings.Join(append(summary.Used.Sentences(), s.Footer), " "))
 	return m
 }

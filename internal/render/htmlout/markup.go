@@ -14,11 +14,7 @@ import (
 // markup is HTML under construction. Only raw and the format of printf add tags.
 type markup []byte
 
-func (m *markup) raw(texts ...string) {
-	for _, text := range texts {
-		*m = append(*m, text...)
-	}
-}
+func (m *markup) raw(text string) { *m = append(*m, text...) }
 
 func (m *markup) number(n uint64) { *m = strconv.AppendUint(*m, n, 10) }
 

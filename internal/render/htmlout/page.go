@@ -17,6 +17,7 @@ type page struct {
 	source   styledSource
 	excerpts excerpts
 	pieces   []cover.Piece
+	members  []member
 	// write is nil for a part of a Document.
 	write func([]byte)
 }
@@ -77,10 +78,10 @@ func (p *page) breadcrumbs(name, index string) {
 }
 
 func (p *page) controls(f *render.File) {
-	p.raw(`<nav class=controls aria-label="This file"><span id=position role=status></span>`,
-		`<button id=previous title="Previous uncovered code">Previous <kbd>p</kbd></button>`,
-		`<button id=next title="Next uncovered code">Next <kbd>n</kbd></button>`,
-		`<button id=details aria-pressed=false title="Show all branches and decisions">Branches <kbd>b</kbd></button>`,
+	p.raw(`<nav class=controls aria-label="This file"><span id=position role=status></span>` +
+		`<button id=previous title="Previous uncovered code">Previous <kbd>p</kbd></button>` +
+		`<button id=next title="Next uncovered code">Next <kbd>n</kbd></button>` +
+		`<button id=details aria-pressed=false title="Show all branches and decisions">Branches <kbd>b</kbd></button>` +
 		`<button id=functions aria-pressed=true>Functions <kbd>f</kbd></button>`)
 	if len(f.Changed) > 0 {
 		p.raw(`<button id=changed aria-pressed=false title="Stop only at changed lines">Changed <kbd>c</kbd></button>`)
@@ -190,9 +191,10 @@ func (p *page) line(f *render.File, d *details) {
 	}
 	p.raw("<p id=L")
 	if p.number(uint64(d.Number)); f.Changed.Has(d.Number) {
-		p.raw(` class="g `, class, `"`)
+		p.raw(` class="g ` + class + `"`)
 	} else if class != "" {
-		p.raw(" class=", class)
+		p.raw(" class=")
+		p.raw(class)
 	}
 	p.raw("><a>")
 	p.number(uint64(d.Number))
@@ -203,5 +205,5 @@ func (p *page) line(f *render.File, d *details) {
 		p.badge(d, sides)
 	}
 	p.code(&p.source, d.Number)
-	p.raw("</p>\n")
+	p.raw("\n")
 }

@@ -147,7 +147,7 @@ type Document struct {
 func NewDocument(out io.Writer, options *Options, code *Code) *Document {
 	var m markup
 	m.printf("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><title>%s</title><style>\n", options.Title)
-	m.raw(string(asset(styleSheet)), "</style>\n")
+	m.raw(string(asset(styleSheet)) + "</style>\n")
 	_, _ = out.Write(m)
 	return &Document{newPages(options, code), out}
 }

@@ -132,7 +132,12 @@
 		row.querySelector("button")?.setAttribute("aria-expanded", String(aside.classList.toggle("open", open)));
 		for (const template of aside.querySelectorAll("template")) {
 			template.content.querySelectorAll("[data-excerpt]").forEach((item) => item.setAttribute("tabindex", "0"));
-			template.content.querySelectorAll("li > b").forEach(({ nextSibling: name }) => name?.replaceWith(demangled(String(name.textContent))));
+			let symbol = "";
+			for (const item of template.content.querySelectorAll("li")) {
+				const [count, rest] = item.childNodes;
+				symbol = symbol.slice(0, item.value) + (rest?.textContent ?? "");
+				item.replaceChildren(count, demangled(symbol));
+			}
 			template.replaceWith(template.content);
 		}
 		if (aside.dataset.macros) {
