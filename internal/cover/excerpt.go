@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 )
 
@@ -11,6 +12,32 @@ import (
 type Piece struct {
 	*Compiled
 	Part int32
+}
+
+// Key is equal for pieces that have the same text and counts, in their macros too.
+func (p Piece) Key() uint64 {
+	key, regions := uint64(p.Files[p.Part]), p.Shape.In(p.Part)
+	for i := range regions {
+		r := &regions[i]
+		key = hashtab.Mix(hashtab.Mix(r.Key(key), p.count(r.Count)), p.count(r.False))
+		key += uint64(r.Kind)<<2 | uint64(min(r.Count, 1)<<1|min(r.False, 1))
+		if r.Kind == Expansion {
+			key = hashtab.Mix(key, Piece{p.Compiled, int32(r.Target)}.Key())
+		}
+	}
+	return key
+}
+
+// MemberKey is equal for the members that have the same counts.
+func (c *Compiled) MemberKey(member int) (key uint64) {
+	if c.runs != nil && c.runs[member] != nil {
+		for _, counts := range append([][]uint64{c.runs[member].Counts}, c.runs[member].Damaged...) {
+			for _, count := range counts {
+				key = hashtab.Mix(key, count)
+			}
+		}
+	}
+	return key
 }
 
 // Excerpt is the coverage of one instantiation, or of one use of a macro, by itself.

@@ -2,9 +2,12 @@ package fileio
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/profcov/profcov/internal/par"
 )
 
 // Batch is many outputs that get their names together. Any number of goroutines can add to it. The zero value is ready.
@@ -27,13 +30,13 @@ func (b *Batch) Add(path string, produce func(write func([]byte))) {
 		})
 		err = cmp.Or(err, file.Close())
 	}
+	if err != nil {
+		b.fail(path, err)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if file != nil {
 		b.waiting = append(b.waiting, waitingFile{file.Name(), path})
-	}
-	if err != nil && b.err == nil {
-		b.err = unwritable(path, err)
 	}
 }
 
@@ -44,22 +47,37 @@ func (b *Batch) Err() error {
 	return b.err
 }
 
-// Commit gives the files their names, in the order in which they were added.
+// Commit gives the files their names. The one that was added last gets its name last.
 func (b *Batch) Commit() error {
 	defer b.Discard()
-	for b.err == nil && len(b.waiting) > 0 {
-		if err := os.Rename(b.waiting[0].temporary, b.waiting[0].path); err != nil {
-			return unwritable(b.waiting[0].path, err)
+	rename := func(_, i int) {
+		if file := &b.waiting[i]; b.Err() == nil {
+			if err := os.Rename(file.temporary, file.path); err != nil {
+				b.fail(file.path, err)
+			} else {
+				file.temporary = ""
+			}
 		}
-		b.waiting = b.waiting[1:]
+	}
+	if last := len(b.waiting) - 1; last >= 0 {
+		par.Each(context.Background(), last, rename)
+		rename(0, last)
 	}
 	return b.err
+}
+
+func (b *Batch) fail(path string, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.err = cmp.Or(b.err, unwritable(path, err))
 }
 
 // Discard removes the files that have no name yet.
 func (b *Batch) Discard() {
 	for _, file := range b.waiting {
-		os.Remove(file.temporary)
+		if file.temporary != "" {
+			os.Remove(file.temporary)
+		}
 	}
 	b.waiting = nil
 }

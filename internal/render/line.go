@@ -50,7 +50,7 @@ func ByLine(file *cover.File, source *Source, first, last uint32) iter.Seq[*Line
 		counts, outcomes, decisions, uncovered := file.Lines, file.Outcomes, file.Decisions, file.Uncovered
 		var line Line
 		for number := max(first, 1); number <= min(last, uint32(source.Len())); number++ {
-			line = Line{Line: cover.Line{Number: number}, Text: source.Line(number), Uncovered: line.Uncovered[:0]}
+			line.Line, line.HasCode, line.Text, line.Uncovered = cover.Line{Number: number}, false, source.Line(number), line.Uncovered[:0]
 			for _, counted := range TakeUpTo(&counts, number, func(l *cover.Line) uint32 { return l.Number }) {
 				line.Count, line.HasCode = counted.Count, true
 			}

@@ -40,12 +40,14 @@ func WithoutDots(p string) string {
 	return p
 }
 
+var confiner = strings.NewReplacer(`\`, "/", ":", "_", "\x00", "_")
+
 // Confined turns any recorded path into a relative one that cannot leave the folder that it is joined to.
 func Confined(p string) string {
 	if hasDrive(p) {
 		p = p[2:]
 	}
-	return path.Clean("/" + strings.NewReplacer(`\`, "/", ":", "_", "\x00", "_").Replace(p))[1:]
+	return path.Clean("/" + confiner.Replace(p))[1:]
 }
 
 // Below returns p relative to a folder, if it lies there.

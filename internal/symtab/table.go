@@ -93,26 +93,25 @@ func (t *Table) Add(entries []Entry) {
 func (t *Table) Resolve(ctx context.Context) diag.List {
 	// Large blocks go first, so that no worker is left with one at the end.
 	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
-	texts, hashes, errs := make([]string, len(t.blocks)), make([][]uint64, len(t.blocks)), make([]error, len(t.blocks))
-	par.Each(ctx, len(t.blocks), func(_, i int) {
-		if texts[i], errs[i] = t.blocks[i].text(); errs[i] == nil {
-			hashes[i] = hashEach(texts[i])
-		}
-	})
-	t.reserve(hashes)
+	t.reserve()
 	var problems diag.List
-	for i, block := range t.blocks {
-		if errs[i] != nil {
-			problem := diag.From(errs[i], diag.NamesMalformed).In(block.file)
+	par.Each(ctx, len(t.blocks), func(_, i int) {
+		text, err := t.blocks[i].text()
+		hashes := hashEach(text)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if err != nil {
+			problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
 			problem.Severity = diag.Warning
 			problems = append(problems, problem)
+			return
 		}
-		var name string
-		for _, hash := range hashes[i] {
-			name, texts[i], _ = strings.Cut(texts[i], separator)
+		for _, hash := range hashes {
+			var name string
+			name, text, _ = strings.Cut(text, separator)
 			t.insert(hash, name)
 		}
-	}
+	})
 	for _, batch := range t.batches {
 		for _, entry := range batch {
 			t.insert(entry.Hash, entry.Name)
@@ -122,22 +121,20 @@ func (t *Table) Resolve(ctx context.Context) diag.List {
 	return problems
 }
 
-func (t *Table) reserve(hashes [][]uint64) {
-	var inBlocks, inBatches int
-	for _, block := range hashes {
-		inBlocks += len(block)
+// reserve guesses how many names there will be.
+func (t *Table) reserve() {
+	const packedBytesPerName = 16
+	guess := len(t.names)
+	for _, block := range t.blocks {
+		guess += len(block.Data) / packedBytesPerName
 	}
-	for _, batch := range t.batches {
-		inBatches += len(batch)
-	}
-	// A merged profile repeats the names of its binaries.
-	t.names = bulk.Grow(t.names, max(inBlocks, inBatches))
-	t.index.Reserve(len(t.names) + max(inBlocks, inBatches))
+	t.index.Reserve(guess)
+	t.names = bulk.Grow(t.names, guess-len(t.names))
 }
 
 func (t *Table) insert(hash uint64, name string) {
 	if _, isNew := t.index.Intern(hash, len(t.names)); isNew {
-		t.names = append(t.names, name)
+		t.names = bulk.Append(t.names, name)
 	}
 }
 

@@ -3,6 +3,7 @@ package highlight
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/profcov/profcov/internal/bulk"
 )
@@ -28,27 +29,48 @@ func Classify(path string, text []byte, kinds []Kind) []Kind {
 	clear(kinds)
 	l := languageOf(path)
 	for at := 0; l != nil && at < len(text); {
-		// The commonest of the bytes that start no token.
-		if b := text[at]; b <= ' ' || '(' <= b && b <= '.' || ':' <= b && b <= '@' {
+		if byteRoles[text[at]] == inert {
 			at++
 			continue
 		}
 		kind, size := l.token(text, at)
-		if token := kinds[at : at+size]; kind != Plain {
-			for i := range token {
-				token[i] = kind
-			}
+		if kind != Plain {
+			fill(kinds[at:at+size], kind)
 		}
 		at += size
 	}
 	return kinds
 }
 
+func fill(kinds []Kind, kind Kind) {
+	for ; len(kinds) >= 8; kinds = kinds[8:] {
+		binary.LittleEndian.PutUint64(kinds, 0x0101010101010101*uint64(kind))
+	}
+	for i := range kinds {
+		kinds[i] = kind
+	}
+}
+
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func isWord(b byte) bool {
-	return 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || isDigit(b) || b >= 0x80
-}
+// The roles of bytes. Most are inert: they start no token and are part of no word.
+const (
+	inert = iota
+	inWord
+	opener
+)
+
+var byteRoles = func() (roles [256]uint8) {
+	for b := range roles {
+		if 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || isDigit(byte(b)) || b >= 0x80 {
+			roles[b] = inWord
+		}
+	}
+	roles['/'], roles['#'], roles['"'], roles['\''] = opener, opener, opener, opener
+	return roles
+}()
+
+func isWord(b byte) bool { return byteRoles[b] == inWord }
 
 func wordSize(text []byte) (n int) {
 	for n < len(text) && isWord(text[n]) {
@@ -67,7 +89,7 @@ func through(text []byte, from int, closer string) int {
 
 func (l *language) token(text []byte, at int) (Kind, int) {
 	rest := text[at:]
-	opens := func(opener string) bool { return len(rest) >= len(opener) && string(rest[:len(opener)]) == opener }
+	opens := func(start string) bool { return len(rest) >= len(start) && string(rest[:len(start)]) == start }
 	switch first := rest[0]; {
 	case isDigit(first):
 		return Number, numberSize(rest)

@@ -49,31 +49,40 @@ func (s *styledSource) mark(line uint32, from, to int, style byte) bool {
 
 // code writes the text of a line.
 func (m *markup) code(s *styledSource, line uint32) {
-	const classes = " ktsncd"
 	text, styles := borrowed(s.Line(line)), s.styles[s.Start(line):]
 	dst := append(*m, "<code>"...)
-	for from, to := 0, 0; from < len(text); from = to {
+	// Most runs of one style have nothing to escape, and plain is where the next thing is.
+	for from, to, plain := 0, 0, -1; from < len(text); from = to {
 		style := styles[from]
-		to = min(len(text), from+leadingEqual(styles[from:min(len(styles), len(text)+8)]))
-		switch {
-		case style == highlight.Plain:
-			dst = appendEscaped(dst, text[from:to])
-			continue
-		case style < uncovered:
-			dst = append(append(dst, "<i class="...), classes[style], '>')
-		default:
-			dst = append(append(dst, `<i class="`...), classes[style%uncovered])
-			if style&uncovered != 0 {
-				dst = append(dst, " x"...)
-			}
-			if style&macroUse != 0 {
-				dst = append(dst, " m"...)
-			}
-			dst = append(dst, `">`...)
+		if to = min(len(text), from+leadingEqual(styles[from:min(len(styles), len(text)+8)])); style != highlight.Plain {
+			dst = appendOpening(dst, style)
 		}
-		dst = append(appendEscaped(dst, text[from:to]), "</i>"...)
+		if plain < from {
+			plain = from + plainPrefix(text[from:])
+		}
+		if dst = append(dst, text[from:min(to, plain)]...); plain < to {
+			dst = appendEscaped(dst, text[plain:to])
+		}
+		if style != highlight.Plain {
+			dst = append(dst, "</i>"...)
+		}
 	}
 	*m = append(dst, "</code>"...)
+}
+
+func appendOpening(dst []byte, style byte) []byte {
+	const classes = " ktsncd"
+	if style < uncovered {
+		return append(append(dst, "<i class="...), classes[style], '>')
+	}
+	dst = append(append(dst, `<i class="`...), classes[style%uncovered])
+	if style&uncovered != 0 {
+		dst = append(dst, " x"...)
+	}
+	if style&macroUse != 0 {
+		dst = append(dst, " m"...)
+	}
+	return append(dst, `">`...)
 }
 
 // leadingEqual counts the bytes that equal the first, eight at a time.

@@ -20,6 +20,9 @@ type excerpts struct {
 	excerpter cover.Excerpter
 	encoded   []byte
 	indexOf   map[string]int
+	// macros and members have the excerpts by their keys, which saves making one again to find that it is known.
+	macros  map[uint64]int
+	members map[memberKey]int
 	// scratch has the excerpts that are being encoded, the outermost first.
 	scratch []byte
 	// files numbers the files of macros, and texts has the lines of them that are shown.
@@ -28,8 +31,14 @@ type excerpts struct {
 	texts markup
 }
 
+type memberKey struct {
+	*cover.Compiled
+	counts uint64
+}
+
 func (e *excerpts) reset(p *pages, own *styledSource) {
 	e.pages, e.own, e.encoded, e.texts = p, own, e.encoded[:0], e.texts[:0]
+	e.macros, e.members = map[uint64]int{}, map[memberKey]int{}
 	e.indexOf, e.files, e.shown = map[string]int{}, map[uint32]int{}, map[[2]uint32]bool{}
 }
 
@@ -92,11 +101,30 @@ func (e *excerpts) end(start int) int {
 }
 
 func (e *excerpts) ofMember(c *cover.Compiled, member int) int {
-	return e.end(e.begin(-1, e.own, e.excerpter.OfMember(c, member)))
+	key := memberKey{c, c.MemberKey(member)}
+	index, known := e.members[key]
+	if !known {
+		index = e.end(e.begin(-1, e.own, e.excerpter.OfMember(c, member)))
+		e.members[key] = index
+	}
+	return index
 }
 
 // ofMacro returns -1 if the macro's text cannot be read.
 func (e *excerpts) ofMacro(pieces []cover.Piece) int {
+	var key uint64
+	for _, piece := range pieces {
+		key += piece.Key()
+	}
+	index, known := e.macros[key]
+	if !known {
+		index = e.encodeMacro(pieces)
+		e.macros[key] = index
+	}
+	return index
+}
+
+func (e *excerpts) encodeMacro(pieces []cover.Piece) int {
 	x := e.excerpter.Of(pieces...)
 	s := e.macroFiles[x.File]()
 	if !s.has(x.Start.Line()) {

@@ -3,15 +3,17 @@ package htmlout
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
+// mostIdle limits the instantiations that never ran, which all look alike and would be half of a Rust report.
+const mostIdle = 20
+
 type member struct {
-	cover.Named
+	cover.Instantiation
 	// compiled is nil for a function that is known only from gcov or LCOV.
 	compiled *cover.Compiled
 	index    int
@@ -22,57 +24,45 @@ func (p *page) membersOf(f *cover.Function) []member {
 	members := bulk.Grow(p.members[:0], len(f.Instantiations))
 	for _, c := range f.Compiled {
 		for i, m := range c.Members {
-			members = append(members, member{cover.Named{Name: p.Spell(p.Names.Name(m.NameHash)), Count: m.Count}, c, i})
+			members = append(members, member{m, c, i})
 		}
 	}
 	if len(members) < len(f.Instantiations) {
 		members = members[:0]
 		for _, named := range f.Names(p.Names) {
-			members = append(members, member{Named: cover.Named{Name: p.Spell(named.Name), Count: named.Count}})
+			members = append(members, member{Instantiation: cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}})
 		}
 	}
 	slices.SortFunc(members, func(a, b member) int {
 		if a.Count != b.Count {
 			return cmp.Compare(b.Count, a.Count)
 		}
-		return strings.Compare(a.Name, b.Name)
+		return cmp.Compare(a.NameHash, b.NameHash)
 	})
 	p.members = members
 	return members
 }
 
-// instantiations go in a template, which costs a browser nothing until it is opened. Their symbols
-// would be half of the report, so each leaves out the start that it shares with the one before.
+// instantiations go in a template, which costs a browser nothing until it is opened. The page's script demangles them then.
 func (p *page) instantiations(f *cover.Function) {
-	const worthSharing = 32
-	var previous string
+	members, idle := p.membersOf(f), 0
 	p.raw("<template><ul class=instantiations>")
-	for _, m := range p.membersOf(f) {
+	for i, m := range members {
+		if idle == mostIdle {
+			p.printf("<li class=z><b>0</b>and %d more", len(members)-i)
+			break
+		}
 		if p.raw("<li"); m.Count == 0 {
 			p.raw(" class=z")
+			idle++
 		} else if m.compiled != nil {
 			p.raw(" data-excerpt=")
 			p.number(uint64(p.excerpts.ofMember(m.compiled, m.index)))
 		}
-		shared := sharedASCII(previous, m.Name)
-		if previous = m.Name; shared < worthSharing {
-			shared = 0
-		} else {
-			p.raw(" value=")
-			p.number(uint64(shared))
-		}
 		p.raw(">")
 		p.count(m.Count)
-		p.text(m.Name[shared:])
+		p.text(p.Spell(p.Names.Name(m.NameHash)))
 		p.spill()
 	}
 	p.raw("</ul></template>")
-}
-
-// sharedASCII is the length of the start that two texts share, as far as a script counts it alike.
-func sharedASCII(a, b string) (n int) {
-	for n+8 <= min(len(a), len(b)) && a[n:n+8] == b[n:n+8] {
-		n += 8
-	}
-	return render.PlainPrefix(a[:n], 0, 0, 0)
 }

@@ -34,7 +34,7 @@ func (m *markup) text(text string) { *m = appendEscaped(*m, text) }
 // shows as Latin-1, and each control character as its picture, so that no column moves.
 func appendEscaped(dst []byte, text string) []byte {
 	for {
-		plain := render.PlainPrefix(text, '<', '&', '"')
+		plain := plainPrefix(text)
 		if dst, text = append(dst, text[:plain]...), text[plain:]; text == "" {
 			return dst
 		}
@@ -57,6 +57,8 @@ func appendEscaped(dst []byte, text string) []byte {
 		text = text[size:]
 	}
 }
+
+func plainPrefix(text string) int { return render.PlainPrefix(text, '<', '&', '"') }
 
 // borrowed is a string that must not outlive its bytes.
 func borrowed(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

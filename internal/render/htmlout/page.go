@@ -143,11 +143,13 @@ func (p *page) lines(f *render.File) {
 		if line.Number%chunkLines == 0 {
 			p.raw("</div><div>")
 		}
-		d = details{Line: line,
-			functions: render.TakeUpTo(&functions, line.Number, func(f *cover.Function) uint32 { return f.Start.Line() }),
-			regions:   render.TakeUpTo(&regions, line.Number, func(r *cover.CodeRegion) uint32 { return r.Start.Line() }),
-			uses:      render.TakeUpTo(&uses, line.Number, func(u *cover.Use) uint32 { return u.Site.Start.Line() })}
-		d.keepWanted(p.Options)
+		d.Line = line
+		d.functions = render.TakeUpTo(&functions, line.Number, func(f *cover.Function) uint32 { return f.Start.Line() })
+		d.regions = render.TakeUpTo(&regions, line.Number, func(r *cover.CodeRegion) uint32 { return r.Start.Line() })
+		d.uses = render.TakeUpTo(&uses, line.Number, func(u *cover.Use) uint32 { return u.Site.Start.Line() })
+		if !d.isEmpty() {
+			d.keepWanted(p.Options)
+		}
 		if p.line(f, &d); !d.isEmpty() {
 			p.details(&d)
 		}
@@ -172,8 +174,9 @@ func (p *page) macroUses(f *render.File) []cover.Use {
 func (p *page) line(f *render.File, d *details) {
 	sides := cover.TallyOf(d.Outcomes)
 	isPartial := sides.Covered < sides.Total || d.lacksPair()
-	for _, stretch := range d.Uncovered {
-		isPartial = p.source.mark(d.Number, stretch[0], stretch[1], uncovered) || isPartial
+	// A line that never ran is marked as a whole.
+	for i := 0; d.Count > 0 && i < len(d.Uncovered); i++ {
+		isPartial = p.source.mark(d.Number, d.Uncovered[i][0], d.Uncovered[i][1], uncovered) || isPartial
 	}
 	for _, use := range d.uses {
 		p.source.mark(d.Number, f.Source.Offset(d.Number, use.Site.Start), f.Source.Offset(d.Number, use.Site.End), macroUse)
@@ -190,14 +193,17 @@ func (p *page) line(f *render.File, d *details) {
 		class = "e"
 	}
 	p.raw("<p id=L")
-	if p.number(uint64(d.Number)); f.Changed.Has(d.Number) {
+	start := len(p.markup)
+	p.number(uint64(d.Number))
+	number := borrowed(p.markup[start:])
+	if f.Changed.Has(d.Number) {
 		p.raw(` class="g ` + class + `"`)
 	} else if class != "" {
 		p.raw(" class=")
 		p.raw(class)
 	}
 	p.raw("><a>")
-	p.number(uint64(d.Number))
+	p.raw(number)
 	if p.raw("</a>"); d.HasCode && p.Counts {
 		p.count(d.Count)
 	}

@@ -132,12 +132,7 @@
 		row.querySelector("button")?.setAttribute("aria-expanded", String(aside.classList.toggle("open", open)));
 		for (const template of aside.querySelectorAll("template")) {
 			template.content.querySelectorAll("[data-excerpt]").forEach((item) => item.setAttribute("tabindex", "0"));
-			let symbol = "";
-			for (const item of template.content.querySelectorAll("li")) {
-				const [count, rest] = item.childNodes;
-				symbol = symbol.slice(0, item.value) + (rest?.textContent ?? "");
-				item.replaceChildren(count, demangled(symbol));
-			}
+			template.content.querySelectorAll("li > b").forEach(({ nextSibling: name }) => name?.replaceWith(demangled(String(name.textContent))));
 			template.replaceWith(template.content);
 		}
 		if (aside.dataset.macros) {
