@@ -13,5 +13,5 @@ func prepareHeap() {
 	}
 	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
 	debug.SetGCPercent(4000)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 100)
 }

@@ -131,12 +131,20 @@ type Use struct {
 }
 
 // UsesIn lists the macros that some pieces use directly, in the order of the text.
-func UsesIn(pieces []Piece) (uses []Use) {
+func UsesIn(pieces []Piece) []Use {
 	type sited struct {
 		Span
 		Piece
 	}
-	var all []sited
+	count := 0
+	for _, piece := range pieces {
+		for _, r := range piece.Shape.In(piece.Part) {
+			if r.Kind == Expansion {
+				count++
+			}
+		}
+	}
+	all := make([]sited, 0, count)
 	for _, piece := range pieces {
 		regions := piece.Shape.In(piece.Part)
 		for i := range regions {
@@ -150,7 +158,7 @@ func UsesIn(pieces []Piece) (uses []Use) {
 	slices.SortFunc(all, func(a, b sited) int {
 		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(start(a.Piece), start(b.Piece)))
 	})
-	slab := make([]Piece, 0, len(all))
+	slab, uses := make([]Piece, 0, len(all)), make([]Use, 0, len(all))
 	for _, s := range all {
 		if len(uses) == 0 || uses[len(uses)-1].Site != s.Span {
 			uses = append(uses, Use{s.Span, slab[len(slab):]})

@@ -9,6 +9,8 @@ import (
 // maxDemangledLog2 bounds the result, which back references can make exponentially long.
 const maxDemangledLog2 = 14
 
+const longestReadable = 512
+
 // SplitFile separates the "file:" or "file;" that compilers put before a local function's name.
 func SplitFile(name string) (file, function string) {
 	// Searching from the start is many times faster, and most names have no prefix.
@@ -40,6 +42,10 @@ func WithoutFile(name string) string {
 func DemangleSymbol(name string) string {
 	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
 		return name
+	}
+	// The library can take milliseconds for the parameters of such a name, which nobody could read.
+	if len(name) > longestReadable {
+		return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2), demangle.NoParams)
 	}
 	return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2))
 }

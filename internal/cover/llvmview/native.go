@@ -25,7 +25,7 @@ func (v *Viewer) AsFile(file uint32, functions []*Function) *cover.File {
 			view.Regions = append(view.Regions, cover.CodeRegion{Place: cover.Place{Span: cover.Span{Start: s.At, End: segments[i+1].At}}, Count: s.Count})
 		}
 	}
-	for _, group := range groupsOf(file, functions) {
+	for _, group := range v.grouper.group(file, functions) {
 		function := cover.Function{Span: group[0].Shape.Entry().Span}
 		for _, f := range group {
 			member := cover.Instantiation{NameHash: f.NameHash, Count: f.Count()}

@@ -3,7 +3,6 @@
 package llvmview
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -116,30 +115,4 @@ func (p *Program) Name(f *Function) string {
 // FunctionsIn lists the functions whose first part is in a file.
 func (p *Program) FunctionsIn(file uint32) []*Function {
 	return slices.DeleteFunc(slices.Clone(p.users[file]), func(f *Function) bool { return f.Files[0] != file })
-}
-
-// Groups lists the functions that are defined in a file, with those that start at one place together.
-func (p *Program) Groups(file uint32) [][]*Function { return groupsOf(file, p.users[file]) }
-
-func groupsOf(file uint32, functions []*Function) (groups [][]*Function) {
-	type started struct {
-		start cover.Position
-		index int
-	}
-	order := make([]started, 0, len(functions))
-	for i, f := range functions {
-		if f.Files[f.Shape.Main] == file {
-			order = append(order, started{f.Shape.Entry().Start, i})
-		}
-	}
-	new(bulk.Sorter[started]).Sort(order, func(s *started) uint32 { return s.start.Line() }, func(a, b started) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), a.index-b.index)
-	})
-	sorted, first := make([]*Function, len(order)), 0
-	for i, s := range order {
-		if sorted[i] = functions[s.index]; i+1 == len(order) || order[i+1].start != s.start {
-			groups, first = append(groups, sorted[first:i+1]), i+1
-		}
-	}
-	return groups
 }

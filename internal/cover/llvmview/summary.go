@@ -72,7 +72,7 @@ type Filter func(*Viewer, *Function) bool
 
 // OfFile takes, for each function and metric, the most that any instantiation covers and the most that any has.
 func (v *Viewer) OfFile(file uint32, wanted Filter) (s Summary) {
-	for _, group := range v.Groups(file) {
+	for _, group := range v.grouper.group(file, v.users[file]) {
 		var most cover.Totals
 		var calls uint64
 		before := s.Instantiations.Total

@@ -38,6 +38,8 @@ type Viewer struct {
 
 	flattener  cover.Flattener
 	counted    []cover.Counted
+	seen       map[*cover.Definition]bool
+	grouper    grouper
 	lines      []cover.Line
 	lastText   Text
 	sum        cover.RegionSum
@@ -49,7 +51,7 @@ type Viewer struct {
 func (p *Program) Viewers(n int) []Viewer {
 	viewers := make([]Viewer, n)
 	for i := range viewers {
-		viewers[i].Program = p
+		viewers[i] = Viewer{Program: p, seen: map[*cover.Definition]bool{}}
 	}
 	return viewers
 }
@@ -63,7 +65,12 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 	t := &v.lastText
 	*t = Text{File: file, Segments: t.Segments[:0], Expansions: t.Expansions[:0], Branches: t.Branches[:0]}
 	v.sum.Reset(addWrapping)
+	clear(v.seen)
 	for _, f := range functions {
+		isRepeat := v.seen[f.Definition]
+		if !isRepeat {
+			v.seen[f.Definition] = true
+		}
 		for part, in := range f.Files {
 			if in != file {
 				continue
@@ -73,8 +80,11 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 				switch r := &regions[i]; {
 				case r.Kind.IsBranch():
 					t.Branches = bulk.Append(t.Branches, Region{r, f})
-				case r.Kind.HasLines():
+				case !r.Kind.HasLines(), isRepeat && f.Value(r.Count) == 0:
+				case isRepeat, int32(part) != f.Shape.Main:
 					v.sum.Add(cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
+				default:
+					v.sum.AddRare(cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
 				}
 				if regions[i].Kind == cover.Expansion && int32(part) == f.Shape.Main {
 					t.Expansions = append(t.Expansions, Region{&regions[i], f})

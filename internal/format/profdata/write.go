@@ -2,6 +2,7 @@ package profdata
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"io"
 	"math/bits"
@@ -31,9 +32,6 @@ type writer struct {
 	version int
 	heap    memprof.Encoding
 }
-
-// flushAt keeps the buffer within the processor's cache.
-const flushAt = 128 << 10
 
 var le = binary.LittleEndian
 
@@ -65,17 +63,19 @@ func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, 
 	at.index = uint64(wire.AlignUp(end, 8))
 	tail := w.appendTail(index, &at)
 
-	buffer := append(w.appendHeader(make([]byte, 0, 2*flushAt), &at), summaries...)
-	for _, bucket := range buckets {
-		if buffer = w.appendBucket(buffer, bucket); len(buffer) >= flushAt {
-			if _, err := out.Write(buffer); err != nil {
-				return err
-			}
-			buffer = buffer[:0]
+	const bucketsPerPiece = 1024
+	return par.Stream(context.Background(), out, len(buckets)/bucketsPerPiece+1, func(_, i int, piece *par.Piece) {
+		if i == 0 {
+			piece.Data = append(w.appendHeader(piece.Data, &at), summaries...)
 		}
-	}
-	_, err := out.Write(append(append(buffer, make([]byte, -end&7)...), tail...))
-	return err
+		for _, bucket := range buckets[i*bucketsPerPiece : min(len(buckets), (i+1)*bucketsPerPiece)] {
+			piece.Data = w.appendBucket(piece.Data, bucket)
+			piece.Spill()
+		}
+		if i == len(buckets)/bucketsPerPiece {
+			piece.Data = slices.Concat(piece.Data, make([]byte, -end&7), tail)
+		}
+	})
 }
 
 // sortRecords goes by the hash with its bits reversed, so that each bucket is a run, whatever their number.

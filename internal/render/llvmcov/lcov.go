@@ -23,11 +23,19 @@ type Export struct {
 	Release int
 }
 
+// lcovScratch is the storage of one goroutine.
+type lcovScratch struct {
+	lines  []cover.Line
+	paths  []cover.Position
+	placed []placedBranch
+	sorter bulk.Sorter[placedBranch]
+}
+
 // WriteLCOV writes a tracefile.
 func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error {
-	viewers := s.Viewers(par.Workers())
+	viewers, scratch := s.Viewers(par.Workers()), make([]lcovScratch, par.Workers())
 	return par.Stream(ctx, out, len(s.Files), func(worker, i int, piece *par.Piece) {
-		v, file := &viewers[worker], s.Files[i]
+		v, own, file := &viewers[worker], &scratch[worker], s.Files[i]
 		summary := v.OfFile(file, nil)
 		piece.Data = append(append(append(piece.Data, "SF:"...), s.Paths[file]...), '\n')
 		if !e.SummaryOnly && !e.SkipFunctions {
@@ -36,8 +44,9 @@ func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error
 		dst := lcovout.AppendTally(piece.Data, "FN", summary.Totals[cover.Functions])
 		if !e.SummaryOnly {
 			text := v.File(file)
-			if dst = lcovout.AppendLines(dst, cover.AppendLines(nil, text.Segments)); !e.SkipBranches {
-				dst = appendBranchRecords(dst, placeBranches(text, e.Unify))
+			own.lines = cover.AppendLines(own.lines[:0], text.Segments)
+			if dst = lcovout.AppendLines(dst, own.lines); !e.SkipBranches {
+				dst = appendBranchRecords(dst, own.placeBranches(text, e.Unify))
 			}
 		}
 		if !e.SkipBranches {
@@ -68,12 +77,12 @@ type placedBranch struct {
 	number int
 }
 
-func placeBranches(text *llvmview.Text, unify bool) (placed []placedBranch) {
-	var paths bulk.Slab[cover.Position]
-	placed = make([]placedBranch, 0, len(text.Branches))
-	number := 0
+func (s *lcovScratch) placeBranches(text *llvmview.Text, unify bool) []placedBranch {
+	placed, number := s.placed[:0], 0
+	s.paths = s.paths[:0]
 	add := func(branch llvmview.Region, path []cover.Position) {
-		placed = bulk.Append(placed, placedBranch{paths.Clone(path), branch.Counts(), number})
+		s.paths = append(bulk.Grow(s.paths, len(path)), path...)
+		placed = bulk.Append(placed, placedBranch{s.paths[len(s.paths)-len(path):], branch.Counts(), number})
 		number++
 	}
 	for _, branch := range text.Branches {
@@ -86,7 +95,8 @@ func placeBranches(text *llvmview.Text, unify bool) (placed []placedBranch) {
 	for _, expansion := range text.Expansions {
 		llvmview.EachNestedBranch(expansion, path, add)
 	}
-	new(bulk.Sorter[placedBranch]).Sort(placed, func(b *placedBranch) uint32 { return b.path[0].Line() }, func(a, b placedBranch) int { return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number) })
+	s.placed = placed
+	s.sorter.Sort(placed, func(b *placedBranch) uint32 { return b.path[0].Line() }, func(a, b placedBranch) int { return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number) })
 	if !unify {
 		return placed
 	}
