@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -57,7 +58,7 @@ type Excerpter struct {
 	counted   []Counted
 	branches  []branchCounts
 	values    []Value
-	member    Compiled
+	member    group
 }
 
 type branchCounts struct {
@@ -116,11 +117,13 @@ func (x *Excerpter) OfMember(c *Compiled, member int) *Excerpt {
 	if c.runs == nil || len(c.Members) == 1 {
 		return x.Of(Piece{c, c.Shape.Main})
 	}
-	x.member = Compiled{Definition: c.Definition, Values: append(x.member.Values[:0], make([]uint64, c.Shape.Slots())...)}
+	values := bulk.Grow(x.member.Values[:0], c.Shape.Slots())[:c.Shape.Slots()]
+	clear(values)
+	x.member = group{Compiled: Compiled{Definition: c.Definition, Values: values}}
 	if run := c.runs[member]; run != nil {
-		(&group{Compiled: x.member}).add(new(Instantiation), run, &x.values)
+		x.member.add(new(Instantiation), run, &x.values)
 	}
-	return x.Of(Piece{&x.member, c.Shape.Main})
+	return x.Of(Piece{&x.member.Compiled, c.Shape.Main})
 }
 
 // Use is a macro at the place where it is written.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/hashtab"
 )
 
 // excerpts are the views of a page that open on demand: one instantiation, or one use of a macro. Each has only
@@ -21,8 +22,7 @@ type excerpts struct {
 	encoded   []byte
 	indexOf   map[string]int
 	// macros and members have the excerpts by their keys, which saves making one again to find that it is known.
-	macros  map[uint64]int
-	members map[memberKey]int
+	macros, members hashtab.Index
 	// scratch has the excerpts that are being encoded, the outermost first.
 	scratch []byte
 	// files numbers the files of macros, and texts has the lines of them that are shown.
@@ -31,14 +31,9 @@ type excerpts struct {
 	texts markup
 }
 
-type memberKey struct {
-	*cover.Compiled
-	counts uint64
-}
-
 func (e *excerpts) reset(p *pages, own *styledSource) {
 	e.pages, e.own, e.encoded, e.texts = p, own, e.encoded[:0], e.texts[:0]
-	e.macros, e.members = map[uint64]int{}, map[memberKey]int{}
+	e.macros.Reset(0)
 	e.indexOf, e.files, e.shown = map[string]int{}, map[uint32]int{}, map[[2]uint32]bool{}
 }
 
@@ -100,12 +95,13 @@ func (e *excerpts) end(start int) int {
 	return index
 }
 
-func (e *excerpts) ofMember(c *cover.Compiled, member int) int {
-	key := memberKey{c, c.MemberKey(member)}
-	index, known := e.members[key]
+// ofMember needs the members to be reset for each function.
+func (e *excerpts) ofMember(f *cover.Function, compiled, member int) int {
+	c := f.Compiled[compiled]
+	key := hashtab.Mix(c.MemberKey(member), uint64(compiled))
+	index, known := e.members.Get(key)
 	if !known {
-		index = e.end(e.begin(-1, e.own, e.excerpter.OfMember(c, member)))
-		e.members[key] = index
+		index, _ = e.members.Intern(key, e.end(e.begin(-1, e.own, e.excerpter.OfMember(c, member))))
 	}
 	return index
 }
@@ -116,12 +112,11 @@ func (e *excerpts) ofMacro(pieces []cover.Piece) int {
 	for _, piece := range pieces {
 		key += piece.Key()
 	}
-	index, known := e.macros[key]
+	index, known := e.macros.Get(key)
 	if !known {
-		index = e.encodeMacro(pieces)
-		e.macros[key] = index
+		index, _ = e.macros.Intern(key, e.encodeMacro(pieces)+1)
 	}
-	return index
+	return index - 1
 }
 
 func (e *excerpts) encodeMacro(pieces []cover.Piece) int {

@@ -14,23 +14,22 @@ const mostIdle = 20
 
 type member struct {
 	cover.Instantiation
-	// compiled is nil for a function that is known only from gcov or LCOV.
-	compiled *cover.Compiled
-	index    int
+	// compiled is None for a function that is known only from gcov or LCOV.
+	compiled, index int
 }
 
 // membersOf lists the instantiations of a function, the most called first.
 func (p *page) membersOf(f *cover.Function) []member {
 	members := bulk.Grow(p.members[:0], len(f.Instantiations))
-	for _, c := range f.Compiled {
+	for compiled, c := range f.Compiled {
 		for i, m := range c.Members {
-			members = append(members, member{m, c, i})
+			members = append(members, member{m, compiled, i})
 		}
 	}
 	if len(members) < len(f.Instantiations) {
 		members = members[:0]
 		for _, named := range f.Names(p.Names) {
-			members = append(members, member{Instantiation: cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}})
+			members = append(members, member{cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}, cover.None, 0})
 		}
 	}
 	slices.SortFunc(members, func(a, b member) int {
@@ -46,6 +45,7 @@ func (p *page) membersOf(f *cover.Function) []member {
 // instantiations go in a template, which costs a browser nothing until it is opened. The page's script demangles them then.
 func (p *page) instantiations(f *cover.Function) {
 	members, idle := p.membersOf(f), 0
+	p.excerpts.members.Reset(0)
 	p.raw("<template><ul class=instantiations>")
 	for i, m := range members {
 		if idle == mostIdle {
@@ -55,9 +55,9 @@ func (p *page) instantiations(f *cover.Function) {
 		if p.raw("<li"); m.Count == 0 {
 			p.raw(" class=z")
 			idle++
-		} else if m.compiled != nil {
+		} else if m.compiled != cover.None {
 			p.raw(" data-excerpt=")
-			p.number(uint64(p.excerpts.ofMember(m.compiled, m.index)))
+			p.number(uint64(p.excerpts.ofMember(f, m.compiled, m.index)))
 		}
 		p.raw(">")
 		p.count(m.Count)

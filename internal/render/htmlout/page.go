@@ -24,7 +24,7 @@ type page struct {
 
 // spill keeps the text of a large page within the processor's cache.
 func (p *page) spill() {
-	if len(p.markup) >= 128<<10 && p.write != nil {
+	if len(p.markup) >= 64<<10 && p.write != nil {
 		p.write(p.markup)
 		p.markup = p.markup[:0]
 	}

@@ -1,0 +1,34 @@
+// Command bench measures profcov beside LLVM 22. bench/run prepares what it needs.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+)
+
+func main() {
+	log.SetFlags(0)
+	suites := map[string]func(folder string){"speed": compareSpeed, "growth": compareGrowth}
+	if len(os.Args) < 2 {
+		log.Fatal("run bench/run")
+	}
+	chosen := os.Args[2:]
+	if len(chosen) == 0 {
+		chosen = []string{"speed", "growth"}
+	}
+	for _, name := range chosen {
+		if suites[name] == nil {
+			log.Fatalf("%s is neither speed nor growth", name)
+		}
+		suites[name](os.Args[1])
+		fmt.Println()
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}

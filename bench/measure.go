@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The commands of both sides. They run in a folder that has profiles/ and objects.txt.
+const (
+	llvmMerge = "llvm-profdata-22 merge -sparse profiles -o out/p"
+	llvmCov   = llvmMerge + " && llvm-cov-22 %s -instr-profile=out/p @objects.rsp"
+	ourMerge  = "profcov merge --sparse profiles -o out/p"
+	ourReport = "profcov report --all-files profiles @objects.txt"
+)
+
+// cost is wall time, and the peak memory of the largest process.
+type cost struct{ seconds, megabytes float64 }
+
+func (c cost) String() string { return fmt.Sprintf("%.3g s, %.0f MB", c.seconds, c.megabytes) }
+
+func shell(folder, line string) {
+	command := exec.Command("sh", "-ec", line)
+	command.Dir = folder
+	if output, err := command.CombinedOutput(); err != nil {
+		log.Fatalf("%s: %v\n%s", line, err, output)
+	}
+}
+
+// measure goes through time(1), since a child of this process would start with its peak memory.
+func measure(folder, line string) cost {
+	shell(folder, "rm -rf out && mkdir out && sed s/^/-object=/ objects.txt >objects.rsp")
+	start := time.Now()
+	shell(folder, "exec /usr/bin/time -f%M -o peak sh -c '"+line+"' >out/stdout")
+	seconds := time.Since(start).Seconds()
+	kilobytes := must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(folder, "peak"))))), 64))
+	return cost{seconds, kilobytes / 1024}
+}
+
+// alternate runs the commands in turn, so that a busy machine slows them alike, and returns the median of each.
+func alternate(folder string, runs int, lines ...string) []cost {
+	seconds, megabytes := make([][]float64, len(lines)), make([][]float64, len(lines))
+	for range runs {
+		for i, line := range lines {
+			c := measure(folder, line)
+			seconds[i], megabytes[i] = append(seconds[i], c.seconds), append(megabytes[i], c.megabytes)
+		}
+	}
+	medians := make([]cost, len(lines))
+	for i := range medians {
+		slices.Sort(seconds[i])
+		slices.Sort(megabytes[i])
+		medians[i] = cost{seconds[i][runs/2], megabytes[i][runs/2]}
+	}
+	return medians
+}
