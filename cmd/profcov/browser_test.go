@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/testkit"
 )
 
@@ -76,6 +77,26 @@ func (b browser) expect(selector, pattern string) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	b.Fatalf("%s has %q, want %s", selector, got, pattern)
+}
+
+func TestPagesDemangleAsTheToolDoes(t *testing.T) {
+	b := openBrowser(t)
+	script, err := os.ReadFile(filepath.Join(testkit.Root(), "internal/render/htmlout/assets/profcov-names.js"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.run(fmt.Sprintf("(globalThis.demangled = eval(%q))", string(script)+"; demangled"))
+	symbols := []string{"_Z1fIJicEEvDpOT_", "_ZNK1AIiEcvPT_IcEEv", "_Z1fIRA3_KcEvOT_PFviEM1AFvvE", "_ZZ4mainENKUlT_E_clIiEEDaS_", "_ZN1AI1BILb1ELi3EEED2Ev",
+		"_RINvCs1_1a1fTReQShAjj4_EEB2_", "_RNCNvXCs1_1aNtB4_1SNtB4_1T1f0B4_", "_Z"}
+	for _, build := range []string{"llvm22", "rust"} {
+		text := mustRun(t, testkit.Path("releases/"+build), "profcov", "merge", "cov.profraw", "--text", "-o", "-")
+		symbols = append(symbols, regexp.MustCompile(`(?m)^_[ZR].*`).FindAllString(text, -1)...)
+	}
+	for _, symbol := range symbols {
+		if got, want := b.run(fmt.Sprintf("demangled(%q)", symbol)), symtab.DemangleSymbol(symbol); got != want {
+			t.Errorf("%s: %s, want %s", symbol, got, want)
+		}
+	}
 }
 
 func TestPagesInABrowser(t *testing.T) {

@@ -113,3 +113,16 @@ func TestPairsAreTheFirstOfAllPairs(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkFlatten(b *testing.B) {
+	var regions, scratch []Counted
+	for i := range 2000 {
+		regions = append(regions, nested(testkit.Random(i), 100*i, 100*i+80)...)
+	}
+	var f Flattener
+	var lines []Line
+	for b.Loop() {
+		scratch = append(scratch[:0], regions...)
+		lines = AppendLines(lines[:0], f.Flatten(scratch, profile.Add))
+	}
+}

@@ -287,7 +287,7 @@ func (l *loader) noteRaw(order int, outcome profraw.Outcome) {
 	if len(outcome.Added) > 0 && len(in.parts) == 0 {
 		l.rawFiles++
 	}
-	if in.parts = append(in.parts, outcome.Added...); l.examining || outcome.Bare {
-		in.header = outcome.First
+	if in.parts = append(in.parts, outcome.Added...); outcome.First != nil && (l.examining || outcome.Bare) {
+		in.header = new(*outcome.First)
 	}
 }

@@ -178,6 +178,8 @@ func (c *Catalog) intern(functions []keyedFunction, files []uint32) []uint32 {
 	indexes := make([]uint32, len(functions))
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.Functions = bulk.Grow(c.Functions, len(functions))
+	c.nameIndex.Reserve(len(functions))
 	for i := range functions {
 		f := &functions[i]
 		indexes[i] = c.internFunction(Function{NameHash: f.nameHash, Hash: f.hash, Definition: c.internDefinition(f, files[f.filesAt:][:f.parts])})

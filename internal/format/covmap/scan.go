@@ -174,7 +174,9 @@ func (s *scanner) isFunction(data []byte) bool {
 }
 
 func (s *scanner) readFunctions(c *wire.Cursor) {
+	const shortEntry = 56
 	order := s.file.Order
+	s.functions = bulk.Grow(s.functions, c.Remaining()/shortEntry)
 	for s.seekEntry(c, s.isFunction) {
 		header := c.Bytes("a function header", functionHeaderSize)
 		if header == nil {

@@ -47,7 +47,7 @@ type Input struct {
 
 // Outcome is what a file turned out to be.
 type Outcome struct {
-	// First is the first header, if that could be read.
+	// First is the first header, if that could be read. It lasts until the next Read.
 	First *Header
 	// Added are the sums that its counters went into. They change until all reading is done.
 	Added []*profile.Profile

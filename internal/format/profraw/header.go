@@ -73,31 +73,31 @@ func (h *Header) recordLayout() recordLayout { return h.layout.record(h.Order, h
 // vtableSize is that of {u64 name hash, pointer, u32 size}.
 func (h *Header) vtableSize() int64 { return wire.AlignUp(int64(12+h.PointerSize), 8) }
 
-func readHeader(w *window, start int64) (*Header, *diag.Diagnostic) {
+func (h *Header) read(w *window, start int64) *diag.Diagnostic {
 	data := w.get(extent{start, maxHeaderSize})
-	h := &Header{start: start}
+	*h = Header{start: start}
 	if h.Order, h.PointerSize = target(data); h.PointerSize == 0 {
-		return nil, diag.Errorf(diag.ProfileMalformed, "expected the header of a raw profile, found the bytes % x", data[:min(8, len(data))]).
+		return diag.Errorf(diag.ProfileMalformed, "expected the header of a raw profile, found the bytes % x", data[:min(8, len(data))]).
 			At(start).WithFix(rerunAlone)
 	}
 	if len(data) < 16 {
-		return nil, CutInHeader(w.size)
+		return CutInHeader(w.size)
 	}
 	h.Version, h.Kind = profile.SplitVersion(h.Order.U64(data[8:]))
 	var known bool
 	if h.layout, known = layoutOf(h.Version); !known {
-		return nil, diag.Errorf(diag.ProfileVersion, "raw profile version %d is unknown; versions 1 and %d to %d are read", h.Version, OldestVersion, NewestVersion).
+		return diag.Errorf(diag.ProfileVersion, "raw profile version %d is unknown; versions 1 and %d to %d are read", h.Version, OldestVersion, NewestVersion).
 			At(start+8).WithFix("if the compiler is newer than %s, update profcov", Releases(NewestVersion))
 	}
 	size := 16 + 8*len(h.layout.header)
 	if len(data) < size {
-		return nil, CutInHeader(w.size)
+		return CutInHeader(w.size)
 	}
 	for i, f := range h.layout.header {
 		h.fields[f] = h.Order.U64(data[16+8*i:])
 		isAddress := f == countersDelta || f == bitmapDelta || f == namesDelta || f == uniformDelta
 		if !isAddress && h.fields[f] > maxField {
-			return nil, diag.Errorf(diag.ProfileMalformed, "the header gives %d as a size", h.fields[f]).At(start + int64(16+8*i)).
+			return diag.Errorf(diag.ProfileMalformed, "the header gives %d as a size", h.fields[f]).At(start + int64(16+8*i)).
 				WithNote("the runtime may come from another LLVM release than the compiler").
 				WithFix("link with the compiler that instrumented the code, so that it adds its own runtime")
 		}
@@ -107,10 +107,10 @@ func readHeader(w *window, start int64) (*Header, *diag.Diagnostic) {
 		c := wire.New(w.get(h.ids), h.Order, diag.ProfileMalformed)
 		c.Base = h.ids.at
 		if h.BuildIDs = profile.ReadBuildIDs(c); !c.OK() {
-			return nil, diag.From(c.Err(), diag.ProfileMalformed).WithFix(rerunAlone)
+			return diag.From(c.Err(), diag.ProfileMalformed).WithFix(rerunAlone)
 		}
 	}
-	return h, nil
+	return nil
 }
 
 func (h *Header) placeSections(at int64) {

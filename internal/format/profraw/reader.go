@@ -17,6 +17,7 @@ type Reader struct {
 	Into *Collector
 
 	window  window
+	first   Header
 	records []Record
 	counts  []uint64
 
@@ -31,8 +32,11 @@ func (r *Reader) Read(in *Input) Outcome {
 	r.in, r.outcome, r.calls, r.last = in, Outcome{}, r.calls[:0], nil
 	r.window.open(in.File, in.Size)
 	for at := int64(0); at < in.Size && r.window.err == nil; at = r.skipZeros(at) {
-		h, problem := readHeader(&r.window, at)
-		if problem != nil {
+		h := &r.first
+		if r.outcome.First != nil {
+			h = new(Header)
+		}
+		if problem := h.read(&r.window, at); problem != nil {
 			r.report(problem)
 			break
 		}

@@ -1,6 +1,11 @@
 package highlight
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+
+	"github.com/profcov/profcov/internal/testkit"
+)
 
 func TestClassify(t *testing.T) {
 	for _, c := range []struct{ path, text, want string }{
@@ -17,5 +22,14 @@ func TestClassify(t *testing.T) {
 		if string(got) != c.want {
 			t.Errorf("\n%s\n%s, want\n%s", c.text, got, c.want)
 		}
+	}
+}
+
+func BenchmarkClassify(b *testing.B) {
+	text := bytes.Repeat(testkit.Read(b, "releases/src/a.cpp"), 100)
+	b.SetBytes(int64(len(text)))
+	var kinds []Kind
+	for b.Loop() {
+		kinds = Classify("a.cpp", text, kinds)
 	}
 }

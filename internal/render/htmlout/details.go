@@ -1,7 +1,6 @@
 package htmlout
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -131,64 +130,5 @@ func (p *page) branch(outcomes []cover.Outcome) {
 		if p.count(outcome.Count); p.BranchPercents {
 			p.printf(" (%.2f%%)", 100*float64(outcome.Count)/total)
 		}
-	}
-}
-
-// decision has a row for each condition, and a column for each test vector: those that ran, and then those that are missing.
-func (p *page) decision(d *cover.Decision) {
-	vectors, needs := slices.Clone(d.Vectors), make([][]int, len(d.Conditions))
-	for i := range d.Conditions {
-		for _, missing := range d.MissingVectors(i) {
-			at := slices.IndexFunc(vectors, func(v cover.Vector) bool { return cover.CompareVectors(v, missing) == 0 })
-			if at < 0 {
-				at, vectors = len(vectors), append(vectors, missing)
-			}
-			if at >= len(d.Vectors) {
-				needs[i] = append(needs[i], at)
-			}
-		}
-	}
-	row := func(cell func(i int)) {
-		for i := range vectors {
-			if p.raw("<td"); i >= len(d.Vectors) {
-				p.raw(" class=missing")
-			}
-			p.raw(">")
-			cell(i)
-		}
-	}
-	p.printf("<table class=mcdc><thead><tr><th>MC/DC %s", render.Fraction(d.Tally()))
-	row(func(i int) { p.number(uint64(i + 1)) })
-	p.raw("<td><tbody>")
-	for id := range d.Conditions {
-		p.raw("<tr><th>")
-		p.quote(d.Conditions[id].Place, fmt.Sprint("condition ", id+1))
-		row(func(i int) { p.markup = append(p.markup, vectors[i].Values[id].Letter()) })
-		p.verdict(d, &d.Conditions[id], needs[id])
-	}
-	if len(vectors) > 0 {
-		p.raw("<tfoot><tr><th>result")
-		row(func(i int) { p.raw(map[bool]string{true: "T", false: "F"}[vectors[i].Result]) })
-		p.raw("<td>")
-	}
-	p.raw("</table>")
-}
-
-func (p *page) verdict(d *cover.Decision, c *cover.Condition, needs []int) {
-	switch {
-	case c.Constant:
-		p.raw("<td>constant")
-	case c.Pair.Found():
-		p.printf("<td>✓ shown by %d and %d", c.Pair[0]+1, c.Pair[1]+1)
-	case c.Covered():
-		p.raw("<td>✓ " + render.MaskingVerdict(c))
-	case d.Masking:
-		p.raw("<td class=w>" + render.MaskingVerdict(c))
-	case len(needs) == 1:
-		p.printf("<td class=w>test %d is missing", needs[0]+1)
-	case len(needs) == 2:
-		p.printf("<td class=w>tests %d and %d are missing", min(needs[0], needs[1])+1, max(needs[0], needs[1])+1)
-	default:
-		p.raw("<td class=w>no test can show it")
 	}
 }
