@@ -86,7 +86,7 @@ func TestPagesDemangleAsTheToolDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.run(fmt.Sprintf("(globalThis.demangled = eval(%q))", string(script)+"; demangled"))
-	symbols := []string{"_Z1fIJicEEvDpOT_", "_ZNK1AIiEcvPT_IcEEv", "_Z1fIRA3_KcEvOT_PFviEM1AFvvE", "_ZZ4mainENKUlT_E_clIiEEDaS_", "_ZN1AI1BILb1ELi3EEED2Ev",
+	symbols := []string{"_Z1fIJicEEvDpOT_", "_ZNK1AIiEcvPT_IcEEv", "_Z1fIRA3_KcEvOT_PFviEM1AFvvE", "_ZZ4mainENKUliE0_clEi", "_ZN1AI1BILb1ELi3EEED2Ev",
 		"_RINvCs1_1a1fTReQShAjj4_EEB2_", "_RNCNvXCs1_1aNtB4_1SNtB4_1T1f0B4_", "_Z"}
 	for _, build := range []string{"llvm22", "rust"} {
 		text := mustRun(t, testkit.Path("releases/"+build), "profcov", "merge", "cov.profraw", "--text", "-o", "-")

@@ -66,11 +66,16 @@ func (o *Output) open() (err error) {
 const temporaryPrefix = ".profcov-tmp-"
 
 func createTemporary(folder string) (*os.File, error) {
+	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
+	path := filepath.Join(folder, temporaryPrefix+rand.Text())
+	if file, err := os.OpenFile(path, flags, 0o666); err == nil {
+		return file, nil
+	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
-	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
-	return os.OpenFile(filepath.Join(folder, temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
+	return os.OpenFile(path, flags, 0o666)
 }
 
 // IsTemporary recognises the name of an unfinished output, which a killed run can leave behind.

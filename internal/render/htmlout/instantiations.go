@@ -10,7 +10,7 @@ import (
 )
 
 // mostIdle limits the instantiations that never ran, which all look alike and would be half of a Rust report.
-const mostIdle = 20
+const mostIdle = 10
 
 type member struct {
 	cover.Instantiation

@@ -4,6 +4,7 @@ package htmlout
 import (
 	"embed"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -79,6 +80,7 @@ func newPages(options *Options, code *Code) *pages {
 type Site struct {
 	*pages
 	folder string
+	isNew  bool
 	// names has the page of each file, from the folder, and files what is waiting to get those names.
 	names []string
 	files fileio.Batch
@@ -86,7 +88,8 @@ type Site struct {
 
 // NewSite prepares a page for each of some source files, which are named as the index will name them.
 func NewSite(folder string, sources []string, options *Options, code *Code) *Site {
-	return &Site{pages: newPages(options, code), folder: folder, names: pageNames(sources)}
+	_, err := os.Stat(filepath.Join(folder, pageFolder))
+	return &Site{pages: newPages(options, code), folder: folder, isNew: err != nil, names: pageNames(sources)}
 }
 
 // AppendFile writes a page itself, so that pages are written in parallel. It appends nothing.
@@ -128,7 +131,7 @@ func asset(name string) []byte {
 
 // Commit replaces the older report.
 func (s *Site) Commit() error {
-	if err := s.files.Commit(); err != nil {
+	if err := s.files.Commit(); err != nil || s.isNew {
 		return err
 	}
 	return s.removeStalePages()
