@@ -20,12 +20,15 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	c := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
-	// A tool is chosen by the program's name, or by the first argument.
-	for i := range min(2, len(os.Args)) {
-		if _, _, isTool := llvm.Tool(os.Args[i]); isTool {
-			return llvm.Run(ctx, c, os.Args[i:])
+	return dispatch(ctx, &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}, os.Args)
+}
+
+// dispatch chooses a tool by the program's name, or by the first argument.
+func dispatch(ctx context.Context, c *console.Console, args []string) int {
+	for i := range min(2, len(args)) {
+		if _, _, isTool := llvm.Tool(args[i]); isTool {
+			return llvm.Run(ctx, c, args[i:])
 		}
 	}
-	return native.Run(ctx, c, os.Args[1:])
+	return native.Run(ctx, c, args[1:])
 }

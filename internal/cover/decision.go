@@ -21,9 +21,6 @@ const (
 // Letter is F, T or -.
 func (t Truth) Letter() byte { return "FT-"[t] }
 
-// MaxPaths limits the paths through one decision. It is the most that clang instruments.
-const MaxPaths = 1<<31 - 1
-
 // ConditionShape is a node in the graph of a decision.
 type ConditionShape struct {
 	Region int32
@@ -104,12 +101,13 @@ type Vector struct {
 // Executed returns the vectors that a function's bitmap records, with values indexed by condition ID.
 // Each set bit is decoded by itself, since the possible vectors can be billions.
 func (d *DecisionShape) Executed(bitmap []byte, masksConditions bool) []Vector {
-	first, count, decode := d.BitmapIndex-d.Paths, d.Paths, d.vectorOfPath
+	first, end := d.bitsIn(bitmap, masksConditions)
+	decode := d.vectorOfPath
 	if masksConditions {
-		first, count, decode = d.BitmapIndex*8, 1<<min(len(d.Conditions), 32), d.vectorOfMask
+		decode = d.vectorOfMask
 	}
 	var vectors []Vector
-	for at, end := first, min(first+count, 8*uint64(len(bitmap))); at < end; at++ {
+	for at := first; at < end; at++ {
 		if rest := bitmap[at/8] >> (at % 8); rest == 0 {
 			at |= 7
 		} else if at += uint64(bits.TrailingZeros8(rest)); at < end {
@@ -119,6 +117,16 @@ func (d *DecisionShape) Executed(bitmap []byte, masksConditions bool) []Vector {
 		}
 	}
 	return vectors
+}
+
+// bitsIn returns the range of the decision's bits, as far as a bitmap has them.
+func (d *DecisionShape) bitsIn(bitmap []byte, masksConditions bool) (first, end uint64) {
+	first, count, size := d.BitmapIndex-d.Paths, d.Paths, 8*uint64(len(bitmap))
+	if masksConditions {
+		first, count = d.BitmapIndex*8, 1<<min(len(d.Conditions), 32)
+	}
+	first = min(first, size)
+	return first, min(first+count, size)
 }
 
 func (d *DecisionShape) blankVector() Vector {

@@ -97,11 +97,7 @@ func (s *placeSet) findRoots(p *Program, uses []use) {
 	s.roots = s.roots[:0]
 	for _, u := range uses {
 		if shape := p.groups[u.group].Shape; shape.Parts[u.part].Parent == None {
-			r, regions := root{Span{Start: endOfFile}, u}, shape.In(u.part)
-			for i := range regions {
-				r.Start, r.End = min(r.Start, regions[i].Start), max(r.End, regions[i].End)
-			}
-			s.roots = bulk.Append(s.roots, r)
+			s.roots = bulk.Append(s.roots, root{shape.Around(u.part), u})
 		}
 	}
 	s.rootSorter.Sort(s.roots, func(r *root) uint32 { return r.Start.Line() }, func(a, b root) int { return cmp.Compare(a.Start, b.Start) })

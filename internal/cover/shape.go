@@ -118,6 +118,15 @@ type Shape struct {
 // In returns the regions of a part.
 func (s *Shape) In(part int32) []Region { return s.Regions[s.Parts[part].First:s.Parts[part].End] }
 
+// Around returns the least span that holds all regions of a part. It runs backwards if there are none.
+func (s *Shape) Around(part int32) Span {
+	around, regions := Span{Start: endOfFile}, s.In(part)
+	for i := range regions {
+		around.Start, around.End = min(around.Start, regions[i].Start), max(around.End, regions[i].End)
+	}
+	return around
+}
+
 // Entry returns the region whose start and count are those of the function, or nil.
 func (s *Shape) Entry() *Region {
 	if s.Main == None {

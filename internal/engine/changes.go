@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/capture/git"
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/patch"
@@ -121,7 +122,7 @@ func (c *changes) apply(f *render.File) (agrees bool) {
 	}
 	for _, line := range c.byPath[f.Path] {
 		inSource := f.Source != nil && line.Number > 0 && int(line.Number) <= f.Source.Len()
-		if inSource || line.Number <= last {
+		if inSource || line.Number <= min(last, cover.MaxLine) {
 			f.Changed.Add(line.Number, line.Number+1)
 		}
 		if f.Source != nil && (!inSource || bare(string(f.Source.Line(line.Number))) != bare(line.Text)) {

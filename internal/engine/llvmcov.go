@@ -81,7 +81,9 @@ func (l *loader) loadLLVMCov(ctx context.Context, request *LLVMCovRequest) (prog
 }
 
 func (l *loader) matchAsLLVM(ctx context.Context) (*llvmview.Program, error) {
-	l.catalog.Decode(ctx)
+	if err := l.catalog.Decode(ctx); err != nil {
+		return nil, err
+	}
 	m := firstWins{catalog: l.catalog, profile: l.onlyProfile(),
 		stale: diag.Warnf(diag.FunctionStale, "functions whose hash differs from the profile's are left out").Lost().
 			WithFix("run the program again if it changed; profcov report keeps such functions, and tells unused inline ones apart")}
@@ -263,6 +265,9 @@ func (m *firstWins) evaluate(f *covmap.Function) (function llvmview.Function, is
 		}
 		if m.profile.Ran(record) {
 			function.Counts, function.Bitmap = counts, m.profile.Bitmap(record)
+		}
+		if shape.HasTooManyVectors(function.Bitmap, shape.MasksConditions || m.profile.Origin.MasksConditions()) {
+			return function, false, tooManyVectors(f.NameHash)
 		}
 		return function, false, nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -70,7 +71,7 @@ func (m *matcher) isPlaceholder(index uint32) bool {
 	return shape != nil && shape.Counters == 0
 }
 
-func (m *matcher) match() {
+func (m *matcher) match() error {
 	m.assignRoles()
 	for _, b := range m.binaries {
 		if b.role == primary {
@@ -91,6 +92,19 @@ func (m *matcher) match() {
 			}
 		}
 	}
+	for index := range m.variants {
+		if run := m.variants[index].run; run != nil && run.Bitmap != nil {
+			if shape := m.definition(uint32(index)).Shape; shape.HasTooManyVectors(run.Bitmap, shape.MasksConditions) {
+				return tooManyVectors(m.catalog.Functions[index].NameHash)
+			}
+		}
+	}
+	return nil
+}
+
+func tooManyVectors(nameHash uint64) *diag.Diagnostic {
+	return diag.Errorf(diag.ProfileMalformed, "the MC/DC test vectors of a function, times their conditions, are past the limit of %d", cover.MaxVectorCells).
+		WithFunction(nameHash, "").WithFix("split the decision, or build with a lower -fmcdc-max-conditions")
 }
 
 func (m *matcher) apply(t *tie, serial uint32) {

@@ -114,18 +114,25 @@ func (l *loader) checkInputs(ctx context.Context) error {
 }
 
 // evaluate gives the mappings their counts.
-func (l *loader) evaluate(ctx context.Context, report *Report) error {
+func (l *loader) evaluate(ctx context.Context, report *Report) (err error) {
 	l.request.Progress.begin("matching", 0)
 	var negative []uint64
 	l.whileNaming(ctx, report.request.Names, func() {
-		l.catalog.Decode(ctx)
+		if err = l.catalog.Decode(ctx); err != nil {
+			return
+		}
 		l.matcher = newMatcher(l.catalog, l.binaries, l.profiles)
-		l.matcher.match()
+		if err = l.matcher.match(); err != nil {
+			return
+		}
 		l.chosen = l.matcher.selectInstances()
 		report.Summary.Used = l.describeUse(l.chosen)
 		l.choosePaths(ctx, l.chosen, report)
 		report.Program, negative = cover.NewProgram(ctx, l.chosen.paths, l.chosen.definitions, l.chosen.instances)
 	})
+	if err != nil {
+		return err
+	}
 	report.Program.Names = l.names
 	report.Program.AddFlat(l.flat)
 	for path := range l.flat {

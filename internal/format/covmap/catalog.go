@@ -227,18 +227,34 @@ func (c *Catalog) internDefinition(f *keyedFunction, files []uint32) uint32 {
 	return uint32(definition)
 }
 
+// The functions of all inputs may span this many lines, and more for each byte of their mappings.
+const (
+	spareLines   = 1 << 24
+	linesPerByte = 64
+)
+
 // Decode gives the definitions their shapes, once all loading is done.
-func (c *Catalog) Decode(ctx context.Context) {
-	shapes := make([]*cover.Shape, len(c.shapes))
+func (c *Catalog) Decode(ctx context.Context) error {
+	shapes, excess := make([]*cover.Shape, len(c.shapes)), make([]int64, len(c.shapes))
 	decoders := make([]decoder, par.Workers())
 	par.Chunks(ctx, len(c.shapes), func(worker, start, end int) {
 		for i := start; i < end; i++ {
-			shapes[i], c.shapes[i].err = decoders[worker].decode(c.shapes[i].data, c.shapes[i].parts)
+			if shapes[i], c.shapes[i].err = decoders[worker].decode(c.shapes[i].data, c.shapes[i].parts); shapes[i] != nil {
+				excess[i] = int64(shapes[i].Height()) - linesPerByte*int64(functionHeaderSize+len(c.shapes[i].data))
+			}
 		}
 	})
+	var lines int64
 	for i := range c.Definitions {
 		c.Definitions[i].Shape = shapes[c.shapeOf[i]]
 	}
+	for i := range c.Functions {
+		lines += excess[c.shapeOf[c.Functions[i].Definition]]
+	}
+	if lines > spareLines {
+		return diag.Errorf(diag.MappingMalformed, "the functions span more lines than the limit: %d, and %d for each byte of their mappings", spareLines, linesPerByte).WithFix(rebuild)
+	}
+	return ctx.Err()
 }
 
 // Fault says why a definition has no shape.

@@ -28,11 +28,8 @@ const (
 	minRegionSize = 5
 )
 
-// Limits, far above real use, that keep a few bytes from asking for much memory.
-const (
-	maxCounters    = 1 << 28
-	MaxRegionLines = 1 << 22
-)
+// maxCounters keeps the slots of a function within 31 bits.
+const maxCounters = 1 << 28
 
 // decoder holds the scratch space of one goroutine.
 type decoder struct {
@@ -137,8 +134,8 @@ func (d *decoder) readPart(part uint32) {
 		r.Span = cover.Span{Start: cover.At(line, column), End: cover.At(line+lines, endColumn)}
 		if r.End < r.Start {
 			d.c.Failf(d.c.Offset(), "a region runs backwards, from %d:%d to %d:%d", line, column, line+lines, endColumn)
-		} else if lines > MaxRegionLines {
-			d.c.Failf(d.c.Offset(), "the region at %d:%d has %d lines, past the limit of %d", line, column, lines, MaxRegionLines)
+		} else if line+lines > cover.MaxLine {
+			d.c.Failf(d.c.Offset(), "a region ends on line %d, past the limit of %d", line+lines, cover.MaxLine)
 		}
 		d.regions = append(d.regions, r)
 	}

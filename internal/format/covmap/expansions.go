@@ -35,12 +35,25 @@ func linkParts(shape *cover.Shape) error {
 	if len(order) != len(parts) {
 		return errors.New("a macro expands to itself")
 	}
+	if len(parts) > cover.MaxMacroDepth && depthOf(shape, order) > cover.MaxMacroDepth {
+		return fmt.Errorf("its macros nest past the limit of %d", cover.MaxMacroDepth)
+	}
 	for _, part := range slices.Backward(order) {
 		if regions := shape.In(part); parts[part].Parent != cover.None && len(regions) > 0 {
 			shape.Regions[parts[part].Parent].Count = regions[0].Count
 		}
 	}
 	return nil
+}
+
+func depthOf(shape *cover.Shape, order []int32) int {
+	depths := make([]int, len(order))
+	for _, part := range order {
+		if parent := shape.Parts[part].Parent; parent != cover.None {
+			depths[part] = depths[shape.Regions[parent].Part] + 1
+		}
+	}
+	return slices.Max(depths)
 }
 
 func isExpansion(r cover.Region) bool { return r.Kind == cover.Expansion }

@@ -1,0 +1,38 @@
+package cover
+
+import "math/bits"
+
+// These limits are far above real use. They keep a few bytes of input from asking for much memory or time.
+const (
+	// MaxLine is the highest number of a line.
+	MaxLine = 1 << 22
+	// MaxMacroDepth limits macros within macros.
+	MaxMacroDepth = 1024
+	// MaxPaths limits the paths through one decision. It is the most that clang instruments.
+	MaxPaths = 1<<31 - 1
+	// MaxVectorCells limits the test vectors that ran in a function, times their conditions.
+	MaxVectorCells = 1 << 25
+)
+
+// Height is the number of lines that the regions of each part span, added up.
+func (s *Shape) Height() (lines uint64) {
+	for part := range s.Parts {
+		if around := s.Around(int32(part)); around.Start <= around.End {
+			lines += uint64(around.End.Line() - around.Start.Line())
+		}
+	}
+	return lines
+}
+
+// HasTooManyVectors reports a bitmap past MaxVectorCells. Bytes count too, since decisions could share them.
+func (s *Shape) HasTooManyVectors(bitmap []byte, masksConditions bool) bool {
+	var cells uint64
+	for i := 0; i < len(s.Decisions) && cells <= MaxVectorCells; i++ {
+		first, end := s.Decisions[i].bitsIn(bitmap, masksConditions)
+		for _, b := range bitmap[first/8 : (end+7)/8] {
+			cells += uint64(bits.OnesCount8(b) * len(s.Decisions[i].Conditions))
+		}
+		cells += (end - first) / 64
+	}
+	return cells > MaxVectorCells
+}
