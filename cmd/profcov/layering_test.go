@@ -13,7 +13,7 @@ import (
 
 // layers is the table in docs/architecture.md, from the top.
 var layers = [][]string{
-	{"cmd", "bench"},
+	{"cmd", ".", "bench", "packaging"},
 	{"internal/cli"},
 	{"internal/engine", "internal/doctor"},
 	{"internal/render", "internal/capture"},

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/cli/llvm"
@@ -16,11 +17,18 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	prepareHeap()
-	// The first signal lets unfinished outputs be removed; a second ends the process at once.
+	c := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
+	// With this, a closed pipe is an error like any other, and unfinished outputs are removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop)
-	return dispatch(ctx, &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}, os.Args)
+	// The first signal gives time to remove them too, but a wait on a pipe would outlast it. A second ends the process at once.
+	context.AfterFunc(ctx, func() {
+		stop()
+		if time.Sleep(time.Second); !c.PassesOnSignals.Load() {
+			os.Exit(console.ExitInterrupted)
+		}
+	})
+	return dispatch(ctx, c, os.Args)
 }
 
 // dispatch chooses a tool by the program's name, or by the first argument.

@@ -42,7 +42,7 @@ func BenchmarkFormats(b *testing.B) {
 		b.Run(format.Name, func(b *testing.B) {
 			outputs := []Output{{format, filepath.Join(b.TempDir(), "out")}}
 			for b.Loop() {
-				if err := report.Publish(b.Context(), outputs, nil); err != nil {
+				if err := report.Copy().Publish(b.Context(), outputs, nil); err != nil {
 					b.Fatal(err)
 				}
 			}

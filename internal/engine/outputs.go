@@ -28,14 +28,17 @@ type Format struct {
 // IsFolder reports the format that is many files.
 func (f *Format) IsFolder() bool { return f.newRenderer == nil }
 
+// HTML is the format that is a folder.
+func HTML() Format { return Format{"html", "pages to browse", true, nil} }
+
 // Formats lists all formats.
 func Formats() []Format {
 	return []Format{
-		{"html", "pages to browse", true, nil},
+		HTML(),
 		{"lcov", "an LCOV tracefile", true, func(w io.Writer, r *Report) render.Renderer { return &lcovout.Renderer{Out: w, Names: r.Program.Names} }},
 		{"json", "JSON", true, func(w io.Writer, r *Report) render.Renderer { return &jsonout.Renderer{Out: w, Names: r.Program.Names} }},
 		{"cobertura", "Cobertura XML", true, func(w io.Writer, r *Report) render.Renderer {
-			return &services.Cobertura{Out: w, Names: r.Program.Names, Repository: r.repository.Root, Version: r.request.Version, Time: time.Now()}
+			return &services.Cobertura{Out: w, Names: r.Program.Names, Repository: r.repository.Root, Version: Version(), Time: time.Now()}
 		}},
 		{"sonar", "SonarQube's generic coverage XML", false, func(w io.Writer, _ *Report) render.Renderer { return &services.Sonar{Out: w} }},
 		{"codecov", "Codecov's JSON", false, func(w io.Writer, _ *Report) render.Renderer { return &services.Codecov{Out: w} }},
@@ -86,6 +89,13 @@ func (r *Report) Publish(ctx context.Context, outputs []Output, stdout io.Writer
 	return nil
 }
 
+// Copy returns a report that can be published by itself. Publish completes a summary, so it serves once.
+func (r *Report) Copy() *Report {
+	copied := *r
+	copied.Summary.Problems = slices.Clone(r.Summary.Problems)
+	return &copied
+}
+
 // Refused reports that --strict has turned down the result.
 func (r *Report) Refused() bool {
 	return slices.ContainsFunc(r.Summary.Problems, func(d *diag.Diagnostic) bool { return d.Code == diag.Strict })
@@ -97,6 +107,6 @@ func (r *Report) newSite(folder string) *htmlout.Site {
 		sources[i] = r.repository.Relative(r.Program.Path(i))
 	}
 	options := htmlout.Everything()
-	options.Footer = "Made by profcov " + r.request.Version + "."
+	options.Footer = "Made by profcov " + Version() + "."
 	return htmlout.NewSite(folder, sources, &options, &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.Paths})
 }

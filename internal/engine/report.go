@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/profcov/profcov/internal/capture/git"
@@ -29,8 +31,23 @@ type ReportRequest struct {
 	// Diff is a git revision, a file or "-".
 	Diff       string
 	Thresholds []Threshold
-	// Version is that of profcov, for the formats that name their maker.
-	Version string
+}
+
+// PlaceSources takes folders as users write them, from the current one, and checks the filter.
+func (r *ReportRequest) PlaceSources(root string, mappings []srcpath.Mapping) error {
+	if folder, err := os.Getwd(); err == nil {
+		r.Filter.Root = srcpath.Resolve("", folder)
+	}
+	if root != "" {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return fmt.Errorf("the source root %s is not a folder", root)
+		}
+		r.SourceRoot = srcpath.Resolve(r.Filter.Root, root)
+	}
+	for _, m := range mappings {
+		r.Mappings = append(r.Mappings, srcpath.Mapping{From: srcpath.Resolve("", m.From), To: srcpath.Resolve(r.Filter.Root, m.To)})
+	}
+	return r.Filter.Check()
 }
 
 // Report is coverage that is ready to be written.
@@ -40,7 +57,7 @@ type Report struct {
 	Summary render.Summary
 	// Paths has every file that definitions refer to, reported or not.
 	Paths      []string
-	repository srcpath.Repository
+	repository *srcpath.Repository
 
 	request *ReportRequest
 	// changes is nil without a diff.
@@ -67,7 +84,7 @@ func newReportLoader(request *ReportRequest) *loader {
 }
 
 func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (_ *Report, err error) {
-	report := &Report{request: request, repository: srcpath.Repository{Root: srcpath.Resolve("", git.Root(l.paths.Root))}}
+	report := &Report{request: request, repository: &srcpath.Repository{Root: srcpath.Resolve("", git.Root(l.paths.Root))}}
 	if request.Diff != "" {
 		if report.changes, err = readChanges(ctx, request, report.repository.Root); err != nil {
 			return nil, err

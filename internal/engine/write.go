@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
@@ -71,6 +72,16 @@ func (r *Report) View(typed string) (*render.File, error) {
 		return nil, diag.Errorf(diag.SourceMissing, "cannot read the source file").In(file.Path).WithFix("give the path that it has on this machine")
 	}
 	return file, nil
+}
+
+// Files lists the files in the order of their paths. Each lasts until the next.
+func (r *Report) Files() iter.Seq[*render.File] {
+	return func(yield func(*render.File) bool) {
+		var v fileViewer
+		for i := 0; i < r.Program.Len() && yield(v.view(r, i, new(render.FileTotals))); {
+			i++
+		}
+	}
 }
 
 // write sends every file through all the renderers in one pass, and completes the summary.

@@ -3,10 +3,12 @@ package fileio
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/edsrzf/mmap-go"
@@ -54,12 +56,36 @@ func Lines(text string) []string {
 	return lines
 }
 
+// A pipe or a device may never end.
+const (
+	maxPiped      = 1 << 30
+	maxFromDevice = 16 << 20
+)
+
 // ReadFile reads a file, or standard input if the path is "-".
 func ReadFile(path string, stdin io.Reader) ([]byte, error) {
-	if path == "-" && stdin != nil {
-		return io.ReadAll(stdin)
+	if path != "-" || stdin == nil {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		stdin = file
 	}
-	return os.ReadFile(path)
+	limit := int64(maxPiped)
+	if file, isFile := stdin.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
+			limit = maxFromDevice
+		}
+	}
+	var chunks [][]byte
+	for size := int64(0); size <= limit; size += int64(len(chunks[len(chunks)-1])) {
+		chunk, err := io.ReadAll(io.LimitReader(stdin, maxFromDevice))
+		if chunks = append(chunks, chunk); err != nil || len(chunk) < maxFromDevice {
+			return slices.Concat(chunks...), err
+		}
+	}
+	return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("it goes on past the limit of %d MiB", limit>>20)}
 }
 
 // maxText keeps the offsets of a text within 32 bits.

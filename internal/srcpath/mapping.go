@@ -1,7 +1,6 @@
 package srcpath
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"sync"
@@ -9,15 +8,6 @@ import (
 
 // Mapping replaces a folder at the start of paths.
 type Mapping struct{ From, To string }
-
-// ParseMapping reads FROM=TO. A relative TO starts at root.
-func ParseMapping(text, root string) (Mapping, error) {
-	from, to, has := strings.Cut(text, "=")
-	if !has || from == "" {
-		return Mapping{}, errors.New("it must be FROM=TO")
-	}
-	return Mapping{Resolve("", from), Resolve(root, to)}, nil
-}
 
 // Apply reports whether a path lies in From. Windows ignores case, and "." holds every relative path.
 func (m Mapping) Apply(p string) (string, bool) {

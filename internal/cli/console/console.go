@@ -4,7 +4,7 @@ package console
 import (
 	"io"
 	"os"
-	"runtime/debug"
+	"sync/atomic"
 
 	"golang.org/x/term"
 
@@ -22,6 +22,8 @@ type Console struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Getenv   func(string) string
+	// PassesOnSignals is set once signals are meant for a child process.
+	PassesOnSignals atomic.Bool
 }
 
 // Width returns the width of the terminal that w writes to, or 0 if it is none.
@@ -48,12 +50,4 @@ func (c *Console) Colors(w io.Writer) bool {
 // Print writes diagnostics to standard error.
 func (c *Console) Print(problems diag.List) {
 	diag.Printer{Color: c.Colors(c.Err)}.Print(c.Err, problems)
-}
-
-// Version is that of the module, or of the commit that was built.
-func Version() string {
-	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "(development build)"
 }

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func flatten(text string) string { return strings.ReplaceAll(text, "/", "\x00") 
 
 func readAllowlists(paths []string) (globs []string, err error) {
 	for _, path := range paths {
-		data, err := os.ReadFile(path)
+		data, err := fileio.ReadFile(path, nil)
 		if err != nil {
 			return nil, diag.From(err, diag.InputUnreadable)
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/htmlout"
 	"github.com/profcov/profcov/internal/render/llvmcov"
@@ -21,7 +21,7 @@ func (o *showOptions) pageOptions() (*htmlout.Options, error) {
 		Counts: o.LineCounts, Branches: o.branches != "", BranchPercents: o.BranchPercents, MCDC: o.MCDC, Expansions: o.Expansions,
 		Instantiations: o.Instantiations, RegionRows: o.RegionMarkers, BinaryCounts: o.BinaryCounters}
 	page.Hidden[cover.Regions], page.Hidden[cover.BranchSides], page.Hidden[cover.MCDC] = !o.columns.Regions, !o.columns.Branches, !o.columns.MCDC
-	if page.Footer = "Made by profcov " + console.Version() + ", with llvm-cov's way of counting."; o.createdLine() != "" {
+	if page.Footer = "Made by profcov " + engine.Version() + ", with llvm-cov's way of counting."; o.createdLine() != "" {
 		page.Footer += " " + o.createdLine()
 	}
 	if low, high := &page.Watermarks[0], &page.Watermarks[1]; o.watermark != "" {

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,7 +95,7 @@ func (o *sourceOptions) choose(program *llvmview.Program) (chosen []uint32) {
 }
 
 func (o *sourceOptions) read(t *tool, recorded string) ([]byte, bool) {
-	text, err := os.ReadFile(o.localPath(recorded))
+	text, err := fileio.ReadRegular(o.localPath(recorded), nil)
 	if err != nil {
 		t.sayUnread(err)
 	}

@@ -11,7 +11,7 @@ import (
 func FuzzArguments(f *testing.F) {
 	f.Add(`-n=3 -b -l 'a b' "x\"y" --t=[[:alpha:]]\.(a|b)* -- -b`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var set flagSet
+		set := flagSet{positional: func(string) {}, groupsLetters: true}
 		set.number(new(uint64), "n", "")
 		set.boolean(new(bool), "b", "")
 		set.list(new([]string), "l t", "", "")

@@ -129,7 +129,7 @@ func (t *tool) gcovSource(out io.Writer, o *gcovOptions, source *gcov.Source, he
 	if !annotates {
 		return nil
 	}
-	text, err := os.ReadFile(source.Name)
+	text, err := fileio.ReadRegular(source.Name, nil)
 	if err != nil {
 		fmt.Fprintf(t.Err, "%s: No such file or directory\n", diag.Printable(source.Name))
 	}

@@ -189,7 +189,7 @@ func (o *mergeOptions) readRemapping() error {
 	if o.remapping == "" {
 		return nil
 	}
-	data, err := os.ReadFile(o.remapping)
+	data, err := fileio.ReadFile(o.remapping, nil)
 	if err != nil {
 		return diag.From(err, diag.InputUnreadable)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime"
 	"strings"
 
@@ -28,7 +27,7 @@ func expandResponseFiles(args []string) ([]string, error) {
 			var data []byte
 			var err error
 			if isFile {
-				data, err = os.ReadFile(path)
+				data, err = fileio.ReadFile(path, nil)
 			}
 			if !isFile || errors.Is(err, fs.ErrNotExist) {
 				expanded = append(expanded, arg)

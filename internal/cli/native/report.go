@@ -1,7 +1,6 @@
 package native
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,11 +95,11 @@ func (o *reportOptions) check(command *cobra.Command) (err error) {
 	case r.Diff == "" && slices.ContainsFunc(r.Thresholds, engine.Threshold.NeedsDiff):
 		return errors.New("--fail-under patch needs --diff")
 	}
-	return cmp.Or(o.sources.apply(r), r.Filter.Check())
+	return o.sources.apply(r)
 }
 
 func (a *app) loadReport(ctx context.Context, request *engine.ReportRequest) (report *engine.Report, problems diag.List) {
-	request.Progress, request.Version = new(engine.Progress), console.Version()
+	request.Progress = new(engine.Progress)
 	a.withProgress(request.Progress, func() { report, problems = engine.LoadReport(ctx, request) })
 	return report, problems
 }

@@ -41,6 +41,9 @@ type app struct {
 	color string
 }
 
+// Commands returns the commands, for making their manual.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 // Run carries out a command line and returns the exit status.
 func Run(ctx context.Context, c *console.Console, args []string) int {
 	root := (&app{Console: c}).rootCommand()
@@ -80,7 +83,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
   profcov show src/parse.c build/         one source file, with its counts
   profcov merge profiles/ -o app.profdata a profile for -fprofile-use
   profcov doctor build/                   what the files are, and what is wrong with them`,
-		Version:       console.Version(),
+		Version:       engine.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -91,6 +94,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
+	_ = root.RegisterFlagCompletionFunc("color", cobra.FixedCompletions([]string{"auto", "always", "never"}, cobra.ShellCompDirectiveNoFileComp))
 	root.AddCommand(a.reportCommand(), a.showCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
 	return root

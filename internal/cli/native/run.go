@@ -143,6 +143,7 @@ func (a *app) runModule(ctx context.Context, args []string, stdout io.Writer, op
 func (a *app) runNative(args []string, stdout io.Writer, folder string, request *engine.Request) (int, error) {
 	command := exec.Command(args[0], args[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = a.In, stdout, a.Err
+	a.PassesOnSignals.Store(true)
 	result, err := process.Run(command, folder)
 	if err != nil {
 		return 0, err

@@ -2,7 +2,7 @@ package native
 
 import (
 	"fmt"
-	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,21 +22,13 @@ func (f *sourceFlags) add(command *cobra.Command) {
 }
 
 func (f *sourceFlags) apply(request *engine.ReportRequest) error {
-	if folder, err := os.Getwd(); err == nil {
-		request.Filter.Root = srcpath.Resolve("", folder)
-	}
-	if f.root != "" {
-		if info, err := os.Stat(f.root); err != nil || !info.IsDir() {
-			return fmt.Errorf("--source-root: %s is not a folder", f.root)
-		}
-		request.SourceRoot = srcpath.Resolve(request.Filter.Root, f.root)
-	}
+	var mappings []srcpath.Mapping
 	for _, text := range f.mappings {
-		mapping, err := srcpath.ParseMapping(text, request.Filter.Root)
-		if err != nil {
-			return fmt.Errorf("--map-path %s: %w", text, err)
+		from, to, has := strings.Cut(text, "=")
+		if !has || from == "" {
+			return fmt.Errorf("--map-path takes FROM=TO, not %q", text)
 		}
-		request.Mappings = append(request.Mappings, mapping)
+		mappings = append(mappings, srcpath.Mapping{From: from, To: to})
 	}
-	return nil
+	return request.PlaceSources(f.root, mappings)
 }

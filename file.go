@@ -1,0 +1,53 @@
+package profcov
+
+import (
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// File is the coverage of one source file.
+type File struct {
+	// Path has forward slashes on every system.
+	Path   string
+	Totals Totals
+	// Lines are those that have code. Both lists are in source order.
+	Lines     []Line
+	Functions []Function
+}
+
+// Line is a line with code, and how often it ran. Lines are numbered from 1.
+type Line struct {
+	Number int
+	Count  uint64
+}
+
+// Function is a function in the source. The calls of its instantiations add up.
+type Function struct {
+	// Name is demangled. For a template it is that of the plainest instantiation.
+	Name string
+	// Line is where it starts.
+	Line  int
+	Count uint64
+}
+
+// Totals has a tally for each metric. Branches counts their sides, and MCDC the conditions of decisions.
+type Totals struct{ Lines, Functions, Regions, Branches, MCDC Tally }
+
+// Tally counts the things of one metric. With a Total of 0, it was not measured.
+type Tally struct{ Covered, Total int }
+
+func totalsOf(t *cover.Totals) Totals {
+	return Totals{Tally(t[cover.Lines]), Tally(t[cover.Functions]), Tally(t[cover.Regions]), Tally(t[cover.BranchSides]), Tally(t[cover.MCDC])}
+}
+
+func fileOf(view *render.File, names *symtab.Table) *File {
+	file := &File{Path: view.Path, Totals: totalsOf(&view.Sums), Lines: make([]Line, len(view.Lines)), Functions: make([]Function, len(view.Functions))}
+	for i, line := range view.Lines {
+		file.Lines[i] = Line{int(line.Number), line.Count}
+	}
+	for i, function := range view.Functions {
+		file.Functions[i] = Function{symtab.Demangle(function.Symbol(names)), int(function.Start.Line()), function.Count}
+	}
+	return file
+}

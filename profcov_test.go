@@ -1,0 +1,52 @@
+package profcov_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/profcov/profcov"
+)
+
+func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
+	coverage, err := profcov.Load(t.Context(), []string{"example"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var group sync.WaitGroup
+	for _, format := range []profcov.Format{profcov.LCOV, profcov.JSON, profcov.Sonar, profcov.Codecov, profcov.Markdown} {
+		group.Go(func() {
+			var first, second strings.Builder
+			err := errors.Join(coverage.Write(t.Context(), &first, format), coverage.Write(t.Context(), &second, format))
+			if err != nil || first.Len() == 0 || first.String() != second.String() {
+				t.Errorf("%s: %v\n%s\n%s", format, err, &first, &second)
+			}
+		})
+	}
+	group.Wait()
+	site := t.TempDir()
+	if err := coverage.WriteHTML(t.Context(), site); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(site, "coverage", "example", "calendar.c.html")); err != nil {
+		t.Error(err)
+	}
+	if coverage.Write(t.Context(), io.Discard, "html") == nil {
+		t.Error("HTML went into one file")
+	}
+}
+
+func TestAnEndedContextIsItsOwnError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, loading := profcov.Load(ctx, []string{"example"}, nil)
+	_, merging := profcov.Merge(ctx, io.Discard, []string{"example"}, nil)
+	if !errors.Is(loading, context.Canceled) || !errors.Is(merging, context.Canceled) {
+		t.Error(loading, merging)
+	}
+}
