@@ -2,12 +2,15 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/profcov/profcov/internal/cli/native"
 )
@@ -17,13 +20,48 @@ func main() {
 		log.Fatal("usage: manual FOLDER")
 	}
 	root := native.Commands()
-	root.DisableAutoGenTag = true
-	// The generator reads these texts as Markdown.
-	plain := strings.NewReplacer("_", `\_`, "*", `\*`, "<", `\<`)
 	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
-		command.Long = plain.Replace(command.Long)
+		if err := os.WriteFile(filepath.Join(os.Args[1], pageName(command)+".1"), page(command), 0o666); err != nil {
+			log.Fatal(err)
+		}
 	}
-	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "profcov", Manual: "profcov manual"}, os.Args[1]); err != nil {
-		log.Fatal(err)
+}
+
+func pageName(command *cobra.Command) string {
+	return strings.ReplaceAll(command.CommandPath(), " ", "-")
+}
+
+// escaped keeps roff from reading text as requests, or changing what people copy from it.
+func escaped(text string) string {
+	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "\n\n", "\n.PP\n", "\n", "\n\\&").Replace(text)
+}
+
+func page(command *cobra.Command) (text []byte) {
+	add := func(request string, lines ...string) {
+		text = fmt.Appendln(text, request)
+		for _, line := range lines {
+			text = fmt.Appendln(text, escaped(line))
+		}
 	}
+	add(fmt.Sprintf(`.TH %s 1 "" profcov`, strings.ToUpper(pageName(command))))
+	add(".SH NAME", pageName(command)+" - "+command.Short)
+	add(".SH SYNOPSIS", command.UseLine())
+	add(".SH DESCRIPTION", cmp.Or(command.Long, command.Short))
+	if command.HasSubCommands() {
+		add(".SH COMMANDS")
+	}
+	for _, sub := range command.Commands() {
+		add(".TP", pageName(sub)+"(1)", sub.Short)
+	}
+	add(".SH OPTIONS")
+	for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) {
+			value, usage := pflag.UnquoteUsage(flag)
+			add(".TP", strings.TrimPrefix("-"+flag.Shorthand+", ", "-, ")+"--"+flag.Name+" "+value, usage)
+		})
+	}
+	if command.Example != "" {
+		add(".SH EXAMPLES\n.nf", command.Example)
+	}
+	return text
 }

@@ -19,7 +19,7 @@ import (
 
 func (a *app) linkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "link DIR",
+		Use:   "link FOLDER",
 		Short: "Put llvm-cov and llvm-profdata in a folder, as names for profcov",
 		Long: "Put llvm-cov, llvm-profdata and llvm-gcov in a folder, as links to this program, and\n" +
 			"print the variables that point other tools at them. Files that are not profcov's are left alone.",
@@ -88,7 +88,7 @@ func dropInCommands() []*cobra.Command {
 		return fmt.Errorf("%s must be the first argument", command.Name())
 	}
 	return []*cobra.Command{
-		{Use: "llvm-cov", Short: "Act as LLVM's llvm-cov", RunE: misplaced},
-		{Use: "llvm-profdata", Short: "Act as LLVM's llvm-profdata", RunE: misplaced},
+		{Use: "llvm-cov", Short: "Act as LLVM's llvm-cov", Long: "Act as LLVM's llvm-cov. profcov llvm-cov --help lists its commands and their flags.", RunE: misplaced},
+		{Use: "llvm-profdata", Short: "Act as LLVM's llvm-profdata", Long: "Act as LLVM's llvm-profdata. profcov llvm-profdata --help lists its commands and their flags.", RunE: misplaced},
 	}
 }

@@ -22,7 +22,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge PATH... -o FILE",
 		Short: "Add profiles up into one that compilers read",
-		Long:  "Add up raw, indexed and text profiles. The result has a version that the compiler\nwhich made them can read.\n\n" + pathsHelp,
+		Long:  "Add up raw, indexed, text and heap profiles. The result has a version that the\ncompiler which made them can read.\n\n" + pathsHelp,
 		Example: `  profcov merge profiles/ -o app.profdata
   profcov merge shard-*.profdata --sparse -o all.profdata
   profcov merge default.profraw --for llvm-19 -o app.profdata

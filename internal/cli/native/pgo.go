@@ -70,7 +70,7 @@ func (a *app) heapCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&yamlPath, "yaml", "", "write what llvm-profdata show --memory does to `FILE`; - is standard output")
-	command.Flags().StringVar(&pprofPath, "pprof", "", "write a profile for go tool pprof to `FILE`")
+	command.Flags().StringVar(&pprofPath, "pprof", "", "write a profile for go tool pprof to `FILE`; - is standard output")
 	addStrictFlag(command, &request)
 	return command
 }

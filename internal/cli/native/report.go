@@ -28,7 +28,7 @@ func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report [PATH...]",
 		Short: "Report coverage as a table, HTML or files for other tools, and check it",
-		Long:  "Report the coverage of every source file.\n\n" + pathsHelp + "\nLCOV files are inputs too. The default is the current folder.",
+		Long:  "Report the coverage of every source file.\n\n" + pathsHelp + "\nLCOV and gcov files are inputs too. The default is the current folder.",
 		Example: `  profcov report build/ --html cov/
   profcov report target/ --exclude 'tests/**' --lcov cov.info --json cov.json
   profcov report build/ --diff main --fail-under lines=80,patch=90
@@ -52,7 +52,7 @@ func (o *reportOptions) addFlags(command *cobra.Command) {
 		if format.IsFolder() {
 			flags.String(format.Name, "", "write "+format.Description+" into `FOLDER`")
 		} else {
-			flags.String(format.Name, "", "write "+format.Description+" to `FILE`, or - in place of the table")
+			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
 	flags.StringVar(&o.request.Diff, "diff", "", "measure the lines changed since `REF`, or those of a unified diff in that file")

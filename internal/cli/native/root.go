@@ -78,11 +78,11 @@ func (a *app) rootCommand() *cobra.Command {
 coverage reports and into input for profile-guided optimisation.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
-		Example: `  profcov report build/                   a table, from all binaries and profiles in build/
-  profcov report build/ --html cov/       the same, and pages to browse
-  profcov show src/parse.c build/         one source file, with its counts
-  profcov merge profiles/ -o app.profdata a profile for -fprofile-use
-  profcov doctor build/                   what the files are, and what is wrong with them`,
+		Example: `  profcov report build/                    # a table, from all binaries and profiles in build/
+  profcov report build/ --html cov/        # the same, and pages to browse
+  profcov show src/parse.c build/          # one source file, with its counts
+  profcov merge profiles/ -o app.profdata  # a profile for -fprofile-use
+  profcov doctor build/                    # what the files are, and what is wrong with them`,
 		Version:       engine.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -93,7 +93,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 			return nil
 		},
 	}
-	root.PersistentFlags().StringVar(&a.color, "color", "auto", "`WHEN` to use colour: auto, always or never")
+	root.PersistentFlags().StringVar(&a.color, "color", "auto", "say `WHEN` to use colour: auto, always or never")
 	_ = root.RegisterFlagCompletionFunc("color", cobra.FixedCompletions([]string{"auto", "always", "never"}, cobra.ShellCompDirectiveNoFileComp))
 	root.AddCommand(a.reportCommand(), a.showCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
@@ -179,6 +179,8 @@ func checkOutputs(command *cobra.Command, flags ...string) (paths []string, err 
 		switch other := writers[destination]; {
 		case path == "":
 			return nil, fmt.Errorf("--%s needs a file name", flag)
+		case strings.HasPrefix(path, "--"):
+			return nil, fmt.Errorf("--%s needs a file name, and %s looks like a flag", flag, path)
 		case other != "" && destination != os.DevNull:
 			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
 		}

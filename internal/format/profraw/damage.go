@@ -89,9 +89,12 @@ func (r *Reader) salvageTruncated(h *Header) {
 	if h.bitmap.size > 0 && h.bitmap.end() > w.size {
 		d.WithNote("MC/DC test vectors are lost")
 	}
-	if len(kept) > 0 {
-		present := *h
-		present.counters.size = min(h.counters.size, w.size-h.counters.at)
+	present := *h
+	present.counters.size = min(h.counters.size, w.size-h.counters.at)
+	present.bitmap.size = max(0, min(h.bitmap.size, w.size-h.bitmap.at))
+	if problem := present.checkSharing(kept); problem != nil {
+		r.report(problem)
+	} else if len(kept) > 0 {
 		r.addPart(&present, kept, keptValues)
 	}
 }

@@ -64,9 +64,13 @@ func (b *addressBook) name(kind profile.ValueKind, address uint64) uint64 {
 	return 0
 }
 
+const maxLostSitesPerRecord = 256
+
 // readValues reads the value data of each record that has sites. From the first error on, sites are left empty.
 func readValues(c *wire.Cursor, records []Record, book *addressBook) []recordSites {
 	var all []recordSites
+	// A damaged record can declare 196,605 sites, and where their data is lost, no bytes back them.
+	spare := maxLostSitesPerRecord * len(records)
 	for i := range records {
 		if !records[i].hasSites() {
 			continue
@@ -80,7 +84,9 @@ func readValues(c *wire.Cursor, records []Record, book *addressBook) []recordSit
 		}
 		if !c.OK() {
 			for kind, declared := range records[i].sites {
-				sites[kind] = make([]profile.Site, declared)
+				if sites[kind] = nil; int(declared) <= spare {
+					sites[kind], spare = make([]profile.Site, declared), spare-int(declared)
+				}
 			}
 		}
 		for _, kind := range []profile.ValueKind{profile.CallTargets, profile.VTableTargets} {
