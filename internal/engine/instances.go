@@ -14,8 +14,8 @@ type selection struct {
 	instances   []cover.Instance
 	// malformed are the variants that would be among them if their mappings could be decoded.
 	malformed []uint32
-	// spares is the number of spare binaries that added something.
-	spares int
+	// spares has, for each spare binary, the files that it added.
+	spares [][]uint32
 }
 
 func (m *matcher) selectInstances() *selection {
@@ -70,7 +70,7 @@ func (m *matcher) addSpares(s *selection, definitionOf []uint32, linked bool) {
 	isFree := func(file uint32) bool { return !taken[file] }
 	trimmed := map[*cover.Definition]uint32{}
 	for _, b := range spares {
-		added := false
+		var added []uint32
 		for _, index := range b.Functions {
 			d := m.definition(index)
 			if d.Shape == nil || !slices.ContainsFunc(d.Files, isFree) {
@@ -86,13 +86,12 @@ func (m *matcher) addSpares(s *selection, definitionOf []uint32, linked bool) {
 				s.definitions = append(s.definitions, cover.Definition{Shape: d.Shape, Files: files})
 				trimmed[d] = uint32(len(s.definitions))
 			}
-			if added = true; definitionOf[index] == 0 {
+			if added = append(added, s.definitions[trimmed[d]-1].Files...); definitionOf[index] == 0 {
 				definitionOf[index] = trimmed[d]
 			}
 		}
-		if added {
-			s.spares++
-		}
+		slices.Sort(added)
+		s.spares = append(s.spares, slices.Clone(slices.Compact(added)))
 	}
 }
 

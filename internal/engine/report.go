@@ -143,8 +143,8 @@ func (l *loader) evaluate(ctx context.Context, report *Report) (err error) {
 			return
 		}
 		l.chosen = l.matcher.selectInstances()
-		report.Summary.Used = l.describeUse(l.chosen)
 		l.choosePaths(ctx, l.chosen, report)
+		l.describeUse(l.chosen, &report.Summary.Used)
 		report.Program, negative = cover.NewProgram(ctx, l.chosen.paths, l.chosen.definitions, l.chosen.instances)
 	})
 	if err != nil {
@@ -196,8 +196,13 @@ func (l *loader) dropUnmappable() {
 	})
 }
 
-func (l *loader) describeUse(chosen *selection) render.Used {
-	used := render.Used{RawProfiles: l.rawFiles, Tracefiles: len(l.tracefiles), Unprofiled: chosen.spares}
+func (l *loader) describeUse(chosen *selection, used *render.Used) {
+	used.RawProfiles, used.Tracefiles = l.rawFiles, len(l.tracefiles)
+	for _, files := range chosen.spares {
+		if slices.ContainsFunc(files, func(file uint32) bool { return chosen.paths[file] != "" }) {
+			used.Unprofiled++
+		}
+	}
 	for _, p := range l.profiles {
 		if p.Origin.Format != profile.Raw {
 			used.MergedProfiles++
@@ -218,5 +223,4 @@ func (l *loader) describeUse(chosen *selection) render.Used {
 		}
 	}
 	used.PassedOver -= used.Unprofiled
-	return used
 }

@@ -74,7 +74,9 @@ var (
 	toolchainRoots = []string{"/rustc/", "/rust/deps/", "/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/lib64/",
 		"/opt/homebrew/", "/Library/Developer/", "/Applications/Xcode", "C:/Program Files"}
 	toolchainFolders = []string{"cargo/registry/", "cargo/git/checkouts/", "/.rustup/toolchains/", "/lib/rustlib/",
-		"/include/c++/", "/lib/clang/", "/lib/gcc/", "/sysroot/usr/include/", "-sysroot/include/", "/.build/checkouts/"}
+		"/include/c++/", "/lib/clang/", "/lib/gcc/", "/sysroot/usr/include/", "-sysroot/include/", "/.build/checkouts/",
+		// CMake and Meson build probes with the project's flags, and fetch dependencies into the build.
+		"/CMakeFiles/", "/Modules/CMake", "/meson-private/", "/_deps/", "/vcpkg_installed/", "/.conan2/"}
 )
 
 func (f *Filter) isToolchain(path string) bool {

@@ -46,11 +46,8 @@ func (c column) width() int {
 // Write prints a row for each file, the totals, and what they were made from.
 func Write(out io.Writer, s *render.Summary, o Options) error {
 	names := make([]string, len(s.Files))
-	anyOutside := slices.ContainsFunc(s.Files, func(f render.FileTotals) bool { return f.Relative == f.Name })
 	for i, file := range s.Files {
-		if names[i] = file.Relative; anyOutside {
-			names[i] = file.Name
-		}
+		names[i] = file.Relative
 	}
 	folder, nameWidth := srcpath.CommonFolder(names), len("Total")
 	for i, name := range names {
