@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 	"os"
@@ -79,12 +78,17 @@ func runEveryCommand(t *testing.T, files []string) {
 		"llvm-cov export -instr-profile " + last + " " + first, "llvm-cov gcov -t -a -b " + first,
 		"llvm-cov show -path-equivalence=/corpus,. -show-branches=count -show-mcdc -show-expansions -instr-profile " + last + " " + first,
 	} {
-		var stderr bytes.Buffer
-		c := &console.Console{Out: io.Discard, Err: &stderr, Getenv: func(string) string { return "" }}
 		withinMemory(t, 0, func() {
-			if status := dispatch(t.Context(), c, strings.Fields("profcov "+line)); status > 1 || status == 1 && stderr.Len() == 0 && !strings.HasPrefix(line, "doctor") {
-				t.Errorf("%s: status %d, and %q", line, status, &stderr)
+			if status, stderr := runHere(t, line); status > 1 || status == 1 && stderr == "" && !strings.HasPrefix(line, "doctor") {
+				t.Errorf("%s: status %d, and %q", line, status, stderr)
 			}
 		})
 	}
+}
+
+// runHere runs a command line within this process.
+func runHere(t *testing.T, line string) (status int, stderr string) {
+	var text strings.Builder
+	status = dispatch(t.Context(), &console.Console{Out: io.Discard, Err: &text, Getenv: func(string) string { return "" }}, strings.Fields("profcov "+line))
+	return status, text.String()
 }

@@ -60,6 +60,9 @@ func (l *loader) pathsWithCode(chosen *selection) []string {
 			}
 		}
 	}
+	for _, index := range chosen.malformed {
+		hasCode[l.matcher.definition(index).Files[0]] = true
+	}
 	paths := slices.Collect(maps.Keys(l.flat))
 	for file, path := range chosen.paths {
 		if path != "" && hasCode[file] {

@@ -36,12 +36,14 @@ func Parse(data []byte) ([]File, error) {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "gitdiff: "))
 	case strings.HasPrefix(text, "diff --cc ") || strings.Contains(text, "\ndiff --cc "):
 		return nil, errors.New("this is the combined diff of a merge")
+	case len(parsed) == 0 && strings.Contains(text, "\r@@ -"):
+		return nil, errors.New("its lines end in a bare carriage return")
 	case len(parsed) == 0 && strings.TrimSpace(text) != "" && !strings.Contains("\n"+text, "\ndiff "):
 		return nil, errors.New("this is not a unified diff")
 	}
 	var files []File
 	for _, p := range parsed {
-		file := File{Path: srcpath.Resolve("", p.NewName)}
+		file := File{Path: srcpath.Resolve("", strings.TrimSpace(p.NewName))}
 		for _, fragment := range p.TextFragments {
 			number := uint32(fragment.NewPosition)
 			for _, line := range fragment.Lines {

@@ -41,7 +41,7 @@ diff --git "a/caf\303\251.c" "b/caf\303\251.c"
 
 func TestParse(t *testing.T) {
 	want := []File{{"b/café.c", []Line{{1, "++ counter;"}}}, {"b/renamed.c", []Line{{6, "after"}}}, {"one two.c", []Line{{3, "plain"}}}}
-	for _, text := range []string{mixed, "\ufeff" + strings.ReplaceAll(mixed, "\n", "\r\n"), strings.TrimSpace(mixed), "\n" + mixed + "\n\n"} {
+	for _, text := range []string{mixed, "\ufeff" + strings.ReplaceAll(mixed, "\n", "\r\n"), strings.TrimSpace(mixed), strings.ReplaceAll(mixed, "renamed.c\n", "renamed.c  \n"), "\n" + mixed + "\n\n"} {
 		got, err := Parse([]byte(text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%v\n%s", err, diff)
@@ -50,7 +50,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{"int main(void);\n", "diff --cc a.c\n", "--- a\n+++ b\n@@ -1,5 +1,5 @@\n+short\n", "\x1b[1mdiff --git a/a b/a\x1b[m\n"} {
+	for _, text := range []string{"int main(void);\n", "diff --cc a.c\n", strings.ReplaceAll(mixed, "\n", "\r"), "--- a\n+++ b\n@@ -1,5 +1,5 @@\n+short\n", "\x1b[1mdiff --git a/a b/a\x1b[m\n"} {
 		if files, err := Parse([]byte(text)); err == nil {
 			t.Errorf("%q gives %v", text, files)
 		}
