@@ -38,12 +38,12 @@ func ExampleLoad() {
 
 func ExampleCoverage_Write() {
 	ctx := context.Background()
-	coverage, err := profcov.Load(ctx, []string{"testdata/exclusion-markers"}, &profcov.Options{SourceRoot: "testdata/exclusion-markers"})
+	coverage, err := profcov.Load(ctx, []string{"testdata/exclusion-markers"}, &profcov.LoadOptions{SourceRoot: "testdata/exclusion-markers"})
 	if err != nil {
 		log.Fatal(err)
 	}
 	var lcov strings.Builder
-	if err := coverage.Write(ctx, &lcov, profcov.LCOV); err != nil {
+	if err := coverage.Write(ctx, &lcov, profcov.FormatLCOV); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(regexp.MustCompile(`L[FH]:\d+`).FindAllString(lcov.String(), -1))

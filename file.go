@@ -26,6 +26,8 @@ type Line struct {
 type Function struct {
 	// Name is demangled. For a template it is that of the plainest instantiation.
 	Name string
+	// Symbol is that name as the profile has it.
+	Symbol string
 	// Line is where it starts.
 	Line  int
 	Count uint64
@@ -47,7 +49,8 @@ func fileOf(view *render.File, names *symtab.Table) *File {
 		file.Lines[i] = Line{int(line.Number), line.Count}
 	}
 	for i, function := range view.Functions {
-		file.Functions[i] = Function{symtab.Demangle(function.Symbol(names)), int(function.Start.Line()), function.Count}
+		symbol := function.Symbol(names)
+		file.Functions[i] = Function{symtab.Demangle(symbol), symbol, int(function.Start.Line()), function.Count}
 	}
 	return file
 }

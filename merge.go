@@ -28,7 +28,7 @@ type MergeOptions struct {
 // It returns the warnings and notes. Faults in the inputs that leave no result are an [*Error], and nothing is written.
 func Merge(ctx context.Context, w io.Writer, paths []string, options *MergeOptions) ([]Diagnostic, error) {
 	o := cmp.Or(options, new(MergeOptions))
-	if o.Release != 0 && (o.Text || o.Release < profdata.OldestRelease || o.Release > profdata.NewestRelease) {
+	if o.Release != 0 && (o.Text || !profdata.IsRelease(o.Release)) {
 		return nil, fmt.Errorf("profcov: Release takes %d to %d, and does not go with Text", profdata.OldestRelease, profdata.NewestRelease)
 	}
 	merged, problems := engine.Merge(ctx, &engine.MergeRequest{Request: engine.Request{Paths: paths, Strict: o.Strict},

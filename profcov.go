@@ -1,12 +1,14 @@
 // Package profcov reads the coverage and profiles of programs built with LLVM's or GCC's instrumentation.
 //
-// [Load] and [Merge] take the paths that the profcov command takes, and give the same results. Structs may
+// [Load] and [Merge] take the paths that the profcov command takes, and give the same results: @FILE is a list of paths,
+// and relative paths and globs start at the current folder. Only the default of "." is absent. Structs may
 // gain fields in later releases, so write them with field names.
 package profcov
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -18,8 +20,8 @@ import (
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
-// Options choose and find the source files. The zero value is what profcov report does without flags.
-type Options struct {
+// LoadOptions choose and find the source files. The zero value is what profcov report does without flags.
+type LoadOptions struct {
 	// Include and Exclude are globs, in which ** crosses folders. Exclude wins.
 	Include, Exclude []string
 	// AllFiles keeps the sources of the toolchain and of dependencies.
@@ -43,8 +45,8 @@ type Coverage struct {
 
 // Load reads binaries, profiles, gcov and LCOV files, and folders of them. Options may be nil.
 // Faults in the inputs that leave no result are an [*Error].
-func Load(ctx context.Context, paths []string, options *Options) (*Coverage, error) {
-	options = cmp.Or(options, new(Options))
+func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage, error) {
+	options = cmp.Or(options, new(LoadOptions))
 	request := &engine.ReportRequest{Request: engine.Request{Paths: paths, Strict: options.Strict}, Names: true, IgnoreMarkers: options.NoMarkers,
 		Filter: srcpath.Filter{Include: options.Include, Exclude: options.Exclude, AllFiles: options.AllFiles}}
 	var mappings []srcpath.Mapping
@@ -95,12 +97,12 @@ type Format string
 
 // The formats, named as the flags of profcov report are.
 const (
-	LCOV      Format = "lcov"
-	JSON      Format = "json"
-	Cobertura Format = "cobertura"
-	Sonar     Format = "sonar"
-	Codecov   Format = "codecov"
-	Markdown  Format = "markdown"
+	FormatLCOV      Format = "lcov"
+	FormatJSON      Format = "json"
+	FormatCobertura Format = "cobertura"
+	FormatSonar     Format = "sonar"
+	FormatCodecov   Format = "codecov"
+	FormatMarkdown  Format = "markdown"
 )
 
 // Write writes the coverage in a format.
@@ -116,6 +118,9 @@ func (c *Coverage) Write(ctx context.Context, w io.Writer, format Format) error 
 
 // WriteHTML writes pages into a folder. It removes older pages of profcov's there, and nothing else.
 func (c *Coverage) WriteHTML(ctx context.Context, folder string) error {
+	if folder == "" {
+		return errors.New("profcov: WriteHTML needs a folder")
+	}
 	_, err := publish(ctx, c.report, []engine.Output{{Format: engine.HTML(), Path: folder}}, nil)
 	return err
 }

@@ -19,7 +19,7 @@ func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	var group sync.WaitGroup
-	for _, format := range []profcov.Format{profcov.LCOV, profcov.JSON, profcov.Sonar, profcov.Codecov, profcov.Markdown} {
+	for _, format := range []profcov.Format{profcov.FormatLCOV, profcov.FormatJSON, profcov.FormatSonar, profcov.FormatCodecov, profcov.FormatMarkdown} {
 		group.Go(func() {
 			var first, second strings.Builder
 			err := errors.Join(coverage.Write(t.Context(), &first, format), coverage.Write(t.Context(), &second, format))

@@ -2,8 +2,11 @@ package main
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -91,4 +94,47 @@ func runHere(t *testing.T, line string) (status int, stderr string) {
 	var text strings.Builder
 	status = dispatch(t.Context(), &console.Console{Out: io.Discard, Err: &text, Getenv: func(string) string { return "" }}, strings.Fields("profcov "+line))
 	return status, text.String()
+}
+
+// TestDamageIsNeverSilent changes a file where nothing but a cross-check can notice.
+func TestDamageIsNeverSilent(t *testing.T) {
+	const firstRecord, recordSize = 0xa0, 64
+	for _, c := range []struct {
+		folder, file, companion string
+		change                  func(data []byte)
+	}{
+		{"releases/gcc15", "b.gcda", "b.gcno", func(data []byte) { clear(data[32:]) }},
+		{"releases/llvm22", "cov.profdata", "cov", func(data []byte) { data[binary.LittleEndian.Uint64(data[32:])+8]-- }},
+		{"../example", "calendar.profraw", "calendar", func(data []byte) {
+			pointer := binary.LittleEndian.Uint64(data[firstRecord+16:])
+			binary.LittleEndian.PutUint64(data[firstRecord+recordSize+16:], pointer-recordSize)
+		}},
+	} {
+		t.Chdir(t.TempDir())
+		data := testkit.Read(t, c.folder+"/"+c.file)
+		c.change(data)
+		if err := errors.Join(os.WriteFile(c.file, data, 0o666), os.WriteFile(c.companion, testkit.Read(t, c.folder+"/"+c.companion), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		if _, stderr := runHere(t, "report ."); !strings.Contains(stderr, "-malformed]") {
+			t.Errorf("%s: %q", c.file, stderr)
+		}
+	}
+}
+
+func TestOneDamagedRunDoesNotSpoilTheOthers(t *testing.T) {
+	const firstHash = 0xa8
+	t.Chdir(t.TempDir())
+	for i := range 6 {
+		data := testkit.Read(t, "../example/calendar.profraw")
+		if i == 0 || i == 5 {
+			data[firstHash] ^= byte(1 + i)
+		}
+		if err := os.WriteFile(fmt.Sprint(i, ".profraw"), data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if status, stderr := runHere(t, "report . --fail-under functions=100 "+filepath.Join(testkit.Root(), "example", "calendar")); status != 0 {
+		t.Error(stderr)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -34,7 +35,7 @@ func run() int {
 // dispatch chooses a tool by the program's name, or by the first argument.
 func dispatch(ctx context.Context, c *console.Console, args []string) int {
 	for i := range min(2, len(args)) {
-		if _, _, isTool := llvm.Tool(args[i]); isTool {
+		if _, _, isTool := llvm.Tool(args[i]); isTool && (i == 0 || strings.HasPrefix(args[i], "llvm-") || args[i] == "gcov") {
 			return llvm.Run(ctx, c, args[i:])
 		}
 	}

@@ -8,6 +8,8 @@ const (
 	MaxLine = 1 << 22
 	// MaxMacroDepth limits macros within macros.
 	MaxMacroDepth = 1024
+	// MaxLayers limits the variants of one name in one file.
+	MaxLayers = 1024
 	// MaxPaths limits the paths through one decision. It is the most that clang instruments.
 	MaxPaths = 1<<31 - 1
 	// MaxVectorCells limits the test vectors that ran in a function, times their conditions.

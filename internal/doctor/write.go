@@ -22,9 +22,10 @@ func WriteJSON(out io.Writer, e *engine.Examination) error {
 		Binaries       []binary             `json:"binaries"`
 		Profiles       []profileFile        `json:"profiles"`
 		Gcov           []gcovNotes          `json:"gcov"`
+		Tracefiles     []string             `json:"tracefiles"`
 		Uninstrumented []string             `json:"uninstrumented"`
 		Diagnostics    []jsonout.Diagnostic `json:"diagnostics"`
-	}{"profcov-doctor", 1, binaries, profiles, describeGcov(e), append([]string{}, e.Uninstrumented...), jsonout.Diagnostics(e.Problems)}))
+	}{"profcov-doctor", 1, binaries, profiles, describeGcov(e), append([]string{}, e.Tracefiles...), append([]string{}, e.Uninstrumented...), jsonout.Diagnostics(e.Problems)}))
 	return err
 }
 
@@ -60,6 +61,9 @@ func WriteText(out io.Writer, e *engine.Examination, color bool) error {
 		first := fmt.Sprintf("gcov notes from %s, format %s, %s, stamp %#x: %s", n.Compiler, n.Version, n.ByteOrder, n.Stamp, diag.Count(n.Functions, "function"))
 		entry([]string{n.Path}, append([]string{first}, list("data in", n.Data)...))
 	}
+	if len(e.Tracefiles) > 0 {
+		entry(e.Tracefiles, []string{"LCOV tracefile"})
+	}
 	if len(e.Uninstrumented) > 0 && len(binaries) > 0 {
 		entry([]string{"Not instrumented"}, e.Uninstrumented)
 	}
@@ -83,14 +87,14 @@ func verdict(e *engine.Examination) string {
 		}
 	}
 	switch {
-	case problems == 0 && len(e.Profiles)+len(e.Gcov) == 0:
+	case problems == 0 && len(e.Profiles)+len(e.Gcov)+len(e.Tracefiles) == 0:
 		return "No problem found. There is no profile yet: run the program, and look where LLVM_PROFILE_FILE points."
 	case problems == 0:
 		return "No problem found."
 	case lossy == 0:
 		return fmt.Sprintf("Found %s.", diag.Count(problems, "problem"))
 	}
-	return fmt.Sprintf("Found %s; %d of them cost counts or functions.", diag.Count(problems, "problem"), lossy)
+	return fmt.Sprintf("Found %s. Counts or functions are lost to %d.", diag.Count(problems, "problem"), lossy)
 }
 
 func (t target) String() string {

@@ -51,7 +51,7 @@ func (l *loader) loadCalls(ctx context.Context) (*Calls, error) {
 	for _, parts := range byRun {
 		l.nameTargets(parts, calls.OnlyInBinary)
 	}
-	calls.Calls = l.examineCalls(ctx, ties)
+	calls.Calls = l.findCalls(ctx, ties)
 	calls.Name = l.names.Targets()
 	return calls, ctx.Err()
 }
@@ -121,8 +121,8 @@ func (l *loader) nameTargets(parts []tie, onlyInBinary map[uint64]bool) {
 	}
 }
 
-// examineCalls warns of the targets that the compiler may take for other functions.
-func (l *loader) examineCalls(ctx context.Context, ties []tie) []profile.Call {
+// findCalls also warns of the targets that the compiler may take for other functions.
+func (l *loader) findCalls(ctx context.Context, ties []tie) []profile.Call {
 	var merger profile.Merger
 	isReported := map[*Binary]bool{}
 	for _, t := range ties {

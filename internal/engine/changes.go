@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -20,29 +21,49 @@ type changes struct {
 	files []patch.File
 	// byPath has the added lines of each reported file.
 	byPath map[string][]patch.Line
-	// matchesNothing is set if the diff should have met the report, and does not.
-	matchesNothing bool
+	// untracked are the files that git's diff cannot show.
+	untracked []string
+	// missesSources is set if the diff changes sources that the report should have, and lacks.
+	missesSources bool
+}
+
+// ReadDiff finds the faults of the diff before there is anything to report on. LoadReport then uses what it has read.
+func (r *ReportRequest) ReadDiff(ctx context.Context) (err error) {
+	if r.Diff != "" && r.changes == nil {
+		r.changes, err = readChanges(ctx, r, r.repositoryRoot())
+	}
+	return err
+}
+
+func (r *ReportRequest) repositoryRoot() string {
+	return srcpath.Resolve("", git.Root(cmp.Or(r.SourceRoot, r.Filter.Root)))
 }
 
 // readChanges tries a revision first, since a build may well leave a file called main.
 func readChanges(ctx context.Context, request *ReportRequest, repository string) (*changes, error) {
 	const fetchFix = "fetch the branch with its history (GitHub: fetch-depth: 0; GitLab: GIT_DEPTH: 0), or give a diff file"
 	var data []byte
+	c := &changes{byPath: map[string][]patch.Line{}}
 	commit, noCommit := git.Commit(ctx, repository, request.Diff)
 	var err error
 	if noCommit == nil && request.Diff != "-" {
-		if data, err = git.Changes(ctx, repository, commit); err != nil {
+		if c.untracked, err = git.Untracked(ctx, repository); err == nil {
+			data, err = git.Changes(ctx, repository, commit)
+		}
+		if err != nil {
 			return nil, diag.Errorf(diag.DiffUnusable, "%v", err).In(request.Diff).WithFix(fetchFix)
 		}
 	} else if data, err = fileio.ReadFile(request.Diff, request.Stdin); err != nil {
+		if base, _, isRange := strings.Cut(request.Diff, ".."); isRange && base != "" {
+			return nil, diag.Errorf(diag.DiffUnusable, "this is a range").In(request.Diff).WithFix("give only %s; the diff runs from the merge base to the working tree", base)
+		}
 		return nil, diag.Errorf(diag.DiffUnusable, "this is neither a revision nor a file").In(request.Diff).
 			WithNote("git: %v", noCommit).WithNote("%v", err).WithFix(fetchFix)
 	}
-	files, err := patch.Parse(data)
-	if err != nil {
+	if c.files, err = patch.Parse(data); err != nil {
 		return nil, diag.Errorf(diag.DiffUnusable, "%v", err).In(request.Diff).WithFix("give a branch that git has, or the plain output of git diff or diff -u")
 	}
-	return &changes{files: files, byPath: map[string][]patch.Line{}}, nil
+	return c, nil
 }
 
 var (
@@ -80,15 +101,19 @@ func (c *changes) match(r *Report) (problems diag.List) {
 			strangers = append(strangers, relative)
 		}
 	}
-	c.matchesNothing = len(c.byPath) == 0 && (len(sources) > 0 || !anyKnown && len(c.files) > 0)
+	if unseen := slices.DeleteFunc(c.untracked, func(name string) bool { return byRelative[name] == "" }); len(unseen) > 0 {
+		problems = append(problems, diag.Warnf(diag.DiffUnmatched, "source files that git does not track, and that the patch figure leaves out").
+			WithItems(unseen).WithFix("git add them or, if they are generated, ignore them"))
+	}
+	c.missesSources = len(sources) > 0 || len(c.byPath) == 0 && !anyKnown && len(c.files) > 0
 	switch {
-	case c.matchesNothing:
-		return diag.List{diag.Warnf(diag.DiffUnmatched, "no file of the diff is in any binary").WithItems(slices.Concat(sources, headers, strangers)).
-			WithNote("the report has paths such as %s", r.Program.Path(0)).WithFix("add their binaries, or make the paths agree with --source-root or --map-path")}
+	case c.missesSources && len(c.byPath) == 0:
+		return append(problems, diag.Warnf(diag.DiffUnmatched, "no file of the diff is in any binary").WithItems(slices.Concat(sources, headers, strangers)).
+			WithNote("the report has paths such as %s", r.Program.Path(0)).WithFix("add their binaries, or make the paths agree with --map-path"))
 	case len(sources) > 0:
 		problems = append(problems, diag.Warnf(diag.DiffUnmatched, "changed source files that no binary contains, and that the patch figure leaves out").
 			WithItems(sources).WithFix("add their binaries, or leave the files out with --exclude"))
-	case len(c.byPath)+len(headers) == 0:
+	case len(c.byPath)+len(headers)+len(problems) == 0:
 		problems = append(problems, diag.New(diag.Note, diag.DiffUnmatched, "the diff adds no line to any source file of the report"))
 	}
 	if len(headers) > 0 {
@@ -125,7 +150,7 @@ func (c *changes) apply(f *render.File) (agrees bool) {
 		if inSource || line.Number <= min(last, cover.MaxLine) {
 			f.Changed.Add(line.Number, line.Number+1)
 		}
-		if f.Source != nil && (!inSource || bare(string(f.Source.Line(line.Number))) != bare(line.Text)) {
+		if f.Source != nil && (!inSource || visible(string(f.Source.Line(line.Number))) != visible(line.Text)) {
 			agrees = false
 		}
 	}
@@ -146,8 +171,8 @@ func (c *changes) apply(f *render.File) (agrees bool) {
 	return agrees
 }
 
-// bare keeps what a diff cannot have changed on its way: the visible ASCII.
-func bare(text string) string {
+// visible keeps what a diff cannot have changed on its way: the visible ASCII.
+func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r <= ' ' || r > '~' {
 			return -1

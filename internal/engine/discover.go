@@ -1,9 +1,10 @@
-// Package engine finds the inputs, matches profiles to mappings, and decides what damage means for the result.
 package engine
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -98,17 +99,16 @@ func (l *loader) discover(ctx context.Context, paths []string) {
 		case !l.claim(fileio.Identify(path, info), in):
 			continue
 		}
-		if errs[i] != nil {
-			l.report(diag.From(errs[i], diag.InputUnreadable).Lost().WithFix("check the path"))
-		} else {
+		if errs[i] == nil {
 			l.inputs = append(l.inputs, in)
+			continue
+		}
+		problem := diag.From(errs[i], diag.InputUnreadable).Lost().WithFix("check the path")
+		if l.report(problem); errors.Is(errs[i], fs.ErrNotExist) {
+			l.absent = append(l.absent, problem)
 		}
 	}
-	for _, path := range l.request.Outputs {
-		if info, err := os.Stat(path); err == nil {
-			l.claim(fileio.Identify(path, info), &input{path: path, named: true, isOutput: true})
-		}
-	}
+	l.claimOutputs()
 	l.folders = folders
 	l.search(ctx, folders, false)
 	folders = nil
@@ -153,12 +153,4 @@ func (l *loader) claim(id fileio.Identity, in *input) bool {
 	}
 	l.claimed[id] = in
 	return true
-}
-
-func (l *loader) protect(id fileio.Identity) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if in := l.claimed[id]; in != nil && in.isOutput {
-		l.endangered = in.path
-	}
 }

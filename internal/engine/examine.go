@@ -14,9 +14,10 @@ import (
 
 // Examination is all that can be found out about the inputs, in their order.
 type Examination struct {
-	Binaries []*Binary
-	Profiles []ProfileFile
-	Gcov     []*GcovFile
+	Binaries   []*Binary
+	Profiles   []ProfileFile
+	Gcov       []*GcovFile
+	Tracefiles []string
 	// Uninstrumented are the other binaries that a search found.
 	Uninstrumented []string
 	Problems       diag.List
@@ -42,10 +43,14 @@ func Examine(ctx context.Context, request *Request) *Examination {
 	if err == nil {
 		ties := tieProfiles(l.profiles, l.binaries)
 		l.examineBinaries(ctx, ties)
-		l.examineCalls(ctx, slices.DeleteFunc(slices.Clone(ties), func(t tie) bool { return !t.Kind.Has(profile.IR) }))
+		l.findCalls(ctx, slices.DeleteFunc(slices.Clone(ties), func(t tie) bool { return !t.Kind.Has(profile.IR) }))
 		err = l.examineMatch(ctx)
 		e.Profiles, e.Gcov = l.listProfiles(ties), l.gcov
 	}
+	for _, in := range l.tracefiles {
+		e.Tracefiles = append(e.Tracefiles, in.path)
+	}
+	slices.Sort(e.Tracefiles)
 	l.resolveNames(ctx)
 	slices.Sort(l.uninstrumented)
 	e.Binaries, e.Uninstrumented, e.Problems = l.binaries, l.uninstrumented, l.conclude(ctx, err)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"path"
 	"slices"
 
@@ -24,8 +25,18 @@ func (r *Report) find(typed string) (int, error) {
 	case 0:
 		return 0, diag.Errorf(diag.NoSource, "no binary has code from a file of that name").In(typed).WithFix("profcov report --all-files lists the source files")
 	case 1:
+		if isOtherFile(typed, closest[0]) {
+			return 0, diag.Errorf(diag.NoSource, "no binary has code from this file").In(typed).WithNote("%s is another file", closest[0]).
+				WithFix("if one is a copy of the other, give --map-path")
+		}
 		return slices.Index(paths, closest[0]), nil
 	default:
 		return 0, diag.Errorf(diag.NoSource, "%s end like %s", diag.Count(len(closest), "source file"), typed).WithItems(closest).WithFix("give more of the path")
 	}
+}
+
+func isOtherFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && !os.SameFile(first, second)
 }

@@ -79,8 +79,8 @@ func (r *Report) checkThresholds() {
 			check.Tally = *s.Patch
 		}
 		switch short := t.needed(check.Total) - check.Covered; {
-		case t.NeedsDiff() && r.changes.matchesNothing:
-			s.Problems = append(s.Problems, diag.Errorf(diag.Unmeasured, "patch has a threshold, but no changed source file is in the report").
+		case t.NeedsDiff() && check.Total == 0 && r.changes.missesSources:
+			s.Problems = append(s.Problems, diag.Errorf(diag.Unmeasured, "patch has a threshold, but the changed code is not in the report").
 				WithFix("add the binaries that hold those files, or leave the files out with --exclude"))
 		case check.Total == 0 && !t.NeedsDiff():
 			s.Problems = append(s.Problems, diag.Errorf(diag.Unmeasured, "%s has a threshold, but was not measured", t.metric).WithFix("%s", howToMeasure(t.metric)))

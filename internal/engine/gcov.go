@@ -56,7 +56,7 @@ func (l *loader) addGcovPartners() {
 		partner := stem(file.Path) + map[bool]string{true: ".gcda", false: ".gcno"}[file.isNotes]
 		if info, err := os.Stat(partner); file.in.named && err == nil && info.Mode().IsRegular() {
 			l.addFound(partner, false)
-			l.examine(&l.workers[0], len(l.inputs)-1)
+			l.readInput(&l.workers[0], len(l.inputs)-1)
 		}
 	}
 }

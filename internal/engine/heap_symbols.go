@@ -57,7 +57,9 @@ type heapSymbols struct {
 func (h *heapSymbols) symbolizerOf(b *Binary) *symbolizer {
 	if h.symbolizers[b] == nil {
 		s := &symbolizer{frames: map[uint64][]heap.Frame{}}
-		s.err = h.withDebug(b, func(file *object.File, debug *object.Debug) { s.index, s.code = debuginfo.NewIndex(debug), file.Code() })
+		s.err = h.withDebug(b, func(file *object.File, debug *object.Debug) {
+			s.index, s.code = debuginfo.NewIndex(debug), file.ExecutableSegments()
+		})
 		h.symbolizers[b] = s
 	}
 	return h.symbolizers[b]

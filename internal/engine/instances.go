@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 )
 
 // selection is the functions of a report.
@@ -118,4 +119,14 @@ func (m *matcher) addVariants(s *selection, siblings, definitionOf []uint32) {
 				Definition: definitionOf[index] - 1, Layer: uint32(i - firstInFile), Run: m.variants[index].run})
 		}
 	}
+}
+
+func (s *selection) checkLayers() error {
+	for _, instance := range s.instances {
+		if instance.Layer >= cover.MaxLayers {
+			return diag.Errorf(diag.MappingMalformed, "a function has more variants in one file than the limit of %d", cover.MaxLayers).
+				WithFunction(instance.NameHash, "").WithFix("report on fewer builds at once, and combine their LCOV files")
+		}
+	}
+	return nil
 }

@@ -150,7 +150,7 @@ func (l *loader) fetchByBuildID(request *LLVMCovRequest) error {
 			}
 			if at := slices.IndexFunc(folders, func(folder string) bool { _, err := os.Stat(pathIn(folder)); return err == nil }); at >= 0 {
 				l.list(pathIn(folders[at]), 1, binariesOnly)
-				l.examine(&l.workers[0], len(l.inputs)-1)
+				l.readInput(&l.workers[0], len(l.inputs)-1)
 			} else if request.NeedAll {
 				return diag.Errorf(diag.BinaryMissing, "Missing binary ID: %x", id).In(request.Profile).WithFix("add the binary with -object")
 			}

@@ -1,3 +1,4 @@
+// Package engine finds the inputs, matches profiles to mappings, and decides what damage means for the result.
 package engine
 
 import (
@@ -34,7 +35,9 @@ type Request struct {
 	Memory []Memory
 	// Writers describes, by path, the processes that started some profiles.
 	Writers map[string]string
-	Stdin   io.Reader
+	// Fixes replaces the advice for some kinds of problem.
+	Fixes map[diag.Code]string
+	Stdin io.Reader
 	// Outputs are the files that will be written. A search does not take them for inputs.
 	Outputs []string
 	// Strict turns warnings into failure.
@@ -80,6 +83,10 @@ type loader struct {
 	flatNegative map[string][]uint64
 	// endangered is an output that holds an input.
 	endangered string
+	// oldMerges and oldReports are the outputs that a search met and passed over.
+	oldMerges, oldReports []string
+	// absent are the problems of named paths that do not exist. No other input can make up for those.
+	absent diag.List
 
 	profiles []*profile.Profile
 	// correlations has a *correlation for each build that wrote bare profiles.
@@ -120,8 +127,8 @@ func (l *loader) load(ctx context.Context) error {
 	l.readStored(ctx)
 	l.readGcov(ctx)
 	l.readTracefiles(ctx)
-	if l.endangered != "" {
-		return diag.Errorf(diag.OutputUnwritable, "the output would replace an input").In(l.endangered).WithFix("choose another name for the output")
+	if l.explainOldOutputs(); l.endangered != "" {
+		return wouldReplace(l.endangered)
 	}
 	return ctx.Err()
 }
@@ -132,7 +139,7 @@ func (l *loader) readInputs(ctx context.Context) {
 	}
 	l.request.Progress.begin("reading", len(l.inputs))
 	par.FromBothEnds(ctx, len(l.inputs), func(worker, i int) {
-		l.examine(&l.workers[worker], i)
+		l.readInput(&l.workers[worker], i)
 		l.request.Progress.step()
 	})
 	for _, binaries := range [][]*Binary{l.binaries, l.plain} {
@@ -146,7 +153,7 @@ func (l *loader) readInputs(ctx context.Context) {
 	l.symbolizeHeaps()
 }
 
-func (l *loader) examine(w *worker, order int) {
+func (l *loader) readInput(w *worker, order int) {
 	in := l.inputs[order]
 	open := in.open
 	if in.expects != anything {
@@ -170,25 +177,12 @@ func (l *loader) examine(w *worker, order int) {
 	if read == nil {
 		return
 	}
-	if source.Info != nil && len(l.request.Outputs) > 0 && l.isPrecious(in, head) {
-		l.protect(fileio.Identify(in.path, source.Info))
+	if source.Info != nil && len(l.request.Outputs) > 0 {
+		l.noteIfOutput(in, fileio.Identify(in.path, source.Info), head)
 	}
 	if in.named || l.claim(fileio.Identify(in.path, source.Info), in) {
 		read(w, order, source)
 	}
-}
-
-// isPrecious reports an input that only a slip would name as an output. A merged profile may be merged into itself, and an old report replaced.
-func (l *loader) isPrecious(in *input, head []byte) bool {
-	switch {
-	case len(head) == 0:
-		return false
-	case in.memory != nil, profraw.Sniff(head), object.Sniff(head), memprof.SniffRaw(head), gcov.SniffNotes(head), gcov.SniffData(head):
-		return true
-	case l.catalog != nil:
-		return in.named || !lcov.Sniff(head)
-	}
-	return l.wantsOnlyHeap && !memprof.SniffYAML(head)
 }
 
 // readerFor recognises a file by its first bytes. It returns nil for one that a search should pass over.

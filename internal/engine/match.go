@@ -27,6 +27,8 @@ const (
 	inPrimaryObject
 	// inProfiled is set if a binary that has it certainly ran.
 	inProfiled
+	// inTied is set if a merged profile belongs to a binary that has it.
+	inTied
 	hasRecord
 )
 
@@ -81,6 +83,13 @@ func (m *matcher) match() error {
 			}
 			for _, index := range b.Functions {
 				m.variants[index].flags |= flags
+			}
+		}
+	}
+	for _, t := range m.ties {
+		for i := 0; t.Origin.Format != profile.Raw && i < len(t.binaries); i++ {
+			for _, index := range t.binaries[i].Functions {
+				m.variants[index].flags |= inTied
 			}
 		}
 	}
@@ -204,15 +213,12 @@ func comparePlaces(a, b place) int {
 
 // narrow prefers the binaries that the profile names, and then the variant that uses the most counters.
 func (m *matcher) narrow(t *tie, serial uint32, ran bool) {
-	isForeign := func(index uint32) bool { return m.variants[index].tiedTo != serial }
-	dropForeign := func() {
-		if slices.ContainsFunc(m.fitting, func(index uint32) bool { return !isForeign(index) }) {
-			m.fitting = slices.DeleteFunc(m.fitting, isForeign)
-		}
-	}
-	if t.Origin.Format == profile.Raw {
-		dropForeign()
-	}
+	isOwn := func(index uint32) bool { return m.variants[index].tiedTo == serial }
+	hasOwn := slices.ContainsFunc(m.fitting, isOwn)
+	// A merged profile may hold runs that it has no build ID for, though hardly those of a binary that has a profile of its own.
+	m.fitting = slices.DeleteFunc(m.fitting, func(index uint32) bool {
+		return hasOwn && !isOwn(index) && (t.Origin.Format == profile.Raw || m.variants[index].flags&inTied != 0)
+	})
 	slices.SortFunc(m.fitting, func(a, b uint32) int {
 		if order := cmp.Or(comparePlaces(m.placeOf(a), m.placeOf(b)), m.definition(b).Shape.Counters-m.definition(a).Shape.Counters); order != 0 {
 			return order
@@ -222,7 +228,7 @@ func (m *matcher) narrow(t *tie, serial uint32, ran bool) {
 	if ran && m.placeOf(m.fitting[0]) != m.placeOf(m.fitting[len(m.fitting)-1]) {
 		m.shared = append(m.shared, m.fitting...)
 	}
-	dropForeign()
+	m.fitting = slices.DeleteFunc(m.fitting, func(index uint32) bool { return hasOwn && !isOwn(index) })
 	m.fitting = slices.CompactFunc(m.fitting, func(a, b uint32) bool { return m.placeOf(a) == m.placeOf(b) })
 }
 

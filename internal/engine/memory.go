@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,11 @@ type Memory struct {
 func (l *loader) listMemory() {
 	for i := range l.request.Memory {
 		m := &l.request.Memory[i]
-		l.inputs = append(l.inputs, &input{path: m.Path, named: true, weight: 1, memory: m, piped: m.Data != nil, data: m.Data})
+		in := &input{path: m.Path, named: true, weight: 1, memory: m, piped: m.Data != nil, data: m.Data}
+		if info, err := os.Stat(m.Path); err == nil && !in.piped {
+			l.claim(fileio.Identify(m.Path, info), in)
+		}
+		l.inputs = append(l.inputs, in)
 	}
 }
 

@@ -59,6 +59,9 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 	if err := checkKinds(l.profiles); err != nil {
 		return nil, err
 	}
+	if request.Salvage {
+		l.absent = nil
+	}
 	l.carryOn()
 	l.request.Progress.begin("merging", 0)
 	merged := &Merged{Names: l.names, Files: l.rawFiles}

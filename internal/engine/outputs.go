@@ -52,6 +52,16 @@ type Output struct {
 	Path string
 }
 
+// CheckOutputs finds the faults that can be known before there is a report.
+func CheckOutputs(outputs []Output) (err error) {
+	for _, out := range outputs {
+		if out.IsFolder() {
+			err = htmlout.CheckFolder(out.Path)
+		}
+	}
+	return err
+}
+
 type unfinished interface {
 	Commit() error
 	Discard()
@@ -59,11 +69,15 @@ type unfinished interface {
 
 // Publish writes all outputs in one pass. If --strict objects to a source, it replaces none of them.
 func (r *Report) Publish(ctx context.Context, outputs []Output, stdout io.Writer) error {
+	if err := r.checkOutputs(); err != nil {
+		return err
+	}
 	var renderers []render.Renderer
 	var files []unfinished
 	for _, out := range outputs {
 		if out.IsFolder() {
 			site := r.newSite(out.Path)
+			r.showsText = true
 			if err := site.CheckFolder(); err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
@@ -18,7 +17,7 @@ func (l *loader) choosePaths(ctx context.Context, chosen *selection, report *Rep
 	recorded := l.pathsWithCode(chosen)
 	found := l.locate(ctx, recorded, filter)
 	matched, final := map[string]bool{}, map[string]string{}
-	for _, path := range recorded {
+	for _, path := range l.withoutLeftovers(chosen, recorded, found, filter) {
 		local := cmp.Or(found[path], path)
 		switch filter.Judge(local, matched) {
 		case srcpath.Toolchain:
@@ -50,6 +49,33 @@ func (l *loader) choosePaths(ctx context.Context, chosen *selection, report *Rep
 	}
 }
 
+// withoutLeftovers drops the sources that are gone and that only unprofiled binaries have, such as the old tests in
+// cargo's target folder. Where no source at all is at hand, being gone says nothing.
+func (l *loader) withoutLeftovers(chosen *selection, recorded []string, found map[string]string, filter *srcpath.Filter) []string {
+	fromSpares := map[string]bool{}
+	for _, file := range slices.Concat(chosen.spares...) {
+		fromSpares[chosen.paths[file]] = true
+	}
+	exists := func(path string) bool { return found[path] != "" || srcpath.IsFile(path) }
+	own := srcpath.Filter{Exclude: filter.Exclude, Root: filter.Root}
+	isOwn := func(path string) bool { return own.Judge(path, map[string]bool{}) == srcpath.Kept }
+	if len(fromSpares) == 0 || !slices.ContainsFunc(recorded, func(path string) bool { return !fromSpares[path] && isOwn(path) && exists(path) }) {
+		return recorded
+	}
+	var gone []string
+	recorded = slices.DeleteFunc(recorded, func(path string) bool {
+		isGone := fromSpares[path] && l.flat[path] == nil && isOwn(path) && !exists(path)
+		if isGone {
+			gone = append(gone, path)
+		}
+		return isGone
+	})
+	if len(gone) > 0 {
+		l.report(diag.New(diag.Note, diag.SourceMissing, "left out source files that are gone, and that only binaries without a profile have").WithItems(gone))
+	}
+	return recorded
+}
+
 func (l *loader) pathsWithCode(chosen *selection) []string {
 	hasCode, seen := make([]bool, len(chosen.paths)), make([]bool, len(chosen.definitions))
 	for _, instance := range chosen.instances {
@@ -71,30 +97,4 @@ func (l *loader) pathsWithCode(chosen *selection) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// locate finds the sources that are not where they were recorded. Those of the toolchain are no reason to search the project.
-func (l *loader) locate(ctx context.Context, recorded []string, filter *srcpath.Filter) map[string]string {
-	own, unused := srcpath.Filter{Exclude: filter.Exclude, Root: filter.Root}, map[string]bool{}
-	missing := slices.DeleteFunc(slices.Clone(recorded), func(path string) bool { return own.Judge(path, unused) != srcpath.Kept || srcpath.IsFile(path) })
-	if len(missing) == 0 || l.paths.Root == "" {
-		return nil
-	}
-	found, ambiguous := srcpath.Locate(ctx, l.paths.Root, recorded, missing)
-	var moves, draws []string
-	for path, local := range found {
-		move := srcpath.Move(path, local)
-		moves = append(moves, move.From+" is "+move.To)
-	}
-	for path, files := range ambiguous {
-		draws = append(draws, path+" may be "+strings.Join(files[:min(len(files), 3)], " or "))
-	}
-	if len(moves) > 0 {
-		l.report(diag.New(diag.Note, diag.SourceFound, "found %s by the ends of the recorded paths", diag.Count(len(found), "source file")).WithItems(moves))
-	}
-	if len(draws) > 0 {
-		l.report(diag.New(diag.Note, diag.SourceAmbiguous, "some recorded paths do not exist, and their ends do not single out a file; each is reported by itself").
-			WithItems(draws).WithFix("give --map-path FROM=TO, which also merges files that then share a name"))
-	}
-	return found
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 // carryOn turns the errors of single inputs into warnings, once it is known that the others give a result.
 func (l *loader) carryOn() {
 	for _, problem := range l.problems {
-		if problem.Severity == diag.Error {
+		if problem.Severity == diag.Error && !slices.Contains(l.absent, problem) {
 			problem.Severity, problem.Lossy = diag.Warning, true
 		}
 	}
@@ -27,6 +28,7 @@ func (l *loader) conclude(ctx context.Context, err error) diag.List {
 	}
 	for _, problem := range l.problems {
 		problem.NameFunctions(l.names.Display)
+		problem.Fix = cmp.Or(l.request.Fixes[problem.Code], problem.Fix)
 	}
 	l.problems = settle(l.problems, l.request.Strict)
 	return l.problems

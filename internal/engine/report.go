@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/profcov/profcov/internal/capture/git"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
@@ -24,13 +23,13 @@ type ReportRequest struct {
 	Mappings   []srcpath.Mapping
 	SourceRoot string
 	// Names asks for function names, which cost more than all the rest of a table.
-	Names bool
-	// ShowsText makes a missing source worth a warning.
-	ShowsText     bool
+	Names         bool
 	IgnoreMarkers bool
 	// Diff is a git revision, a file or "-".
 	Diff       string
 	Thresholds []Threshold
+
+	changes *changes
 }
 
 // PlaceSources takes folders as users write them, from the current one, and checks the filter.
@@ -60,6 +59,8 @@ type Report struct {
 	repository *srcpath.Repository
 
 	request *ReportRequest
+	// showsText makes a missing source worth a warning.
+	showsText bool
 	// changes is nil without a diff.
 	changes *changes
 }
@@ -84,12 +85,10 @@ func newReportLoader(request *ReportRequest) *loader {
 }
 
 func (l *loader) buildReport(ctx context.Context, request *ReportRequest) (_ *Report, err error) {
-	report := &Report{request: request, repository: &srcpath.Repository{Root: srcpath.Resolve("", git.Root(l.paths.Root))}}
-	if request.Diff != "" {
-		if report.changes, err = readChanges(ctx, request, report.repository.Root); err != nil {
-			return nil, err
-		}
+	if err := request.ReadDiff(ctx); err != nil {
+		return nil, err
 	}
+	report := &Report{request: request, repository: &srcpath.Repository{Root: request.repositoryRoot()}, changes: request.changes}
 	if err := l.load(ctx); err != nil {
 		return nil, err
 	}
@@ -143,6 +142,9 @@ func (l *loader) evaluate(ctx context.Context, report *Report) (err error) {
 			return
 		}
 		l.chosen = l.matcher.selectInstances()
+		if err = l.chosen.checkLayers(); err != nil {
+			return
+		}
 		l.choosePaths(ctx, l.chosen, report)
 		l.describeUse(l.chosen, &report.Summary.Used)
 		report.Program, negative = cover.NewProgram(ctx, l.chosen.paths, l.chosen.definitions, l.chosen.instances)

@@ -43,12 +43,12 @@ func (l *loader) readStored(ctx context.Context) {
 	profiles := make([]*profile.Profile, len(wanted))
 	par.Each(ctx, len(wanted), func(_, i int) { profiles[i] = l.readOneStored(wanted[i]) })
 	foundRaw := slices.DeleteFunc(slices.Clone(l.profiles), func(p *profile.Profile) bool { return l.inputs[p.Origin.Order].named })
+	profiles = slices.DeleteFunc(profiles, func(p *profile.Profile) bool { return p == nil })
+	areShards := len(foundRaw) > 0 && checksum(profiles...) == checksum(foundRaw...)
 	for _, p := range profiles {
 		switch {
-		case p == nil:
-			continue
 		case len(foundRaw) == 0 || len(p.Records) == 0:
-		case checksum(p) == checksum(foundRaw...):
+		case areShards || checksum(p) == checksum(foundRaw...):
 			superseded = append(superseded, p.Origin.Path)
 			continue
 		case l.inputs[p.Origin.Order].inSearch:

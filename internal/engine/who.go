@@ -37,7 +37,7 @@ func (l *loader) who(ctx context.Context, request *ReportRequest, source string,
 	}
 	path := report.Program.Path(index)
 	if _, hasCode := new(cover.Viewer).View(report.Program, index).CountOf(line); !hasCode {
-		return nil, diag.Errorf(diag.NoCode, "line %d has no code", line).In(path).WithFix("profcov show gives the lines that have")
+		return nil, diag.Errorf(diag.NoCode, "line %d has no code", line).In(path).WithFix("profcov show says which lines have code")
 	}
 	if len(l.flat[path]) > 0 {
 		return nil, diag.Errorf(diag.Unsupported, "its counts come from gcov or LCOV, which have added up all runs").In(path).WithFix("give only binaries and raw profiles")
@@ -68,7 +68,7 @@ func (l *loader) readAlone(ctx context.Context, w *worker, order int) []*profile
 	for i := range alone.workers {
 		alone.workers[i].raw.Into = &alone.raw
 	}
-	alone.examine(w, order)
+	alone.readInput(w, order)
 	alone.readBare(ctx)
 	alone.readImages(ctx)
 	profiles, _ := alone.raw.Profiles()

@@ -40,7 +40,7 @@ func (v *fileViewer) view(r *Report, index int, row *render.FileTotals) *render.
 	} else if !r.request.IgnoreMarkers {
 		v.exclude(f)
 	}
-	*row = render.FileTotals{Name: f.Path, Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
+	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
 	if r.changes != nil && !r.changes.apply(f) {
 		v.outdated = append(v.outdated, row.Relative)
 	}
@@ -136,7 +136,7 @@ func (r *Report) explainSources(viewers []fileViewer) {
 		s.Used.ExcludedLines, s.Used.ExcludedBranches = s.Used.ExcludedLines+v.excludedLines, s.Used.ExcludedBranches+v.excludedSides
 		s.Problems = append(s.Problems, v.problems...)
 	}
-	if s.Used.MissingFiles = len(all.missing); len(all.missing) > 0 && r.request.ShowsText {
+	if s.Used.MissingFiles = len(all.missing); len(all.missing) > 0 && r.showsText {
 		s.Problems = append(s.Problems, diag.Warnf(diag.SourceMissing, "cannot read %s", diag.Count(len(all.missing), "source file")).
 			WithItems(all.missing).WithFix("give --source-root or --map-path"))
 	}

@@ -54,6 +54,10 @@ func (o *Output) open() (err error) {
 		if o.target, err = filepath.EvalSymlinks(o.path); err != nil {
 			return err
 		}
+	} else if target, err := os.Readlink(o.path); err == nil {
+		if o.target = target; !filepath.IsAbs(target) {
+			o.target = filepath.Join(filepath.Dir(o.path), target)
+		}
 	}
 	o.file, err = createTemporary(filepath.Dir(o.target))
 	if err == nil && statErr == nil {

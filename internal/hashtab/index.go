@@ -4,9 +4,13 @@ package hashtab
 
 import (
 	"math/bits"
+	"math/rand/v2"
 
 	"github.com/profcov/profcov/internal/bulk"
 )
+
+// seed keeps the keys of a file from choosing their slots.
+var seed = rand.Uint64()
 
 type slot struct {
 	low, high uint32 // the key, split so that a slot takes 12 bytes
@@ -43,7 +47,8 @@ func (x *Index) Reset(n int) {
 
 func (x *Index) find(key uint64) *slot {
 	mask := uint64(len(x.slots) - 1)
-	for i := key * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+	high, low := bits.Mul64(key^seed, 0x9e3779b97f4a7c15)
+	for i := high ^ low>>32; ; i++ {
 		s := &x.slots[i&mask]
 		if s.value == 0 || s.low == uint32(key) && s.high == uint32(key>>32) {
 			return s
@@ -88,12 +93,4 @@ func Mix(hash, value uint64) uint64 {
 	hash = (bits.RotateLeft64(hash, 29)*0x9fb21c651e98df25 + 0x2545f4914f6cdd1d) ^ value
 	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
 	return hash ^ hash>>32
-}
-
-// BucketsOnDisk is the size of LLVM's stored hash tables: a power of two, at most three quarters full.
-func BucketsOnDisk(items int) int {
-	if items <= 2 {
-		return 1
-	}
-	return 1 << bits.Len(uint(items*4/3))
 }

@@ -83,9 +83,9 @@ func callLength(stack []Frame) int {
 	return len(stack)
 }
 
-// File gives allocations to every function that their first call was inlined into, and each call of their
+// Distribute gives allocations to every function that their first call was inlined into, and each call of their
 // stacks to the functions that make it. Calls for which identify gives one number are filed once.
-func (p *Profile) File(all []*Allocation, identify func(allocation, call int, frames []Frame) uint64) {
+func (p *Profile) Distribute(all []*Allocation, identify func(allocation, call int, frames []Frame) uint64) {
 	for _, a := range all {
 		for _, frame := range a.Stack[:callLength(a.Stack)] {
 			record := p.Record(frame.Function)

@@ -1,6 +1,9 @@
 package heap
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // Field is a statistic, numbered as in indexed profiles.
 type Field uint8
@@ -63,7 +66,7 @@ func (s *Stats) Add(later *Stats) {
 	for f := Count; f < fieldCount; f++ {
 		switch name := f.String(); {
 		case f == Count || strings.HasPrefix(name, "Total"):
-			s[f] += later[f]
+			s[f] += min(later[f], math.MaxUint64-s[f])
 		case strings.HasPrefix(name, "Min"):
 			s[f] = min(s[f], later[f])
 		case strings.HasPrefix(name, "Max") || f == HistogramSize:

@@ -40,6 +40,7 @@ func (f *File) CountingCode() (all []Code) {
 		}
 	}
 	budget := uint64(len(o.data) / relocationSize)
+	copied := 0
 	for i := range o.sections {
 		s := &o.sections[i]
 		table, _ := wire.Slice(o.data, s.relocationsAt, s.relocations*relocationSize)
@@ -60,7 +61,8 @@ func (f *File) CountingCode() (all []Code) {
 				code.Section, code.at, code.Offset = section, at, value+uint64(int32(wire.Little.U32(field)))
 			}
 		}
-		if code.Section >= 0 {
+		// Sections of a sound file do not overlap.
+		if copied += len(code.bytes); code.Section >= 0 && copied <= len(o.data) {
 			code.bytes = bytes.Clone(code.bytes)
 			all = append(all, code)
 		}

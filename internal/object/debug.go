@@ -78,3 +78,15 @@ func (d *Debug) LinkageName(function *dwarf.Entry) string {
 	}
 	return ""
 }
+
+// NextEntry returns the next entry that is not null, or nil at the end.
+func NextEntry(r *dwarf.Reader) (*dwarf.Entry, error) {
+	// After some damage, the library returns null entries for ever.
+	const mostNulls = 1 << 16
+	for range mostNulls {
+		if entry, err := r.Next(); entry == nil || entry.Tag != 0 {
+			return entry, err
+		}
+	}
+	return nil, errors.New("its debug information is damaged")
+}

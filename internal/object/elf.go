@@ -28,16 +28,22 @@ func readELFSection(c *wire.Cursor, word int) (s elfSection) {
 	return s
 }
 
+func elfTarget(ident []byte) Target {
+	target := Target{Format: ELF, PointerSize: 4, Order: elfOrder(ident)}
+	if elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64 {
+		target.PointerSize = 8
+	}
+	return target
+}
+
 func parseELF(data []byte) (*File, error) {
 	c := wire.New(data, wire.Little, diag.ObjectMalformed)
 	ident := c.Bytes("the ELF header", elf.EI_NIDENT)
 	if ident == nil {
 		return nil, c.Err()
 	}
-	f := &File{Target: Target{Format: ELF, PointerSize: 4, Order: elfOrder(ident)}}
-	if c.Order = f.Order; elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64 {
-		f.PointerSize = 8
-	}
+	f := &File{Target: elfTarget(ident)}
+	c.Order = f.Order
 	f.Linked = elf.Type(c.U16()) != elf.ET_REL
 	f.Arch = elfArch(elf.Machine(c.U16()), f.PointerSize)
 	c.Bytes("the ELF header", uint64(4+2*f.PointerSize))
@@ -79,7 +85,8 @@ func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 	if uint64(s.name) >= uint64(len(names)) || !bytes.HasPrefix(names[s.name:], []byte("__llvm_")) {
 		return
 	}
-	name := wire.CString(names, uint64(s.name))
+	const longest = 256
+	name := wire.CString(names[s.name:min(len(names), int(s.name)+longest)], 0)
 	content, wanted := contentNamed(name)
 	switch {
 	case !wanted:

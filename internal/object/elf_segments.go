@@ -28,10 +28,7 @@ func Segments(data []byte) (all []Segment, target Target, err error) {
 	if !isELF(data) || len(data) < elf.EI_NIDENT {
 		return nil, target, diag.Errorf(diag.ObjectMalformed, "not an ELF file")
 	}
-	target = Target{Format: ELF, Order: elfOrder(data), PointerSize: 4}
-	if elf.Class(data[elf.EI_CLASS]) == elf.ELFCLASS64 {
-		target.PointerSize = 8
-	}
+	target = elfTarget(data)
 	c, word := wire.New(data, target.Order, diag.ObjectMalformed), target.PointerSize
 	c.Seek("the ELF header", uint64(24+word))
 	tableAt, sectionsAt := c.Word(word), c.Word(word)
@@ -81,8 +78,8 @@ func BuildIDInNotes(notes []byte, order wire.Order) (id string) {
 	return id
 }
 
-// Code lists the executable segments of an ELF file.
-func (f *File) Code() []Segment {
+// ExecutableSegments lists the executable segments of an ELF file.
+func (f *File) ExecutableSegments() []Segment {
 	all, _, _ := Segments(f.data)
 	return slices.DeleteFunc(all, func(s Segment) bool { return s.Kind != elf.PT_LOAD || s.Flags&elf.PF_X == 0 })
 }

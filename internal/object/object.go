@@ -2,6 +2,8 @@
 package object
 
 import (
+	"slices"
+
 	"github.com/profcov/profcov/internal/wire"
 )
 
@@ -158,4 +160,11 @@ func sectionBytes(c *wire.Cursor, data, name []byte, offset, size uint64) []byte
 		c.Failf(c.Offset(), "section %s should take %d bytes at offset %d, but the file ends at %d", name, size, offset, len(data))
 	}
 	return section
+}
+
+func (f *File) bytesOfSections() (size int) {
+	for _, section := range slices.Concat(append(f.Sections[:], f.Unnamed)...) {
+		size += len(section.Data)
+	}
+	return size
 }

@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/profcov/profcov/internal/diag"
 )
@@ -81,6 +82,8 @@ func (w *walker) walk(m member, depth int) {
 	if parse := fileParser(m.data); parse != nil {
 		if file, err := parse(m.data); err != nil {
 			w.fail(m, err)
+		} else if file.bytesOfSections() > len(m.data) {
+			w.fail(m, errors.New("its sections overlap"))
 		} else {
 			file.Member, file.data = m.name, m.data
 			w.visit(file)

@@ -35,7 +35,7 @@ type Merger struct {
 	Conflicts      []Conflict
 
 	sum   Profile
-	index hashtab.Index // by name, hash and shape
+	index hashtab.Index // the second and later shapes of a name and hash
 	first hashtab.Index // by name and hash, to notice a second shape
 }
 

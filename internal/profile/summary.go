@@ -45,7 +45,7 @@ func (s *Summary) Add(counts []uint64) {
 		if i > 0 {
 			s.MaxInner = max(s.MaxInner, count)
 		}
-		s.Total += count
+		s.Total += count // It wraps, as in LLVM, whose summary this must equal.
 		s.nonZero = bulk.Append(s.nonZero, count)
 	}
 	s.Max = max(s.MaxEntry, s.MaxInner)

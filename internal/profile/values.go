@@ -24,6 +24,9 @@ const (
 // maxSiteValues is what the one-byte length of a stored site can express.
 const maxSiteValues = 255
 
+// maxSummedValues keeps adding linear. A site that grows past it is cut early.
+const maxSummedValues = 2048
+
 // Value is a size, or the name hash of a target (0 if unknown), and how often it was seen.
 type Value struct{ Value, Count uint64 }
 
@@ -64,7 +67,9 @@ func (s Site) Plus(other Site, weight uint64) Site {
 			s = append(s, Value{v.Value, addToValue(0, v.Count, weight)})
 		}
 	}
-	slices.SortFunc(s, byValue)
+	if slices.SortFunc(s, byValue); len(s) > maxSummedValues {
+		s = s.hottestFirst()
+	}
 	return s
 }
 

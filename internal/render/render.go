@@ -45,9 +45,9 @@ type Summary struct {
 
 // FileTotals is one row of a summary.
 type FileTotals struct {
-	// Name is the path that the report shows, and Relative the same within the repository.
-	Name, Relative string
-	Sums           cover.Totals
+	// Relative is the path within the repository, or the whole path of a file outside it.
+	Relative string
+	Sums     cover.Totals
 	// Patch counts the changed lines that have code, and Untested lists those that never ran.
 	Patch    cover.Tally
 	Untested []LineRange
@@ -82,61 +82,6 @@ func Title(m cover.Metric) string {
 
 // Fraction writes what is covered and the total.
 func Fraction(t cover.Tally) string { return fmt.Sprintf("%d/%d", t.Covered, t.Total) }
-
-// Used says what a report was made from, and what it leaves out.
-type Used struct {
-	RawProfiles    int `json:"rawProfiles"`
-	MergedProfiles int `json:"mergedProfiles"`
-	GcovNotes      int `json:"gcovNotes"`
-	GcovData       int `json:"gcovData"`
-	Tracefiles     int `json:"tracefiles"`
-	Binaries       int `json:"binaries"`
-	Objects        int `json:"objects"`
-	// Unprofiled counts the binaries and objects without a profile that add source files, and PassedOver those that add nothing.
-	Unprofiled     int `json:"unprofiled"`
-	PassedOver     int `json:"passedOver"`
-	ToolchainFiles int `json:"toolchainFiles"`
-	FilteredFiles  int `json:"filteredFiles"`
-	// FoundFiles were not at their recorded paths, and MissingFiles nowhere.
-	FoundFiles       int `json:"foundFiles"`
-	MissingFiles     int `json:"missingFiles"`
-	ExcludedLines    int `json:"excludedLines"`
-	ExcludedBranches int `json:"excludedBranches"`
-}
-
-// Sentences describes the use of inputs to people.
-func (u Used) Sentences() []string {
-	var sources []string
-	for _, source := range []struct {
-		n    int
-		noun string
-	}{{u.RawProfiles, "raw profile"}, {u.MergedProfiles, "merged profile"}, {u.GcovNotes, ".gcno file"}, {u.GcovData, ".gcda file"},
-		{u.Tracefiles, "LCOV file"}, {u.Binaries, "binary"}, {u.Objects, "object file"}} {
-		if source.n > 0 {
-			sources = append(sources, diag.Count(source.n, source.noun))
-		}
-	}
-	var sentences []string
-	if len(sources) > 0 {
-		sentences = append(sentences, "Used "+strings.Join(sources, ", ")+".")
-	}
-	add := func(n int, noun, format string) {
-		if n > 0 {
-			sentences = append(sentences, fmt.Sprintf(format, diag.Count(n, noun)))
-		}
-	}
-	add(u.Unprofiled, "binary", "Took source files that nothing else has, as uncovered, from %s with no profile.")
-	add(u.PassedOver, "binary", "Passed over %s with no profile and no source file of its own.")
-	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
-	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
-	if u.ExcludedLines+u.ExcludedBranches > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left out %s and %s by exclusion markers; --no-markers keeps them.",
-			diag.Count(u.ExcludedLines, "line"), diag.Count(u.ExcludedBranches, "branch side")))
-	}
-	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
-	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")
-	return sentences
-}
 
 // Percent rounds down to a tenth, so that only full coverage reads as 100%.
 func Percent(t cover.Tally) string {
@@ -174,51 +119,3 @@ func MaskingVerdict(c *cover.Condition) string {
 	}
 	return "never decided"
 }
-
-// Grade is how good a coverage figure is.
-type Grade uint8
-
-// The grades.
-const (
-	Unmeasured Grade = iota
-	Low
-	Medium
-	High
-)
-
-// GradeOf draws its lines at 50% and 80%.
-func GradeOf(t cover.Tally) Grade {
-	switch {
-	case t.Total == 0:
-		return Unmeasured
-	case t.Covered*5 >= t.Total*4:
-		return High
-	case t.Covered*2 >= t.Total:
-		return Medium
-	}
-	return Low
-}
-
-// Style is the parameter of a terminal's colour sequence.
-type Style string
-
-// The styles.
-const (
-	Bold   Style = "1"
-	Dim    Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
-	OnRed  Style = "97;41"
-)
-
-// Paint colours text if color is set.
-func (s Style) Paint(color bool, text string) string {
-	if !color || text == "" {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-// Style returns the colour of a grade.
-func (g Grade) Style() Style { return [...]Style{Dim, Red, Yellow, Green}[g] }

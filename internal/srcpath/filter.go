@@ -60,11 +60,18 @@ func (f *Filter) Judge(path string, used map[string]bool) Verdict {
 // matches lets a relative pattern start at any folder, and lets one that names a folder take all below it.
 func (f *Filter) matches(pattern, path string) bool {
 	pattern = strings.TrimSuffix(pattern, "/")
+	if strings.HasPrefix(pattern+"/", "../") {
+		pattern = Resolve(f.Root, pattern)
+	}
 	if !IsAbs(pattern) {
-		path, _ = Below(f.Root, path)
+		_, isBelow := Below(f.Root, path)
+		isBelow = isBelow || !IsAbs(path)
+		path = path[len(CommonFolder([]string{f.Root + "/", path})):]
 		var anchored bool
 		if pattern, anchored = strings.CutPrefix(pattern, "./"); !anchored {
 			pattern, path = "**/"+pattern, strings.TrimPrefix(path, "/")
+		} else if !isBelow {
+			return false
 		}
 	}
 	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)

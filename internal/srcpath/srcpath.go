@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// MaxDirectory limits a directory of compilation, which is copied into every path of its unit.
+const MaxDirectory = 4096
+
 func hasDrive(p string) bool {
 	return len(p) >= 3 && p[1] == ':' && (p[2] == '\\' || p[2] == '/') && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
 }

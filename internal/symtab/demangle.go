@@ -9,7 +9,11 @@ import (
 // maxDemangledLog2 bounds the result, which back references can make exponentially long.
 const maxDemangledLog2 = 14
 
-const longestReadable = 512
+// The library takes more than linear time and stack, so longer names lose their parameters, and then stay mangled.
+const (
+	longestReadable  = 512
+	longestDemangled = 4096
+)
 
 // SplitFile separates the "file:" or "file;" that compilers put before a local function's name.
 func SplitFile(name string) (file, function string) {
@@ -40,10 +44,9 @@ func WithoutFile(name string) string {
 
 // DemangleSymbol is Demangle for a name that cannot have a file prefix.
 func DemangleSymbol(name string) string {
-	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
+	if len(name) > longestDemangled || !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
 		return name
 	}
-	// The library can take milliseconds for the parameters of such a name, which nobody could read.
 	if len(name) > longestReadable {
 		return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2), demangle.NoParams)
 	}
@@ -52,7 +55,10 @@ func DemangleSymbol(name string) string {
 
 // Family returns what the symbols of a function's instantiations share, or "" if the name is not mangled.
 func Family(name string) string {
-	_, symbol := SplitFile(name)
+	symbol := WithoutFile(name)
+	if len(symbol) > longestDemangled {
+		return ""
+	}
 	plain, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
 	if err != nil {
 		return ""

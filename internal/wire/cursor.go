@@ -25,6 +25,14 @@ func (o Order) String() string {
 	return "little-endian"
 }
 
+// Appender writes in this order.
+func (o Order) Appender() binary.AppendByteOrder {
+	if o == Big {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
 // U16 reads the start of b.
 func (o Order) U16(b []byte) uint16 {
 	v := binary.LittleEndian.Uint16(b)

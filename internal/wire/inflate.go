@@ -10,8 +10,8 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-// maxInflateRatio is the most that deflate can achieve. A larger claim is damage.
-const maxInflateRatio = 1032
+// MaxInflateRatio is the most that deflate can achieve. A larger claim is damage.
+const MaxInflateRatio = 1032
 
 // MaxInflated limits one compressed block.
 const MaxInflated = 1 << 30
@@ -21,7 +21,7 @@ var inflaters sync.Pool
 
 // Inflate decompresses a zlib stream that should hold exactly size bytes.
 func Inflate(packed []byte, size uint64) ([]byte, error) {
-	if size > MaxInflated || size > uint64(len(packed))*maxInflateRatio {
+	if size > MaxInflated || size > uint64(len(packed))*MaxInflateRatio {
 		return nil, fmt.Errorf("%d compressed bytes claim to hold %d, past the limit", len(packed), size)
 	}
 	var err error

@@ -53,6 +53,12 @@ func Changes(ctx context.Context, root, commit string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it has no merge base with HEAD (%w)", err)
 	}
-	return run(ctx, root, "diff", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--submodule=diff",
+	return run(ctx, root, "diff", "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--submodule=diff",
 		"--src-prefix=./", "--dst-prefix=./", string(bytes.TrimSpace(base)), "--")
+}
+
+// Untracked lists the files that git neither tracks nor ignores, from the root.
+func Untracked(ctx context.Context, root string) ([]string, error) {
+	output, err := run(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
+	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), err
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -100,10 +99,7 @@ const (
 )
 
 func identity(s *profraw.Snapshot, record int) []byte {
-	var order binary.AppendByteOrder = binary.LittleEndian
-	if s.Order == wire.Big {
-		order = binary.BigEndian
-	}
+	order := s.Order.Appender()
 	return order.AppendUint64(order.AppendUint64(nil, s.Records[record].NameHash), s.Records[record].Hash)
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/engine"
@@ -44,7 +43,7 @@ func (t *tool) showPages(o *showOptions, s *llvmcov.Selection) error {
 		code.Paths[file] = o.sources.localPath(path)
 	}
 	viewer := &s.Viewers(1)[0]
-	s.Files = slices.DeleteFunc(slices.Compact(slices.SortedFunc(slices.Values(s.Files), func(a, b uint32) int { return strings.Compare(s.Paths[a], s.Paths[b]) })),
+	s.Files = slices.DeleteFunc(s.DistinctFiles(),
 		func(file uint32) bool { return len(viewer.Chosen(file, o.Functions)) == 0 })
 	write := func(renderer render.Renderer) error {
 		unread, err := llvmcov.WritePages(t.ctx, renderer, s, &o.Show, code.Paths)

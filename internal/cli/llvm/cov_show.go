@@ -16,15 +16,15 @@ import (
 type showOptions struct {
 	*covOptions
 	llvmcov.Show
-	folder, project, branches, watermark         string
-	lineCounts, regions, best, created, byFolder bool
-	tabSize                                      uint64
+	folder, project, branches, watermark string
+	regions, best, created               bool
+	tabSize                              uint64
 }
 
 func newShowOptions() *showOptions {
 	o := &showOptions{covOptions: newCovOptions("Annotate source files"), created: true, tabSize: 2}
 	o.Instantiations = true
-	o.boolean(&o.lineCounts, "show-line-counts", "Show the count of each line (default)")
+	o.boolean(new(bool), "show-line-counts", "Show the count of each line (default)")
 	o.boolean(&o.regions, "show-regions", "Show the count of each region")
 	o.boolean(&o.best, "show-line-counts-or-regions", "Show the counts of lines, and of regions where those differ")
 	o.choice(&o.branches, "show-branches", "count|percent", "Show both sides of each branch")
@@ -32,7 +32,7 @@ func newShowOptions() *showOptions {
 	o.boolean(&o.Expansions, "show-expansions", "Show the text of macros where they are used")
 	o.boolean(&o.Instantiations, "show-instantiations", "Show each instantiation of a template (default)")
 	o.boolean(&o.BinaryCounters, "binary-counters", "Show 1 for every count above 0")
-	o.boolean(&o.byFolder, "show-directory-coverage", "Group the HTML index by folder, as it always is")
+	o.boolean(new(bool), "show-directory-coverage", "Group the HTML index by folder, as it always is")
 	o.boolean(&o.created, "show-created-time", "Show when the profile was written (default)")
 	o.text(&o.folder, "output-dir o", "<folder>", "Write a file for each source, and an index")
 	o.text(&o.project, "project-title", "<text>", "The title of each file in that folder")

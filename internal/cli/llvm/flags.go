@@ -87,7 +87,12 @@ func (s *flagSet) choice(to *string, names, choices, help string) {
 // oneOf adds flags that each choose themselves.
 func (s *flagSet) oneOf(to *string, help map[string]string) {
 	for name, text := range help {
-		s.add(name, "", text, func(string) error { *to = name; return nil })
+		s.add(name, "", text, func(value string) error {
+			if *to = name; value != "" {
+				return fmt.Errorf("does not allow a value! '%s' specified", value)
+			}
+			return nil
+		})
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 type profileShowOptions struct {
 	flagSet
+	symbolList bool
 	llvmprof.Show
 	paths                                       []string
 	output, kind, format, debugInfo, heapBinary string
@@ -59,7 +60,8 @@ func newProfileShowOptions() *profileShowOptions {
 	o.text(&o.debugInfo, "debug-info", "<file>", "Show the functions in debug information, in place of a profile")
 	o.choice(&o.format, "show-format", "text|json|yaml", "The output format, where there is a choice")
 	o.boolean(&o.json, "json", "The same as --show-format=json")
-	o.withoutEffect("show-prof-sym-list show-sec-info-only", "max-debug-info-correlation-warnings")
+	o.boolean(&o.symbolList, "show-prof-sym-list", "With -debug-info, list the names of the functions")
+	o.withoutEffect("show-sec-info-only", "max-debug-info-correlation-warnings")
 	return o
 }
 
@@ -116,7 +118,7 @@ func (t *tool) showProbes(o *profileShowOptions) error {
 			names = append(names, p.Name+"\n")
 		}
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		if o.given["show-prof-sym-list"] {
+		if o.symbolList {
 			fmt.Fprint(w, strings.Join(names, ""))
 		}
 		if o.DetailedSummary {

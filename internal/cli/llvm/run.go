@@ -74,7 +74,7 @@ func (t *tool) chooseRelease(text string) (err error) {
 	if text == "" {
 		return nil
 	}
-	if t.release, err = strconv.Atoi(text); err != nil || t.release < profdata.OldestRelease || t.release > profdata.NewestRelease {
+	if t.release, err = strconv.Atoi(text); err != nil || !profdata.IsRelease(t.release) {
 		return fmt.Errorf("PROFCOV_LLVM and the suffix of the program's name take a release from %d to %d, not '%s'", profdata.OldestRelease, profdata.NewestRelease, text)
 	}
 	return nil

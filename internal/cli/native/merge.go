@@ -40,7 +40,9 @@ func (a *app) mergeCommand() *cobra.Command {
 				}
 			}
 			a.setPaths(&request.Request, paths)
-			request.Outputs = []string{output}
+			if request.Outputs, err = checkOutputs(command, "output"); err != nil {
+				return err
+			}
 			return a.merge(command.Context(), &request, output)
 		},
 	}
@@ -58,7 +60,7 @@ func (a *app) mergeCommand() *cobra.Command {
 
 func parseRelease(text string) (int, error) {
 	release, err := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(text, "llvm-"), "clang-"))
-	if err != nil || release < profdata.OldestRelease || release > profdata.NewestRelease {
+	if err != nil || !profdata.IsRelease(release) {
 		return 0, fmt.Errorf("--for takes llvm-%d to llvm-%d, not %q", profdata.OldestRelease, profdata.NewestRelease, text)
 	}
 	return release, nil

@@ -69,16 +69,16 @@ func addMarkersFlag(command *cobra.Command, request *engine.ReportRequest) {
 	command.Flags().BoolVar(&request.IgnoreMarkers, "no-markers", false, "count the code that LCOV_EXCL_LINE and its like exclude")
 }
 
-func (o *reportOptions) check(command *cobra.Command) (err error) {
+// check takes the names of any further flags that are outputs.
+func (o *reportOptions) check(command *cobra.Command, names ...string) (err error) {
 	r, flags := &o.request, command.Flags()
-	var names []string
 	for _, format := range engine.Formats() {
 		if path := flags.Lookup(format.Name).Value.String(); flags.Changed(format.Name) {
 			if format.IsFolder() && fileio.IsStdout(path) {
 				return fmt.Errorf("--%s needs a folder", format.Name)
 			}
 			names, o.outputs = append(names, format.Name), append(o.outputs, engine.Output{Format: format, Path: path})
-			r.Names, r.ShowsText = r.Names || format.NeedsNames, r.ShowsText || format.IsFolder()
+			r.Names = r.Names || format.NeedsNames
 		}
 	}
 	if r.Outputs, err = checkOutputs(command, names...); err != nil {

@@ -7,11 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,7 +15,6 @@ import (
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
-	"github.com/profcov/profcov/internal/fileio"
 )
 
 // exitStatus is an error that has been explained already.
@@ -46,7 +41,8 @@ func Commands() *cobra.Command { return new(app).rootCommand() }
 
 // Run carries out a command line and returns the exit status.
 func Run(ctx context.Context, c *console.Console, args []string) int {
-	root := (&app{Console: c}).rootCommand()
+	a := &app{Console: c}
+	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(c.Out)
 	root.SetErr(c.Err)
@@ -60,7 +56,7 @@ func Run(ctx context.Context, c *console.Console, args []string) int {
 	case errors.Is(err, syscall.EPIPE):
 		status = exitPipeClosed
 	case isProblem:
-		c.Print(diag.List{problem})
+		a.print(diag.List{problem})
 		status = exitFailed
 	default:
 		fmt.Fprintf(c.Err, "profcov: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
@@ -104,49 +100,14 @@ func (a *app) colors(w io.Writer) bool {
 	return a.color == "always" || a.color == "auto" && a.Colors(w)
 }
 
-const pathsHelp = `A PATH is a binary, a profile, a folder to search for both, or @FILE with one
-path on each line. Files are recognised by their contents, in any order.`
-
-func addStrictFlag(command *cobra.Command, request *engine.Request) {
-	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on any warning")
-}
-
-// memoryFlag collects FILE[@ADDRESS].
-type memoryFlag struct{ images *[]engine.Memory }
-
-func (memoryFlag) String() string { return "" }
-func (memoryFlag) Type() string   { return "string" }
-
-func (f memoryFlag) Set(text string) error {
-	image := engine.Memory{Path: text}
-	if _, err := os.Stat(text); err != nil && strings.Contains(text, "@") {
-		at := strings.LastIndexByte(text, '@')
-		if image.Address, err = strconv.ParseUint(text[at+1:], 0, 64); err != nil {
-			return errors.New("there is no such file, and what follows @ is no address, such as 0x20000000")
-		}
-		image.Path, image.HasAddress = text[:at], true
-	}
-	*f.images = append(*f.images, image)
-	return nil
-}
-
-func addMemoryFlag(command *cobra.Command, request *engine.Request) {
-	command.Flags().Var(memoryFlag{&request.Memory}, "memory", "take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
-}
-
-// setPaths completes a request. Without paths, the current folder is searched.
-func (a *app) setPaths(request *engine.Request, paths []string) {
-	if request.Paths, request.Stdin = paths, a.In; len(paths) == 0 {
-		request.Paths = []string{"."}
-	}
-}
+func (a *app) print(problems diag.List) { diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems) }
 
 // conclude prints diagnostics, and fails if one is an error.
 func (a *app) conclude(ctx context.Context, problems diag.List) error {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
-	diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems)
+	a.print(problems)
 	switch {
 	case problems.Worst() != diag.Error:
 		return nil
@@ -162,29 +123,4 @@ func (a *app) writeThenConclude(ctx context.Context, hasResult bool, problems di
 		err = write()
 	}
 	return cmp.Or(a.conclude(ctx, problems), err)
-}
-
-// checkOutputs returns the paths that some flags name, which must differ.
-func checkOutputs(command *cobra.Command, flags ...string) (paths []string, err error) {
-	writers := map[string]string{}
-	for _, flag := range flags {
-		if !command.Flags().Changed(flag) {
-			continue
-		}
-		path := command.Flags().Lookup(flag).Value.String()
-		destination := filepath.Clean(path)
-		if fileio.IsStdout(path) {
-			destination = "standard output"
-		}
-		switch other := writers[destination]; {
-		case path == "":
-			return nil, fmt.Errorf("--%s needs a file name", flag)
-		case strings.HasPrefix(path, "--"):
-			return nil, fmt.Errorf("--%s needs a file name, and %s looks like a flag", flag, path)
-		case other != "" && destination != os.DevNull:
-			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
-		}
-		writers[destination], paths = flag, append(paths, path)
-	}
-	return paths, nil
 }

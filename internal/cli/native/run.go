@@ -44,7 +44,7 @@ even after a trap. It gets no files and no environment unless you give them.`,
   profcov run --invoke parse -- lib.wasm 10`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := options.check(command); err != nil {
+			if err := options.check(command, "profile"); err != nil {
 				return err
 			}
 			return a.run(command.Context(), args, &options)
@@ -63,13 +63,17 @@ even after a trap. It gets no files and no environment unless you give them.`,
 
 func (a *app) run(ctx context.Context, args []string, options *runOptions) (err error) {
 	request, stdout := &options.request.Request, a.Out
-	if slices.ContainsFunc(append(request.Outputs, options.profile), fileio.IsStdout) {
+	if slices.ContainsFunc(request.Outputs, fileio.IsStdout) {
 		stdout = a.Err
 	}
 	for _, path := range request.Builds {
 		if _, err := os.Stat(path); err != nil {
 			return diag.From(err, diag.InputUnreadable)
 		}
+	}
+	// What can be known now must not cost a whole run of the tests.
+	if err := cmp.Or(options.request.ReadDiff(ctx), engine.CheckOutputs(options.outputs)); err != nil {
+		return err
 	}
 	var status int
 	if isModule(args[0]) {
@@ -95,7 +99,7 @@ func (a *app) run(ctx context.Context, args []string, options *runOptions) (err 
 		return err
 	}
 	if problem, isProblem := errors.AsType[*diag.Diagnostic](err); isProblem {
-		a.Print(diag.List{problem})
+		a.print(diag.List{problem})
 	}
 	fmt.Fprintf(a.Err, "profcov: %s ended with status %d\n", diag.Printable(args[0]), status)
 	return exitStatus(status)
@@ -149,6 +153,9 @@ func (a *app) runNative(args []string, stdout io.Writer, folder string, request 
 		return 0, err
 	}
 	request.Paths, request.Writers = []string{folder}, map[string]string{}
+	const elsewhereFix = "if the build is not below the current folder, name it with --binaries"
+	request.Fixes = map[diag.Code]string{diag.NoMapping: elsewhereFix, diag.NotesMissing: elsewhereFix,
+		diag.NoProfile: "build with -fprofile-instr-generate -fcoverage-mapping (clang), -Cinstrument-coverage (rustc) or --coverage (GCC), and let the program exit normally"}
 	elsewhere := []string{command.Path, a.Getenv("CARGO_TARGET_DIR")}
 	for path, p := range result.Processes {
 		request.Writers[path] = strings.TrimSuffix(fmt.Sprintf("process %d, %s", p.ID, p.CommandLine), ", ")
@@ -164,9 +171,12 @@ func (a *app) keepProfile(ctx context.Context, options *runOptions) error {
 		return nil
 	}
 	request := engine.MergeRequest{Request: options.request.Request, Salvage: true}
-	request.Strict, request.Outputs = false, []string{options.profile}
+	request.Outputs = []string{options.profile}
+	request.Fixes = map[diag.Code]string{diag.NoProfile: "--profile keeps only LLVM's counts, not gcov's"}
 	merged, problems := engine.Merge(ctx, &request)
-	if merged == nil {
+	if problems.Has(diag.Strict) {
+		return a.conclude(ctx, problems)
+	} else if merged == nil {
 		return problems[len(problems)-1]
 	}
 	return fileio.WriteFile(options.profile, a.Out, merged.Write)

@@ -3,7 +3,9 @@ package native
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,9 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  profcov show src/parse.c build/\n  profcov show lib.rs target/",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+				return fmt.Errorf("%s is a folder; the source file comes first", args[0])
+			}
 			if err := sources.apply(&request); err != nil {
 				return err
 			}

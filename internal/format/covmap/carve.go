@@ -35,10 +35,11 @@ func Carve(file *object.File) bool {
 }
 
 type carver struct {
-	file    *object.File
-	scanner scanner
-	names   hashtab.Index
-	found   bool
+	inflatedInVain uint64
+	file           *object.File
+	scanner        scanner
+	names          hashtab.Index
+	found          bool
 }
 
 // take makes a section of each entry. sizeOf returns 0 if its bytes do not start with one.
@@ -80,9 +81,15 @@ func (c *carver) functionSize(data []byte) int {
 	return len(entry)
 }
 
+// maxInflatedInVain ends a search through data that is full of things that look like names.
+const maxInflatedInVain = 4 << 30
+
 func (c *carver) namesSize(data []byte) int {
 	block, size := symtab.PlausibleBlock(data)
 	if size == 0 {
+		return 0
+	}
+	if c.inflatedInVain > maxInflatedInVain {
 		return 0
 	}
 	if names, err := block.Names(); err == nil {
@@ -92,5 +99,6 @@ func (c *carver) namesSize(data []byte) int {
 			}
 		}
 	}
+	c.inflatedInVain += min(block.PlainSize, wire.MaxInflateRatio*uint64(len(block.Data)))
 	return 0
 }

@@ -59,14 +59,14 @@ type Catalog struct {
 	names   *symtab.Table
 	seed    maphash.Seed
 
-	mu                                     sync.Mutex
-	pathIndex                              map[string]uint32
-	unitFiles                              map[uint64][]uint32
-	nameIndex, definitionIndex, shapeIndex hashtab.Index
-	shapes                                 []encodedShape
-	shapeOf                                []uint32 // by definition
-	mappings                               bulk.Slab[byte]
-	fileLists                              bulk.Slab[uint32]
+	mu                                                    sync.Mutex
+	pathIndex                                             map[string]uint32
+	unitFiles                                             map[uint64][]uint32
+	nameIndex, laterVariants, definitionIndex, shapeIndex hashtab.Index
+	shapes                                                []encodedShape
+	shapeOf                                               []uint32 // by definition
+	mappings                                              bulk.Slab[byte]
+	fileLists                                             bulk.Slab[uint32]
 }
 
 // NewCatalog returns an empty catalog. The directory that resolve gets is empty if none was recorded.
@@ -189,10 +189,12 @@ func (c *Catalog) intern(functions []keyedFunction, files []uint32) []uint32 {
 
 func (c *Catalog) internFunction(f Function) uint32 {
 	if first, isNew := c.nameIndex.Intern(f.NameHash, len(c.Functions)); !isNew {
-		for index := range c.VariantsFrom(uint32(first)) {
-			if known := &c.Functions[index]; known.Hash == f.Hash && known.Definition == f.Definition {
-				return index
-			}
+		if known := &c.Functions[first]; known.Hash == f.Hash && known.Definition == f.Definition {
+			return uint32(first)
+		}
+		key := hashtab.Mix(hashtab.Mix(f.NameHash, f.Hash), uint64(f.Definition))
+		if index, isNew := c.laterVariants.Intern(key, len(c.Functions)); !isNew {
+			return uint32(index)
 		}
 		f.nextOfName, c.Functions[first].nextOfName = c.Functions[first].nextOfName, uint32(len(c.Functions))+1
 	}

@@ -60,6 +60,9 @@ func checkGraph(decision *cover.DecisionShape) error {
 	return decision.NumberPaths()
 }
 
+// maxDecisionDepth limits decisions within decisions. A condition that is further from its own is missing there.
+const maxDecisionDepth = 256
+
 // nesting tracks which decision is around each decision and each part.
 type nesting struct {
 	shape                      *cover.Shape
@@ -88,7 +91,7 @@ func (n *nesting) walk(part int32, conditions []encodedCondition) {
 
 // around returns the innermost decision, from the given one outwards, that holds r.
 func (n *nesting) around(decision int32, r *cover.Region) int32 {
-	for ; decision != cover.None; decision = n.aroundDecision[decision] {
+	for depth := 0; decision != cover.None && depth < maxDecisionDepth; decision, depth = n.aroundDecision[decision], depth+1 {
 		if own := &n.shape.Regions[n.shape.Decisions[decision].Region]; own.Part != r.Part || own.Span.Contains(r.Span) {
 			break
 		}
@@ -97,7 +100,7 @@ func (n *nesting) around(decision int32, r *cover.Region) int32 {
 }
 
 func (n *nesting) attach(decision, region int32, c encodedCondition) {
-	for ; decision != cover.None; decision = n.aroundDecision[decision] {
+	for depth := 0; decision != cover.None && depth < maxDecisionDepth; decision, depth = n.aroundDecision[decision], depth+1 {
 		if slots := n.shape.Decisions[decision].Conditions; c.id >= 0 && int(c.id) < len(slots) && slots[c.id].Region == cover.None {
 			slots[c.id] = cover.ConditionShape{Region: region, Next: c.next}
 			return

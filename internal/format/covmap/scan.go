@@ -21,6 +21,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
+	"github.com/profcov/profcov/internal/srcpath"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/wire"
 )
@@ -41,6 +42,7 @@ func Releases(version int) string {
 const (
 	unitHeaderSize     = 16
 	functionHeaderSize = 28
+	maxNameSharing     = 256
 	rebuild            = "build the file again; if that does not help, pass its object files too"
 )
 
@@ -65,9 +67,10 @@ type scanner struct {
 	byHash    hashtab.Index
 	functions []function
 	// orphans are the name hashes of functions whose unit is not in the file.
-	orphans  []uint64
-	unpadded bool
-	problems diag.List
+	orphans   []uint64
+	unpadded  bool
+	nameBytes uint64
+	problems  diag.List
 }
 
 func (s *scanner) scan(file *object.File, names *symtab.Table) {
@@ -162,6 +165,10 @@ func (s *scanner) readName(c *wire.Cursor, version int) uint64 {
 	address, size := c.Word(s.file.PointerSize), uint64(c.U32())
 	for _, section := range s.file.Sections[object.Names] {
 		if name, found := wire.Slice(section.Data, address-section.Address, size); found {
+			if s.nameBytes += size; s.nameBytes > maxNameSharing*s.file.Size(object.Names) {
+				c.Failf(c.Offset(), "the functions claim more than %d times the bytes of names that there are", maxNameSharing)
+				return 0
+			}
 			return s.names.AddNames([]string{string(name)})[0]
 		}
 	}
@@ -214,7 +221,9 @@ func (u *unit) decodeFilenames() (directory string, names []string, err error) {
 		names[i] = string(c.Bytes("a file name", c.ULEB()))
 	}
 	if u.version >= sinceDirectory && len(names) > 0 {
-		directory = cmp.Or(names[0], ".")
+		if directory = cmp.Or(names[0], "."); len(directory) > srcpath.MaxDirectory {
+			return "", nil, diag.Errorf(diag.MappingMalformed, "the directory of a unit is longer than the limit of %d bytes", srcpath.MaxDirectory)
+		}
 	}
 	return directory, names, c.Err()
 }

@@ -163,7 +163,7 @@ func (x *Index) Frames(address uint64) (frames []Frame) {
 // Names lists the linkage names of all functions, inlined ones too.
 func Names(debug *object.Debug) (names []string) {
 	entries := debug.Reader()
-	for entry, _ := entries.Next(); entry != nil; entry, _ = entries.Next() {
+	for entry, _ := object.NextEntry(entries); entry != nil; entry, _ = object.NextEntry(entries) {
 		if entry.Tag == dwarf.TagSubprogram {
 			names = append(names, debug.LinkageName(entry))
 		}

@@ -114,6 +114,9 @@ func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (ma
 	for r.Remaining() > 0 {
 		tag := r.U32()
 		if tag == 0 {
+			if r.Remaining() > 4 {
+				r.Failf(r.Offset()-4, "the records end %d bytes before the file, as they do if a crash has left zeros", r.Remaining())
+			}
 			return r.OK()
 		}
 		var zeros uint64

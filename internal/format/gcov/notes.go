@@ -84,7 +84,9 @@ func ReadNotes(data []byte) (*Unit, error) {
 	r := newReader(data)
 	u := &Unit{Header: r.Header, fileIndex: map[string]int32{}, spareBlocks: len(data) / 4}
 	if r.Version >= SinceDirectory {
-		u.Directory = string(r.text())
+		if u.Directory = string(r.text()); len(u.Directory) > srcpath.MaxDirectory {
+			r.Failf(0, "the directory is longer than the limit of %d bytes", srcpath.MaxDirectory)
+		}
 	}
 	if r.Version >= sinceColumns {
 		r.U32()
@@ -112,7 +114,30 @@ func ReadNotes(data []byte) (*Unit, error) {
 		}
 	})
 	u.Functions = slices.DeleteFunc(u.Functions, func(f *Function) bool { return len(f.Blocks) < 2 })
+	if r.OK() && u.branchRows() > len(data) {
+		r.Failf(0, "its blocks have more branches on their lines than the limit of one for each byte")
+		u.Functions = nil
+	}
 	return u, r.Err()
+}
+
+// branchRows bounds the branches and decisions of all lines, since a block's are shown on each line where it ends.
+func (u *Unit) branchRows() (rows int) {
+	for _, f := range u.Functions {
+		ways := make([]int, len(f.Blocks))
+		for _, arc := range f.Arcs {
+			ways[arc.From]++
+		}
+		for _, d := range f.Decisions {
+			ways[d.Block] += 1 + d.Terms
+		}
+		for _, m := range f.mentions(u.FromClang) {
+			if m.ends {
+				rows += ways[m.block]
+			}
+		}
+	}
+	return rows
 }
 
 func (u *Unit) file(name []byte) int32 {

@@ -10,6 +10,7 @@
 package lcov
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -89,7 +90,7 @@ func (f *fields) count(text string) uint64 {
 		return n
 	}
 	n, err := strconv.ParseFloat(text, 64)
-	if f.bad = f.bad || err != nil; n > 0 && n < 1<<63 {
+	if f.bad = f.bad || err != nil || math.IsNaN(n) || n > 1<<64; n > 0 && n < 1<<63 {
 		return uint64(n)
 	}
 	return 0

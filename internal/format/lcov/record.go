@@ -114,7 +114,7 @@ func (b *builder) addCondition(f *fields) {
 	if strings.HasPrefix(size, "U") {
 		return
 	}
-	terms, sense, count, term := f.parse(size), strings.Index("ft", f.text()), f.count(f.text()), f.number()
+	terms, sense, count, term := f.parse(size), slices.Index([]string{"f", "t"}, f.text()), f.count(f.text()), f.number()
 	if f.bad = f.bad || sense < 0 || term >= terms || terms > 64; !f.bad {
 		decision := cover.FlatDecision{Line: line, Terms: int(terms)}
 		decision.Seen[sense] = min(count, 1) << term

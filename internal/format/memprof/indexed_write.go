@@ -3,6 +3,7 @@ package memprof
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/profcov/profcov/internal/hashtab"
@@ -66,7 +67,7 @@ func Encode(p *heap.Profile, e Encoding, offset uint64) []byte {
 }
 
 func appendSized(dst []byte, value uint64, size int) []byte {
-	return le.AppendUint64(dst, value)[:len(dst)+size]
+	return le.AppendUint64(dst, min(value, math.MaxUint64>>(64-8*size)))[:len(dst)+size]
 }
 
 func (w *indexedWriter) appendStack(dst []byte, stack []heap.Frame) []byte {

@@ -155,6 +155,6 @@ func (r *Raw) Symbolize(framesAt func(address uint64) []heap.Frame) *heap.Profil
 			all, addresses = append(all, a), append(addresses, kept)
 		}
 	}
-	p.File(all, func(allocation, call int, _ []heap.Frame) uint64 { return addresses[allocation][call] })
+	p.Distribute(all, func(allocation, call int, _ []heap.Frame) uint64 { return addresses[allocation][call] })
 	return p
 }

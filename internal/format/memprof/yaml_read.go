@@ -107,7 +107,7 @@ func (r *yamlReader) readDocument(document *yamlDocument) {
 			record.Allocations = append(record.Allocations, r.allocation(a))
 		}
 	}
-	r.profile.File(copies.Allocations(), func(_, _ int, frames []heap.Frame) uint64 { return heap.Key(frames) })
+	r.profile.Distribute(copies.Allocations(), func(_, _ int, frames []heap.Frame) uint64 { return heap.Key(frames) })
 }
 
 func (r *yamlReader) function(text string) uint64 {

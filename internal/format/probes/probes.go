@@ -44,7 +44,7 @@ func Read(file *object.File) (all []Probe, err error) {
 	}
 	r := reader{Debug: debug, file: file, entries: debug.Reader()}
 	for {
-		entry, err := r.entries.Next()
+		entry, err := object.NextEntry(r.entries)
 		if entry == nil {
 			return all, err
 		}

@@ -49,6 +49,9 @@ const (
 	NewestRelease = 23
 )
 
+// IsRelease reports whether VersionOf knows a release.
+func IsRelease(release int) bool { return OldestRelease <= release && release <= NewestRelease }
+
 // VersionOf returns the version that an LLVM release writes.
 func VersionOf(release int) int {
 	version := NewestVersion

@@ -82,8 +82,8 @@ func (r *reader) readItems(c *wire.Cursor, indexAt uint64) []symtab.Entry {
 	c.Seek("the functions", uint64(bucketsAt))
 	entries := make([]symtab.Entry, 0, c.Fit("functions", items, minItemSize))
 	r.profile.Records = make([]profile.Record, 0, cap(entries))
-	for len(entries) < cap(entries) && c.OK() {
-		for left := c.U16(); left > 0 && len(entries) < cap(entries) && c.OK(); left-- {
+	for uint64(len(entries)) < items && c.OK() {
+		for left := c.U16(); left > 0 && c.OK(); left-- {
 			hash, nameSize, dataSize := c.U64(), c.U64(), c.U64()
 			name := c.Bytes("a function name", nameSize)
 			entries = append(entries, symtab.Entry{Hash: hash, Name: unsafe.String(unsafe.SliceData(name), len(name))})
@@ -93,6 +93,9 @@ func (r *reader) readItems(c *wire.Cursor, indexAt uint64) []symtab.Entry {
 			}
 			c.Adopt(records)
 		}
+	}
+	if uint64(len(entries)) != items || uint64(wire.AlignUp(c.Offset(), 8)) != indexAt {
+		c.Failf(c.Offset(), "the index says that %d functions end at offset %d", items, indexAt)
 	}
 	return entries
 }

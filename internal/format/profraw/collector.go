@@ -30,7 +30,13 @@ type Collector struct {
 	images    []*image
 	byRecords map[uint64]*image
 	// byBuild holds the images whose later runs need only their counters read.
-	byBuild map[uint64]*image
+	byBuild map[uint64]build
+}
+
+type build struct {
+	*image
+	identities uint64
+	confirmed  bool
 }
 
 // Input is one file.
@@ -56,19 +62,21 @@ type Outcome struct {
 	Problems diag.List
 }
 
-func (c *Collector) knownBuild(key uint64) *image {
+func (c *Collector) knownBuild(key uint64) build {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.byBuild[key]
 }
 
-func (c *Collector) rememberBuild(key uint64, m *image) {
+func (c *Collector) rememberBuild(key uint64, b build) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byBuild == nil {
-		c.byBuild = map[uint64]*image{}
+		c.byBuild = map[uint64]build{}
 	}
-	c.byBuild[key] = m
+	if !c.byBuild[key].confirmed {
+		c.byBuild[key] = b
+	}
 }
 
 func (c *Collector) imageFor(key uint64) *image {

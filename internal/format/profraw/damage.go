@@ -154,3 +154,11 @@ func namesLost(err error, sectionAt int64) *diag.Diagnostic {
 	d.Severity, d.Offset = diag.Warning, max(d.Offset, 0)+sectionAt
 	return d.WithFix("pass the binary too, which has the same names")
 }
+
+func countersTaken(nameHashes []uint64) *diag.Diagnostic {
+	d := diag.Warnf(diag.ProfileMalformed, "records point at the counters of other functions, so their own counts are lost").Lost().WithFix(rerunAlone)
+	for _, nameHash := range nameHashes {
+		d.WithFunction(nameHash, "")
+	}
+	return d
+}

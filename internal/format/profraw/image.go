@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/wire"
 )
@@ -38,17 +39,20 @@ type bitmapSpan struct {
 	extra uint32
 }
 
-func (m *image) layOut(h *Header, records []Record, countAliases bool) {
+// layOut returns the names of the records that point at the counters of another function.
+func (m *image) layOut(h *Header, records []Record, countAliases bool) (strays []uint64) {
 	m.sum = profile.Profile{Kind: h.Kind, BuildIDs: h.BuildIDs, Records: make([]profile.Record, 0, len(records))}
 	m.sum.Origin = profile.Origin{Format: profile.Raw, Version: h.Version}
 	m.owners = make([]int32, len(records))
 	claimed := make([]uint64, h.counters.size/h.CounterSize()/64+1)
+	var aliases hashtab.Index
 	for i := range records {
 		r := &records[i]
 		first := r.CountersAt / uint64(h.CounterSize())
 		// Each definition of a weak function has a record, but they share the counters.
 		if claimed[first/64]>>(first%64)&1 != 0 && !countAliases {
 			m.owners[i] = -1
+			aliases.Intern(aliasKey(r), i)
 			continue
 		}
 		claimed[first/64] |= 1 << (first % 64)
@@ -56,7 +60,24 @@ func (m *image) layOut(h *Header, records []Record, countAliases bool) {
 		m.appendRecord(h, r)
 	}
 	m.sum.Counters = bulk.Zeros[uint64](m.length)
+	hasOwner := map[int]bool{}
+	for i := range records {
+		if alias, isShared := aliases.Get(aliasKey(&records[i])); isShared && m.owners[i] >= 0 {
+			hasOwner[alias] = true
+		}
+	}
+	for i, owner := range m.owners {
+		if owner >= 0 {
+			continue
+		}
+		if alias, _ := aliases.Get(aliasKey(&records[i])); !hasOwner[alias] {
+			strays = append(strays, records[i].NameHash)
+		}
+	}
+	return strays
 }
+
+func aliasKey(r *Record) uint64 { return hashtab.Mix(r.NameHash, r.CountersAt) }
 
 func (m *image) appendRecord(h *Header, r *Record) {
 	skipped := h.timestampSlots()

@@ -80,9 +80,9 @@ func (r *Reader) readPart(h *Header) int64 {
 	w := &r.window
 	// A file may lack the padding after its last section.
 	whole := h.valuesAt-7 <= w.size && h.names.end() <= w.size
-	if m := r.Into.knownBuild(h.buildKey()); m != nil && whole && r.in.Correlate == nil {
+	if b := r.Into.knownBuild(h.buildKey()); b.image != nil && whole && r.in.Correlate == nil && r.confirm(b, h) {
 		w.get(extent{h.counters.at, h.bitmap.end() - h.counters.at})
-		r.addRun(m, h, nil)
+		r.addRun(b.image, h, nil)
 		return h.valuesAt
 	}
 	// One read puts the rest of the file in the window, so the slices below stay valid together.
@@ -105,9 +105,18 @@ func (r *Reader) readPart(h *Header) int64 {
 	}
 	m := r.addPart(h, records, values)
 	if key := h.buildKey(); key != 0 && len(values) == 0 && !h.Kind.Has(profile.Temporal) && !r.Into.Separate && len(r.outcome.Problems) == 0 && r.in.Correlate == nil {
-		r.Into.rememberBuild(key, m)
+		r.Into.rememberBuild(key, build{image: m, identities: h.identitiesKey(w.get(h.records))})
 	}
 	return end
+}
+
+// confirm has a second file vouch for the records of the first, so that damage to that one cannot spoil all others.
+func (r *Reader) confirm(b build, h *Header) bool {
+	if !b.confirmed && h.identitiesKey(r.window.get(h.records)) == b.identities {
+		b.confirmed = true
+		r.Into.rememberBuild(h.buildKey(), b)
+	}
+	return b.confirmed
 }
 
 // isBare reports counters that come with nothing to say whose they are.
@@ -187,7 +196,9 @@ func (r *Reader) readValues(h *Header, records []Record) (values []recordSites, 
 func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *image {
 	m := r.Into.imageFor(h.recordsKey(records))
 	m.build.Do(func() {
-		m.layOut(h, records, r.Into.CountAliases)
+		if strays := m.layOut(h, records, r.Into.CountAliases); len(strays) > 0 {
+			r.report(countersTaken(strays))
+		}
 		for i := 0; r.Into.KeepAddresses && i < len(records); i++ {
 			if m.owners[i] >= 0 {
 				m.sum.Addresses = append(m.sum.Addresses, records[i].address)

@@ -1,10 +1,13 @@
 package profraw
 
 import (
+	"math/bits"
+
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/wire"
 )
 
 // Record says where one function's data is within a part.
@@ -120,6 +123,19 @@ func (h *Header) recordsKey(records []Record) uint64 {
 		sizes := uint64(r.Counters)<<32 | uint64(r.BitmapBytes)
 		sites := uint64(r.sites[0]) | uint64(r.sites[1])<<16 | uint64(r.sites[2])<<32
 		key = hashtab.Mix(hashtab.Mix(key^r.NameHash, r.Hash)^sizes, r.CountersAt<<32^r.BitmapAt) + sites
+	}
+	return key
+}
+
+// identitiesKey is quicker than recordsKey. It covers the name, hash and size of each record, and where its counters are if that is fixed.
+func (h *Header) identitiesKey(section []byte) (key uint64) {
+	l := h.recordLayout()
+	for ; len(section) >= l.aligned; section = section[l.aligned:] {
+		own := bits.RotateLeft64(wire.Little.U64(section), 17) + wire.Little.U64(section[8:]) + uint64(wire.Little.U32(section[l.counters:]))<<32
+		if l.relative {
+			own += uint64(wire.Little.U32(section[counterPointerAt:]))
+		}
+		key = (key ^ own) * 0x9e3779b97f4a7c15
 	}
 	return key
 }

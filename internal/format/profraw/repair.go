@@ -20,6 +20,7 @@ type repair struct {
 	names   hashtab.Index
 	// owners has, for each counter, the record that claims it plus one.
 	owners  []int32
+	scanned int
 	records []Record
 
 	firstAt int
@@ -87,7 +88,7 @@ func (r *repair) claim(record *Record) bool {
 		first := &r.records[owner-1]
 		return first.NameHash == record.NameHash && first.CountersAt == record.CountersAt
 	}
-	if slices.ContainsFunc(counters, func(owner int32) bool { return owner != 0 }) {
+	if r.scanned += len(counters); r.scanned > maxSharing*len(r.owners) || slices.ContainsFunc(counters, func(owner int32) bool { return owner != 0 }) {
 		return false
 	}
 	for i := range counters {

@@ -85,10 +85,7 @@ func (s *Snapshot) scan(piece object.Section, isRecord func(address, nameHash ui
 func (s *Snapshot) Encode(counters, bitmap []byte) []byte {
 	h := s.header()
 	l := h.recordLayout()
-	var order binary.AppendByteOrder = binary.LittleEndian
-	if s.Order == wire.Big {
-		order = binary.BigEndian
-	}
+	order := s.Order.Appender()
 	padded := func(dst, data []byte) []byte { return append(append(dst, data...), make([]byte, -len(data)&7)...) }
 	var ids, values []byte
 	if s.BuildID != "" {
@@ -104,7 +101,13 @@ func (s *Snapshot) Encode(counters, bitmap []byte) []byte {
 		file = order.AppendUint64(file, h.fields[f])
 	}
 	file = append(file, ids...)
+	spare := maxLostSitesPerRecord * len(s.Records)
 	for i, r := range s.Records {
+		for kind, declared := range r.sites {
+			if spare -= int(declared); spare < 0 {
+				r.sites[kind] = 0
+			}
+		}
 		toEnd := uint64((len(s.Records) - i) * l.aligned)
 		r.CountersAt, r.BitmapAt = toEnd+r.CountersAt-s.Counters.Start, toEnd+r.BitmapAt-s.Bitmap.Start
 		file, values = l.appendRecord(file, order, &r), appendEmptySites(values, order, &r)

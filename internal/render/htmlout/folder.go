@@ -51,8 +51,8 @@ func signature(name string) string {
 	return "<!DOCTYPE html><!-- profcov " + href(name) + " -->\n"
 }
 
-func (s *Site) isOurs(name string) bool {
-	file, err := fileio.Open(s.pathOf(name))
+func isOurs(folder, name string) bool {
+	file, err := fileio.Open(filepath.Join(folder, filepath.FromSlash(name)))
 	if err != nil {
 		return false
 	}
@@ -61,12 +61,22 @@ func (s *Site) isOurs(name string) bool {
 	return string(head) == signature(name)
 }
 
-// CheckFolder refuses to replace the index of some other site.
-func (s *Site) CheckFolder() error {
-	if index := filepath.Join(s.folder, indexName); srcpath.IsFile(index) && !s.isOurs(indexName) {
-		return diag.Errorf(diag.OutputUnwritable, "profcov did not write this page, and will not replace it").In(index).WithFix("remove it, or choose another folder")
+// CheckFolder refuses to replace the index of some other site, or any of these pages.
+func CheckFolder(folder string, names ...string) error {
+	for _, name := range append([]string{indexName}, names...) {
+		if page := filepath.Join(folder, filepath.FromSlash(name)); srcpath.IsFile(page) && !isOurs(folder, name) {
+			return diag.Errorf(diag.OutputUnwritable, "profcov did not write this page, and will not replace it").In(page).WithFix("remove it, or choose another folder")
+		}
 	}
 	return nil
+}
+
+// CheckFolder looks at every page that the site will have.
+func (s *Site) CheckFolder() error {
+	if s.isNew {
+		return CheckFolder(s.folder)
+	}
+	return CheckFolder(s.folder, s.names...)
 }
 
 // removeStalePages also removes the folders that this leaves empty. It follows no link.
@@ -77,7 +87,7 @@ func (s *Site) removeStalePages() error {
 	}
 	var failed error
 	_ = fs.WalkDir(os.DirFS(s.folder), pageFolder, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || current[name] || !entry.Type().IsRegular() || !fileio.IsTemporary(entry.Name()) && !s.isOurs(name) {
+		if err != nil || current[name] || !entry.Type().IsRegular() || !fileio.IsTemporary(entry.Name()) && !isOurs(s.folder, name) {
 			return nil
 		}
 		if err := os.Remove(filepath.Join(s.folder, name)); err != nil {

@@ -87,13 +87,8 @@ func (m *markup) head(name, root, title string, scripts ...string) {
 func (m *markup) foot(footer string) { m.printf("<footer>%s</footer>\n", footer) }
 
 // figure is a percentage with its bar.
-func (m *markup) figure(title string, t cover.Tally, watermarks [2]float64) {
-	grade, percent := "high", 100*float64(t.Covered)/float64(max(t.Total, 1))
-	if percent < watermarks[0] {
-		grade = "low"
-	} else if percent < watermarks[1] {
-		grade = "medium"
-	}
+func (m *markup) figure(title string, t cover.Tally, watermarks render.Watermarks) {
+	grade := [...]string{render.Low: "low", render.Medium: "medium", render.High: "high"}[watermarks.Grade(t)]
 	m.printf(`<div class=%s><dt>%s<dd><b>%s</b> <span>%s</span><progress aria-hidden=true value=%d max=%d></progress></div>`,
 		grade, title, render.Percent(t), render.Fraction(t), t.Covered, max(t.Total, 1))
 }

@@ -32,8 +32,7 @@ type Options struct {
 	// Title heads the index, and Footer ends every page.
 	Title, Footer string
 	TabSize       int
-	// Watermarks are the percentages from which coverage is medium and high.
-	Watermarks [2]float64
+	Watermarks    render.Watermarks
 	// Hidden marks the metrics that get no figures.
 	Hidden                                                         [cover.Metrics]bool
 	Counts, Branches, MCDC, Expansions, Instantiations, RegionRows bool
@@ -44,7 +43,7 @@ type Options struct {
 
 // Everything returns the options of profcov's own report.
 func Everything() Options {
-	return Options{Title: "Coverage", TabSize: 4, Watermarks: [2]float64{50, 80}, Counts: true, Branches: true, MCDC: true, Expansions: true, Instantiations: true}
+	return Options{Title: "Coverage", TabSize: 4, Watermarks: render.UsualWatermarks(), Counts: true, Branches: true, MCDC: true, Expansions: true, Instantiations: true}
 }
 
 // Code is what pages need beyond the file that they show.

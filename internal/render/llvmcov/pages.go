@@ -16,7 +16,7 @@ func WritePages(ctx context.Context, renderer render.Renderer, s *Selection, sho
 	viewers, sources, errs := s.Viewers(par.Workers()), make([]render.Source, par.Workers()), make([]error, len(rows))
 	err = par.Ordered(ctx, len(rows), func(worker, i int, fragment *[]byte) {
 		id, viewer, name := s.Files[i], &viewers[worker], srcpath.Resolve("", s.Paths[s.Files[i]])
-		summary.Files[i] = render.FileTotals{Name: name, Relative: name, Sums: rows[i].Totals}
+		summary.Files[i] = render.FileTotals{Relative: name, Sums: rows[i].Totals}
 		file := &render.File{File: viewer.AsFile(id, viewer.Chosen(id, show.Functions)), FileTotals: &summary.Files[i], Index: i, Worker: worker}
 		if file.Path, errs[i] = local[id], sources[worker].Read(local[id]); errs[i] == nil {
 			file.Source, file.Misfit = &sources[worker], sources[worker].Misfit(file.File) != 0

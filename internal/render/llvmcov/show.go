@@ -36,11 +36,16 @@ func WriteShow(ctx context.Context, out io.Writer, s *Selection, show *Show) err
 	})
 }
 
+// DistinctFiles lists the files by path, each once.
+func (s *Selection) DistinctFiles() []uint32 {
+	return slices.Compact(slices.SortedFunc(slices.Values(s.Files), func(a, b uint32) int { return strings.Compare(s.Paths[a], s.Paths[b]) }))
+}
+
 // EachShown calls write, in order, for each file that there is something to show of.
 func EachShown(ctx context.Context, s *Selection, show *Show, write func(file uint32, text []byte) error) error {
 	files := s.Files
 	if show.Functions != nil {
-		files = slices.Compact(slices.SortedFunc(slices.Values(files), func(a, b uint32) int { return strings.Compare(s.Paths[a], s.Paths[b]) }))
+		files = s.DistinctFiles()
 	}
 	sources := make([]func() []string, len(s.Paths))
 	for file := range sources {

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/profcov/profcov/internal/diag"
+)
+
+// Used says what a report was made from, and what it leaves out.
+type Used struct {
+	RawProfiles    int `json:"rawProfiles"`
+	MergedProfiles int `json:"mergedProfiles"`
+	GcovNotes      int `json:"gcovNotes"`
+	GcovData       int `json:"gcovData"`
+	Tracefiles     int `json:"tracefiles"`
+	Binaries       int `json:"binaries"`
+	Objects        int `json:"objects"`
+	// Unprofiled counts the binaries and objects without a profile that add source files, and PassedOver those that add nothing.
+	Unprofiled     int `json:"unprofiled"`
+	PassedOver     int `json:"passedOver"`
+	ToolchainFiles int `json:"toolchainFiles"`
+	FilteredFiles  int `json:"filteredFiles"`
+	// FoundFiles were not at their recorded paths, and MissingFiles nowhere.
+	FoundFiles       int `json:"foundFiles"`
+	MissingFiles     int `json:"missingFiles"`
+	ExcludedLines    int `json:"excludedLines"`
+	ExcludedBranches int `json:"excludedBranches"`
+}
+
+// Sentences describes the use of inputs to people.
+func (u Used) Sentences() []string {
+	var sources []string
+	for _, source := range []struct {
+		n    int
+		noun string
+	}{{u.RawProfiles, "raw profile"}, {u.MergedProfiles, "merged profile"}, {u.GcovNotes, ".gcno file"}, {u.GcovData, ".gcda file"},
+		{u.Tracefiles, "LCOV file"}, {u.Binaries, "binary"}, {u.Objects, "object file"}} {
+		if source.n > 0 {
+			sources = append(sources, diag.Count(source.n, source.noun))
+		}
+	}
+	var sentences []string
+	if len(sources) > 0 {
+		sentences = append(sentences, "Used "+strings.Join(sources, ", ")+".")
+	}
+	add := func(n int, noun, format string) {
+		if n > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, diag.Count(n, noun)))
+		}
+	}
+	add(u.Unprofiled, "binary", "Took source files that nothing else has, as uncovered, from %s with no profile.")
+	add(u.PassedOver, "binary", "Passed over %s with no profile and no source file of its own.")
+	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
+	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
+	if u.ExcludedLines+u.ExcludedBranches > 0 {
+		sentences = append(sentences, fmt.Sprintf("Left out %s and %s by exclusion markers; --no-markers keeps them.",
+			diag.Count(u.ExcludedLines, "line"), diag.Count(u.ExcludedBranches, "branch side")))
+	}
+	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
+	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")
+	return sentences
+}
