@@ -44,7 +44,7 @@ func (l *loader) readStored(ctx context.Context) {
 	par.Each(ctx, len(wanted), func(_, i int) { profiles[i] = l.readOneStored(wanted[i]) })
 	foundRaw := slices.DeleteFunc(slices.Clone(l.profiles), func(p *profile.Profile) bool { return l.inputs[p.Origin.Order].named })
 	profiles = slices.DeleteFunc(profiles, func(p *profile.Profile) bool { return p == nil })
-	areShards := len(foundRaw) > 0 && checksum(profiles...) == checksum(foundRaw...)
+	areShards := len(profiles) > 1 && len(foundRaw) > 0 && checksum(profiles...) == checksum(foundRaw...)
 	for _, p := range profiles {
 		switch {
 		case len(foundRaw) == 0 || len(p.Records) == 0:
