@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -134,7 +133,10 @@ func TestOneDamagedRunDoesNotSpoilTheOthers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if status, stderr := runHere(t, "report . --fail-under functions=100 "+filepath.Join(testkit.Root(), "example", "calendar")); status != 0 {
+	if err := os.WriteFile("calendar", testkit.Read(t, "../example/calendar"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if status, stderr := runHere(t, "report . --fail-under functions=100"); status != 0 {
 		t.Error(stderr)
 	}
 }
