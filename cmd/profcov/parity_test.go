@@ -24,7 +24,7 @@ func TestSameOutputAsLLVM(t *testing.T) {
 			"export -format=lcov", "export -format=lcov -unify-instantiations=false", `export -ignore-filename-regex \.h$`, "show",
 			"show -show-branches=count -show-expansions -show-mcdc -show-line-counts-or-regions -use-color", "show -show-regions -line-coverage-lt=90",
 		} {
-			commands = append(commands, "llvm-cov "+view+" -object "+build+" -instr-profile "+merged+" -path-equivalence=/corpus/versions,"+testkit.Path("releases"))
+			commands = append(commands, "llvm-cov "+view+" -object "+build+" -instr-profile "+merged+" -path-equivalence=/corpus/versions,FOLDER")
 		}
 	}
 	for _, view := range []string{"merge -text -sparse", "merge -text -weighted-input=3,llvm19/ir.profraw", "overlap -value-cutoff=9 llvm19/ir.profraw",
@@ -33,6 +33,7 @@ func TestSameOutputAsLLVM(t *testing.T) {
 	}
 	for _, command := range commands {
 		words := strings.Fields(command)
+		words[len(words)-1] = strings.Replace(words[len(words)-1], "FOLDER", testkit.Path("releases"), 1)
 		output := func(program string, args []string) string {
 			run := exec.Command(program, args...)
 			run.Dir = testkit.Path("releases")

@@ -100,7 +100,10 @@ func kinship(notes, data *GcovFile) (score int) {
 }
 
 func (l *loader) readGcov(ctx context.Context) {
-	l.gcov = l.pairGcov()
+	// After a run that left only LLVM's profiles, the notes are those of some other build.
+	if l.gcov = l.pairGcov(); len(l.profiles) > 0 && !slices.ContainsFunc(l.gcov, func(f *GcovFile) bool { return len(f.Data) > 0 || !f.in.ofBuild }) {
+		l.gcov = nil
+	}
 	par.Each(ctx, len(l.gcov), func(_, i int) {
 		file := l.gcov[i]
 		unit, problems := ReadGcov(file.Path, file.Data)
