@@ -103,5 +103,7 @@ func (o *sourceOptions) read(t *tool, recorded string) ([]byte, bool) {
 }
 
 func (t *tool) sayUnread(err error) {
+	t.saying.Lock()
+	defer t.saying.Unlock()
 	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(diag.From(err, diag.SourceMissing).Error()))
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/cli/console"
@@ -31,6 +32,8 @@ type tool struct {
 	name string
 	// release is 0 unless the user chose one.
 	release int
+	// saying is held by a worker that writes to standard error.
+	saying sync.Mutex
 }
 
 // Tool recognises a program name, and returns the tool that it stands for and its "-NN" suffix.
