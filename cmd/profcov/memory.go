@@ -12,6 +12,6 @@ func prepareHeap() {
 		return
 	}
 	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
-	debug.SetGCPercent(3200)
+	debug.SetGCPercent(4800)
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 }

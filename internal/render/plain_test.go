@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -15,6 +16,14 @@ func TestPlainPrefixStopsAtEveryOtherByte(t *testing.T) {
 			if got := PlainPrefix(string(text), '<', '&', '"'); got != want {
 				t.Fatalf("%q: %d, want %d", text, got, want)
 			}
+		}
+	}
+}
+
+func TestAppendNumber(t *testing.T) {
+	for n := range uint64(20000) {
+		if got := string(AppendNumber([]byte("x"), n)); got != fmt.Sprint("x", n) {
+			t.Fatal(n, got)
 		}
 	}
 }

@@ -34,10 +34,12 @@ func (s *Source) Read(path string) (err error) {
 	if s.hidden = 0; marked && !strings.HasSuffix(path, ".rs") {
 		s.hidden = len(byteOrderMark)
 	}
-	s.starts = append(bulk.Grow(s.starts[:0], bytes.Count(s.Text, []byte("\n"))+2), 0)
+	starts, end := append(bulk.Grow(s.starts[:0], len(s.Text)/32), 0), int32(0)
 	for line := range bytes.Lines(s.Text) {
-		s.starts = append(s.starts, s.starts[len(s.starts)-1]+int32(len(line)))
+		end += int32(len(line))
+		starts = append(starts, end)
 	}
+	s.starts = starts
 	return nil
 }
 
@@ -50,10 +52,11 @@ func (s *Source) Start(line uint32) int { return int(s.starts[line-1]) }
 // Line returns the text of a line, without its LF or CRLF.
 func (s *Source) Line(line uint32) []byte {
 	text := s.Text[s.starts[line-1]:s.starts[line]]
-	for _, end := range [...]byte{'\n', '\r'} {
-		if len(text) > 0 && text[len(text)-1] == end {
-			text = text[:len(text)-1]
-		}
+	if len(text) > 0 && text[len(text)-1] == '\n' {
+		text = text[:len(text)-1]
+	}
+	if len(text) > 0 && text[len(text)-1] == '\r' {
+		text = text[:len(text)-1]
 	}
 	return text
 }

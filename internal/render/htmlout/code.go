@@ -3,7 +3,6 @@ package htmlout
 import (
 	"encoding/binary"
 	"math/bits"
-	"strconv"
 
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/highlight"
@@ -104,7 +103,7 @@ func (o *Options) appendCount(dst []byte, count uint64) []byte {
 		count = min(count, 1)
 	}
 	start := len(dst)
-	dst = strconv.AppendUint(dst, count, 10)
+	dst = render.AppendNumber(dst, count)
 	digits := len(dst) - start
 	if digits <= 6 {
 		return dst

@@ -2,10 +2,10 @@ package htmlout
 
 import (
 	"path"
-	"strconv"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/hashtab"
+	"github.com/profcov/profcov/internal/render"
 )
 
 // excerpts are the views of a page that open on demand: one instantiation, or one use of a macro. Each has only
@@ -42,7 +42,10 @@ func appendNumbers(dst []byte, numbers ...int) []byte {
 		if last := dst[len(dst)-1]; last != '[' {
 			dst = append(dst, ',')
 		}
-		dst = strconv.AppendInt(dst, int64(n), 10)
+		if n < 0 {
+			dst, n = append(dst, '-'), -n
+		}
+		dst = render.AppendNumber(dst, uint64(n))
 	}
 	return dst
 }

@@ -2,7 +2,6 @@ package htmlout
 
 import (
 	"fmt"
-	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
@@ -16,13 +15,15 @@ type markup []byte
 
 func (m *markup) raw(text string) { *m = append(*m, text...) }
 
-func (m *markup) number(n uint64) { *m = strconv.AppendUint(*m, n, 10) }
+func (m *markup) number(n uint64) { *m = render.AppendNumber(*m, n) }
 
 // printf escapes its string arguments.
 func (m *markup) printf(format string, args ...any) {
 	for i, arg := range args {
 		if text, isText := arg.(string); isText {
-			args[i] = appendEscaped(nil, text)
+			if plainPrefix(text) < len(text) {
+				args[i] = appendEscaped(nil, text)
+			}
 		}
 	}
 	*m = fmt.Appendf(*m, format, args...)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -61,7 +60,7 @@ func AppendLines(dst []byte, lines []cover.Line) []byte {
 func AppendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
 	dst = append(dst, key...)
 	for _, n := range numbers {
-		dst = append(strconv.AppendUint(dst, n, 10), ',')
+		dst = append(render.AppendNumber(dst, n), ',')
 	}
 	dst[len(dst)-1] = end
 	return dst

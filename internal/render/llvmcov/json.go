@@ -126,13 +126,15 @@ func (j *jsonWriter) close(text string) {
 }
 
 func (j *jsonWriter) numbers(numbers ...uint64) {
+	dst := j.Data
 	for _, n := range numbers {
 		if n < 10 {
-			j.Data = append(j.Data, '0'+byte(n), ',')
+			dst = append(dst, '0'+byte(n), ',')
 		} else {
-			j.Data = append(strconv.AppendUint(j.Data, min(n, math.MaxInt64), 10), ',')
+			dst = append(render.AppendNumber(dst, min(n, math.MaxInt64)), ',')
 		}
 	}
+	j.Data = dst
 }
 
 func (j *jsonWriter) flag(value bool) { j.Data = append(strconv.AppendBool(j.Data, value), ',') }
