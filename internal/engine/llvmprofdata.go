@@ -90,7 +90,6 @@ func (l *loader) mergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Mer
 	sum := l.sum(ctx, &merger, request.Sparse)
 	slices.SortStableFunc(sum.Traces.Sample, func(a, b profile.Trace) int { return cmp.Compare(a.Order, b.Order) })
 	sum.Traces.Limit(request.TraceCount, request.TraceLength)
-	l.resolveNames(ctx)
 	l.explainConflicts(merger.Conflicts, "only the first is kept")
 	if l.dropNameless(sum); request.Keep != nil {
 		sum.Records = slices.DeleteFunc(sum.Records, func(r profile.Record) bool { return !request.Keep(l.names.Name(r.NameHash)) })

@@ -11,8 +11,7 @@ import (
 
 // locate finds the sources that are not where they were recorded. Those of the toolchain are no reason to search the project.
 func (l *loader) locate(ctx context.Context, recorded []string, filter *srcpath.Filter) map[string]string {
-	own, unused := srcpath.Filter{Exclude: filter.Exclude, Root: filter.Root}, map[string]bool{}
-	missing := slices.DeleteFunc(slices.Clone(recorded), func(path string) bool { return own.Judge(path, unused) != srcpath.Kept || srcpath.IsFile(path) })
+	missing := slices.DeleteFunc(slices.Clone(recorded), func(path string) bool { return !filter.IsOwn(path) || srcpath.IsFile(path) })
 	if len(missing) == 0 || l.paths.Root == "" {
 		return nil
 	}

@@ -73,6 +73,12 @@ func (m *matcher) isPlaceholder(index uint32) bool {
 	return shape != nil && shape.Counters == 0
 }
 
+func (m *matcher) mark(b *Binary, flags variantFlags) {
+	for _, index := range b.Functions {
+		m.variants[index].flags |= flags
+	}
+}
+
 func (m *matcher) match() error {
 	m.assignRoles()
 	for _, b := range m.binaries {
@@ -81,15 +87,13 @@ func (m *matcher) match() error {
 			if !b.Linked {
 				flags |= inPrimaryObject
 			}
-			for _, index := range b.Functions {
-				m.variants[index].flags |= flags
-			}
+			m.mark(b, flags)
 		}
 	}
 	for _, t := range m.ties {
-		for i := 0; t.Origin.Format != profile.Raw && i < len(t.binaries); i++ {
-			for _, index := range t.binaries[i].Functions {
-				m.variants[index].flags |= inTied
+		if t.Origin.Format != profile.Raw {
+			for _, b := range t.binaries {
+				m.mark(b, inTied)
 			}
 		}
 	}

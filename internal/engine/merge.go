@@ -78,7 +78,6 @@ func (l *loader) merge(ctx context.Context, request *MergeRequest) (*Merged, err
 	merged.Profile = l.sum(ctx, &merger, request.Sparse)
 	merged.Profile.Traces.Limit(profile.DefaultTraceCount, profile.DefaultTraceLength)
 	merged.Profile.Traces.Sort()
-	l.resolveNames(ctx)
 	l.explainConflicts(merger.Conflicts, "each record is kept, and LLVM's tools read only the largest")
 	l.dropNameless(merged.Profile)
 	if !request.Salvage && slices.ContainsFunc(l.problems, func(d *diag.Diagnostic) bool { return d.Lossy }) {

@@ -57,14 +57,12 @@ func (l *loader) withoutLeftovers(chosen *selection, recorded []string, found ma
 		fromSpares[chosen.paths[file]] = true
 	}
 	exists := func(path string) bool { return found[path] != "" || srcpath.IsFile(path) }
-	own := srcpath.Filter{Exclude: filter.Exclude, Root: filter.Root}
-	isOwn := func(path string) bool { return own.Judge(path, map[string]bool{}) == srcpath.Kept }
-	if len(fromSpares) == 0 || !slices.ContainsFunc(recorded, func(path string) bool { return !fromSpares[path] && isOwn(path) && exists(path) }) {
+	if len(fromSpares) == 0 || !slices.ContainsFunc(recorded, func(path string) bool { return !fromSpares[path] && filter.IsOwn(path) && exists(path) }) {
 		return recorded
 	}
 	var gone []string
 	recorded = slices.DeleteFunc(recorded, func(path string) bool {
-		isGone := fromSpares[path] && l.flat[path] == nil && isOwn(path) && !exists(path)
+		isGone := fromSpares[path] && l.flat[path] == nil && filter.IsOwn(path) && !exists(path)
 		if isGone {
 			gone = append(gone, path)
 		}

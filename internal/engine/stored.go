@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
@@ -44,11 +45,12 @@ func (l *loader) readStored(ctx context.Context) {
 	par.Each(ctx, len(wanted), func(_, i int) { profiles[i] = l.readOneStored(wanted[i]) })
 	foundRaw := slices.DeleteFunc(slices.Clone(l.profiles), func(p *profile.Profile) bool { return l.inputs[p.Origin.Order].named })
 	profiles = slices.DeleteFunc(profiles, func(p *profile.Profile) bool { return p == nil })
-	areShards := len(profiles) > 1 && len(foundRaw) > 0 && checksum(profiles...) == checksum(foundRaw...)
+	rawChecksum := sync.OnceValue(func() uint64 { return checksum(foundRaw...) })
+	areShards := len(profiles) > 1 && len(foundRaw) > 0 && checksum(profiles...) == rawChecksum()
 	for _, p := range profiles {
 		switch {
 		case len(foundRaw) == 0 || len(p.Records) == 0:
-		case areShards || checksum(p) == checksum(foundRaw...):
+		case areShards || checksum(p) == rawChecksum():
 			superseded = append(superseded, p.Origin.Path)
 			continue
 		case l.inputs[p.Origin.Order].inSearch:

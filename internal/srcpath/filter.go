@@ -57,6 +57,11 @@ func (f *Filter) Judge(path string, used map[string]bool) Verdict {
 	return Kept
 }
 
+// IsOwn reports whether a file is neither excluded nor the toolchain's, whatever Include and AllFiles say.
+func (f *Filter) IsOwn(path string) bool {
+	return !slices.ContainsFunc(f.Exclude, func(pattern string) bool { return f.matches(pattern, path) }) && !f.isToolchain(path)
+}
+
 // matches lets a relative pattern start at any folder, and lets one that names a folder take all below it.
 func (f *Filter) matches(pattern, path string) bool {
 	pattern = strings.TrimSuffix(pattern, "/")

@@ -67,6 +67,7 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 	v.sum.Reset(addWrapping)
 	clear(v.seen)
 	for _, f := range functions {
+		// Instantiations of one definition have the same spans, so a repeat matters only where it has a count.
 		isRepeat := v.seen[f.Definition]
 		if !isRepeat {
 			v.seen[f.Definition] = true

@@ -60,6 +60,14 @@ func (m *image) layOut(h *Header, records []Record, countAliases bool) (strays [
 		m.appendRecord(h, r)
 	}
 	m.sum.Counters = bulk.Zeros[uint64](m.length)
+	if len(m.sum.Records) == len(records) {
+		return nil
+	}
+	return m.strays(records, &aliases)
+}
+
+// strays names the records that share counters, though not with a record of their own name.
+func (m *image) strays(records []Record, aliases *hashtab.Index) (names []uint64) {
 	hasOwner := map[int]bool{}
 	for i := range records {
 		if alias, isShared := aliases.Get(aliasKey(&records[i])); isShared && m.owners[i] >= 0 {
@@ -71,10 +79,10 @@ func (m *image) layOut(h *Header, records []Record, countAliases bool) (strays [
 			continue
 		}
 		if alias, _ := aliases.Get(aliasKey(&records[i])); !hasOwner[alias] {
-			strays = append(strays, records[i].NameHash)
+			names = append(names, records[i].NameHash)
 		}
 	}
-	return strays
+	return names
 }
 
 func aliasKey(r *Record) uint64 { return hashtab.Mix(r.NameHash, r.CountersAt) }
