@@ -8,6 +8,7 @@ import (
 
 	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/par"
 )
 
 // MergeOptions are the flags of profcov merge.
@@ -31,7 +32,7 @@ func Merge(ctx context.Context, w io.Writer, paths []string, options *MergeOptio
 	if o.Release != 0 && (o.Text || !profdata.IsRelease(o.Release)) {
 		return nil, fmt.Errorf("profcov: Release takes %d to %d, and does not go with Text", profdata.OldestRelease, profdata.NewestRelease)
 	}
-	merged, problems := engine.Merge(ctx, &engine.MergeRequest{Request: engine.Request{Paths: paths, Strict: o.Strict},
+	merged, problems := engine.Merge(par.Begin(ctx), &engine.MergeRequest{Request: engine.Request{Paths: paths, Strict: o.Strict},
 		Sparse: o.Sparse, Text: o.Text, Release: o.Release, Salvage: o.Salvage})
 	if err := failure(ctx, problems); err != nil {
 		return nil, err

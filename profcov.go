@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/srcpath"
 )
@@ -56,7 +57,7 @@ func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage,
 	if err := request.PlaceSources(options.SourceRoot, mappings); err != nil {
 		return nil, err
 	}
-	report, problems := engine.LoadReport(ctx, request)
+	report, problems := engine.LoadReport(par.Begin(ctx), request)
 	if err := failure(ctx, problems); err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage,
 
 func publish(ctx context.Context, report *engine.Report, outputs []engine.Output, w io.Writer) (*render.Summary, error) {
 	report = report.Copy()
-	if err := report.Publish(ctx, outputs, w); err != nil {
+	if err := report.Publish(par.Begin(ctx), outputs, w); err != nil {
 		return nil, err
 	}
 	return &report.Summary, failure(ctx, report.Summary.Problems)

@@ -94,7 +94,7 @@ func NewProgram(ctx context.Context, paths []string, definitions []Definition, i
 	p = new(Program)
 	p.formGroups(definitions, instances)
 	var mu sync.Mutex
-	values := make([][]Value, par.Workers())
+	values := make([][]Value, par.Workers(ctx))
 	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
 		for i := start; i < end; i++ {
 			g := &p.groups[i]

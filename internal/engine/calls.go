@@ -22,7 +22,7 @@ type Calls struct {
 
 // LoadCalls returns nil if a diagnostic is an error.
 func LoadCalls(ctx context.Context, request *Request) (*Calls, diag.List) {
-	l := newLoader(request)
+	l := newLoader(ctx, request)
 	// Addresses differ from run to run, so runs cannot be added until their targets have names.
 	l.raw.Separate, l.raw.KeepAddresses, l.skipsHeap = true, true, true
 	calls, err := l.loadCalls(ctx)

@@ -36,7 +36,7 @@ type ProfileFile struct {
 
 // Examine looks for every problem. Unlike a report, it does not need both binaries and profiles.
 func Examine(ctx context.Context, request *Request) *Examination {
-	l := newLoader(request)
+	l := newLoader(ctx, request)
 	l.catalog, l.examining = covmap.NewCatalog(l.names, srcpath.Resolve), true
 	e := new(Examination)
 	err := l.load(ctx)

@@ -29,7 +29,7 @@ type Heap struct {
 
 // LoadHeap returns nil if a diagnostic is an error.
 func LoadHeap(ctx context.Context, request *Request) (*Heap, diag.List) {
-	l := newLoader(request)
+	l := newLoader(ctx, request)
 	l.wantsOnlyHeap = true
 	result, err := l.loadHeap(ctx)
 	return unlessFailed(result, l.conclude(ctx, err))

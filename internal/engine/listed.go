@@ -21,8 +21,8 @@ const (
 )
 
 // newListedLoader returns a loader that takes its inputs from list, and reads raw profiles as LLVM does.
-func newListedLoader(stdin io.Reader) *loader {
-	l := newLoader(&Request{Stdin: stdin})
+func newListedLoader(ctx context.Context, stdin io.Reader) *loader {
+	l := newLoader(ctx, &Request{Stdin: stdin})
 	l.raw.CountAliases, l.raw.KeepGarbage, l.raw.NoSalvage = true, true, true
 	return l
 }

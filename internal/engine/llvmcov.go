@@ -36,7 +36,7 @@ type LLVMCovRequest struct {
 
 // LoadLLVMCov returns nil if a diagnostic is an error.
 func LoadLLVMCov(ctx context.Context, request *LLVMCovRequest) (*llvmview.Program, diag.List) {
-	l := newListedLoader(request.Stdin)
+	l := newListedLoader(ctx, request.Stdin)
 	l.catalog = covmap.NewCatalog(l.names, request.resolve)
 	program, err := l.loadLLVMCov(ctx, request)
 	return unlessFailed(program, l.conclude(ctx, err))

@@ -52,7 +52,7 @@ const DropInRelease = 22
 
 // MergeLLVM returns nil if a diagnostic is an error.
 func MergeLLVM(ctx context.Context, request *LLVMMergeRequest) (*Merged, diag.List) {
-	l := newListedLoader(request.Stdin)
+	l := newListedLoader(ctx, request.Stdin)
 	merged, err := l.mergeLLVM(ctx, request)
 	if err != nil {
 		merged = nil

@@ -14,7 +14,7 @@ import (
 
 // ReadHeap returns the heap records of one profile, which needs its binary if it is raw.
 func ReadHeap(ctx context.Context, path, binary string, stdin io.Reader) (*Heap, diag.List) {
-	l := newListedLoader(stdin)
+	l := newListedLoader(ctx, stdin)
 	if l.list(path, 1, profilesOnly); binary != "" {
 		l.list(binary, 1, binariesOnly)
 	}
@@ -29,7 +29,7 @@ func ReadHeap(ctx context.Context, path, binary string, stdin io.Reader) (*Heap,
 
 // ReadAsStored returns the parts of one profile with every record in its place. Any loss is an error.
 func ReadAsStored(ctx context.Context, path string, stdin io.Reader) ([]*profile.Profile, *symtab.Table, diag.List) {
-	l := newListedLoader(stdin)
+	l := newListedLoader(ctx, stdin)
 	l.raw.Separate = true
 	l.list(path, 1, profilesOnly)
 	l.readListed(ctx)

@@ -102,8 +102,8 @@ type worker struct {
 	mappings covmap.Loader
 }
 
-func newLoader(request *Request) *loader {
-	l := &loader{request: request, names: symtab.NewTable(), claimed: map[fileio.Identity]*input{}, workers: make([]worker, par.Workers())}
+func newLoader(ctx context.Context, request *Request) *loader {
+	l := &loader{request: request, names: symtab.NewTable(), claimed: map[fileio.Identity]*input{}, workers: make([]worker, par.Workers(ctx))}
 	l.correlations = new(sync.Map)
 	l.raw.Names, l.flat, l.flatNegative = l.names, map[string][]cover.Flat{}, map[string][]uint64{}
 	return l

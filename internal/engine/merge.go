@@ -44,7 +44,7 @@ func (m *Merged) Write(out io.Writer) error {
 
 // Merge returns nil if a diagnostic is an error.
 func Merge(ctx context.Context, request *MergeRequest) (*Merged, diag.List) {
-	l := newLoader(&request.Request)
+	l := newLoader(ctx, &request.Request)
 	merged, err := l.merge(ctx, request)
 	return unlessFailed(merged, l.conclude(ctx, err))
 }

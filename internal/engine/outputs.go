@@ -76,7 +76,7 @@ func (r *Report) Publish(ctx context.Context, outputs []Output, stdout io.Writer
 	var files []unfinished
 	for _, out := range outputs {
 		if out.IsFolder() {
-			site := r.newSite(out.Path)
+			site := r.newSite(ctx, out.Path)
 			r.showsText = true
 			if err := site.CheckFolder(); err != nil {
 				return err
@@ -115,12 +115,12 @@ func (r *Report) Refused() bool {
 	return slices.ContainsFunc(r.Summary.Problems, func(d *diag.Diagnostic) bool { return d.Code == diag.Strict })
 }
 
-func (r *Report) newSite(folder string) *htmlout.Site {
+func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
 	sources := make([]string, r.Program.Len())
 	for i := range sources {
 		sources[i] = r.repository.Relative(r.Program.Path(i))
 	}
 	options := htmlout.Everything()
 	options.Footer = "Made by profcov " + Version() + "."
-	return htmlout.NewSite(folder, sources, &options, &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.Paths})
+	return htmlout.NewSite(ctx, folder, sources, &options, &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.Paths})
 }

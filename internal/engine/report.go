@@ -67,7 +67,7 @@ type Report struct {
 
 // LoadReport returns nil if a diagnostic is an error.
 func LoadReport(ctx context.Context, request *ReportRequest) (*Report, diag.List) {
-	l := newReportLoader(request)
+	l := newReportLoader(ctx, request)
 	report, err := l.buildReport(ctx, request)
 	problems := l.conclude(ctx, err)
 	if problems.Worst() == diag.Error {
@@ -77,8 +77,8 @@ func LoadReport(ctx context.Context, request *ReportRequest) (*Report, diag.List
 	return report, problems
 }
 
-func newReportLoader(request *ReportRequest) *loader {
-	l := newLoader(&request.Request)
+func newReportLoader(ctx context.Context, request *ReportRequest) *loader {
+	l := newLoader(ctx, &request.Request)
 	l.paths.Mappings, l.paths.Root = request.Mappings, cmp.Or(request.SourceRoot, request.Filter.Root)
 	l.catalog, l.skipsHeap = covmap.NewCatalog(l.names, l.paths.Resolve), true
 	return l

@@ -20,7 +20,7 @@ type Visit struct {
 
 // Who lists the profiles that reached a line, the highest count first.
 func Who(ctx context.Context, request *ReportRequest, source string, line uint32) ([]Visit, diag.List) {
-	l := newReportLoader(request)
+	l := newReportLoader(ctx, request)
 	visits, err := l.who(ctx, request, source, line)
 	slices.SortFunc(visits, func(a, b Visit) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Path, b.Path)) })
 	return visits, l.conclude(ctx, err)
@@ -62,7 +62,7 @@ func (l *loader) readAlone(ctx context.Context, w *worker, order int) []*profile
 	case parts[0].Origin.Format != profile.Raw:
 		return parts
 	}
-	alone := newLoader(l.request)
+	alone := newLoader(ctx, l.request)
 	alone.names, alone.raw.Names, alone.correlations, w.raw.Into = l.names, l.names, l.correlations, &alone.raw
 	alone.inputs, alone.binaries = l.inputs, l.binaries
 	for i := range alone.workers {

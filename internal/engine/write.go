@@ -86,7 +86,7 @@ func (r *Report) Files() iter.Seq[*render.File] {
 
 // write sends every file through all the renderers in one pass, and completes the summary.
 func (r *Report) write(ctx context.Context, renderers []render.Renderer) error {
-	viewers, s := make([]fileViewer, par.Workers()), &r.Summary
+	viewers, s := make([]fileViewer, par.Workers(ctx)), &r.Summary
 	if s.Files = make([]render.FileTotals, r.Program.Len()); r.changes != nil {
 		s.Patch = new(cover.Tally)
 	}

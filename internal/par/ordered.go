@@ -24,7 +24,7 @@ func ordered[T any](ctx context.Context, n int, produce func(worker, index int, 
 	var (
 		mu       sync.Mutex
 		advanced = sync.NewCond(&mu)
-		ready    = make([]*T, 16*Workers())
+		ready    = make([]*T, 16*Workers(ctx))
 		spare    []*T
 		next     int // the first index not yet consumed
 		draining bool

@@ -8,8 +8,30 @@ import (
 	"sync/atomic"
 )
 
-// Workers is the number of goroutines that Each and Ordered run.
-func Workers() int { return runtime.GOMAXPROCS(0) }
+type workersKey struct{}
+
+// WithWorkers starts an operation that uses exactly n workers.
+func WithWorkers(ctx context.Context, n int) context.Context {
+	return context.WithValue(ctx, workersKey{}, n)
+}
+
+// Begin starts an operation with one worker for each processor that Go may use now.
+// The number must then stay fixed, because callers size their scratch space by it, while
+// Go changes GOMAXPROCS whenever the affinity or a container's quota changes.
+func Begin(ctx context.Context) context.Context {
+	return WithWorkers(ctx, runtime.GOMAXPROCS(0))
+}
+
+var workersAtFirstUse = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
+
+// Workers is the number of goroutines that the loops of this package run for an operation.
+// It never changes for one context. Without Begin, it is what the process had when it first asked.
+func Workers(ctx context.Context) int {
+	if n, isSet := ctx.Value(workersKey{}).(int); isSet {
+		return n
+	}
+	return workersAtFirstUse()
+}
 
 // Each calls do for every index below n, until ctx ends. The worker number is
 // below Workers and lets callers keep scratch space for each goroutine.
@@ -25,7 +47,7 @@ func Each(ctx context.Context, n int, do func(worker, index int)) {
 			do(worker, index)
 		}
 	}
-	for worker := 1; worker < min(Workers(), n); worker++ {
+	for worker := 1; worker < min(Workers(ctx), n); worker++ {
 		group.Go(func() { work(worker) })
 	}
 	work(0)

@@ -8,14 +8,13 @@ import (
 )
 
 func TestStreamKeepsTheOrderOfPiecesOfAnySize(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	blocks := func(index int) int { return index * index % 7 * 10 }
 	block := func(index int) []byte { return bytes.Repeat([]byte{byte(index)}, 60_000) }
 	var got, want bytes.Buffer
 	for index := range 30 {
 		want.Write(bytes.Repeat(block(index), blocks(index)))
 	}
-	err := Stream(t.Context(), &got, 30, func(_, index int, piece *Piece) {
+	err := Stream(WithWorkers(t.Context(), 5), &got, 30, func(_, index int, piece *Piece) {
 		for range blocks(index) {
 			piece.Data = append(piece.Data, block(index)...)
 			piece.Spill()
@@ -35,5 +34,19 @@ func TestStreamEndsWhenAWriteFails(t *testing.T) {
 	})
 	if err != io.ErrClosedPipe {
 		t.Error(err)
+	}
+}
+
+func TestWorkersStayFixedWhenProcessorsAreAdded(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	ctx := Begin(t.Context())
+	done := make([]int, Workers(ctx))
+	runtime.GOMAXPROCS(4)
+	Each(ctx, 1000, func(worker, _ int) {
+		done[worker]++
+		runtime.Gosched()
+	})
+	if len(done) != 1 || done[0] != 1000 {
+		t.Errorf("items done by each worker: %v, want [1000]", done)
 	}
 }

@@ -53,13 +53,13 @@ func (t *tool) showPages(o *showOptions, s *llvmcov.Selection) error {
 		return err
 	}
 	if o.folder == "" {
-		return t.toStdout(func(w io.Writer) error { return write(htmlout.NewDocument(w, options, code)) })
+		return t.toStdout(func(w io.Writer) error { return write(htmlout.NewDocument(t.ctx, w, options, code)) })
 	}
 	var sources []string
 	for _, file := range s.Files {
 		sources = append(sources, s.Paths[file])
 	}
-	site := htmlout.NewSite(o.folder, sources, options, code)
+	site := htmlout.NewSite(t.ctx, o.folder, sources, options, code)
 	defer site.Discard()
 	if err := write(site); err != nil {
 		return err

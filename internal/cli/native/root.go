@@ -15,6 +15,7 @@ import (
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/par"
 )
 
 // exitStatus is an error that has been explained already.
@@ -46,7 +47,7 @@ func Run(ctx context.Context, c *console.Console, args []string) int {
 	root.SetArgs(args)
 	root.SetOut(c.Out)
 	root.SetErr(c.Err)
-	command, err := root.ExecuteContextC(ctx)
+	command, err := root.ExecuteContextC(par.Begin(ctx))
 	status, isExplained := errors.AsType[exitStatus](err)
 	problem, isProblem := errors.AsType[*diag.Diagnostic](err)
 	switch {

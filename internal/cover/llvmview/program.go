@@ -62,7 +62,7 @@ type Program struct {
 
 // Prepare evaluates and indexes the functions. After it, any number of Viewers can read the program.
 func (p *Program) Prepare(ctx context.Context) {
-	scratch := make([][]cover.Value, par.Workers())
+	scratch := make([][]cover.Value, par.Workers(ctx))
 	par.Chunks(ctx, len(p.Functions), func(worker, start, end int) {
 		slots := 0
 		for i := start; i < end; i++ {

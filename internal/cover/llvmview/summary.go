@@ -97,7 +97,7 @@ func (v *Viewer) OfFile(file uint32, wanted Filter) (s Summary) {
 // Summarize returns a row for each file, and their sum.
 func (p *Program) Summarize(ctx context.Context, files []uint32, wanted Filter) (rows []Summary, total Summary) {
 	rows = make([]Summary, len(files))
-	viewers := p.Viewers(par.Workers())
+	viewers := p.Viewers(par.Workers(ctx))
 	par.Each(ctx, len(files), func(worker, i int) { rows[i] = viewers[worker].OfFile(files[i], wanted) })
 	for i := range rows {
 		total.Add(&rows[i])

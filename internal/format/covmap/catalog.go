@@ -238,7 +238,7 @@ const (
 // Decode gives the definitions their shapes, once all loading is done.
 func (c *Catalog) Decode(ctx context.Context) error {
 	shapes, excess := make([]*cover.Shape, len(c.shapes)), make([]int64, len(c.shapes))
-	decoders := make([]decoder, par.Workers())
+	decoders := make([]decoder, par.Workers(ctx))
 	par.Chunks(ctx, len(c.shapes), func(worker, start, end int) {
 		for i := start; i < end; i++ {
 			if shapes[i], c.shapes[i].err = decoders[worker].decode(c.shapes[i].data, c.shapes[i].parts); shapes[i] != nil {

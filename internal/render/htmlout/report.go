@@ -2,6 +2,7 @@
 package htmlout
 
 import (
+	"context"
 	"embed"
 	"io"
 	"os"
@@ -64,8 +65,8 @@ type pages struct {
 	workers    []page
 }
 
-func newPages(options *Options, code *Code) *pages {
-	p := &pages{Options: options, Code: code, macroFiles: make([]func() *styledSource, len(code.Paths)), workers: make([]page, par.Workers())}
+func newPages(options *Options, code *Code, workers int) *pages {
+	p := &pages{Options: options, Code: code, macroFiles: make([]func() *styledSource, len(code.Paths)), workers: make([]page, workers)}
 	for file, path := range code.Paths {
 		p.macroFiles[file] = sync.OnceValue(func() *styledSource { return readStyled(path) })
 	}
@@ -86,9 +87,9 @@ type Site struct {
 }
 
 // NewSite prepares a page for each of some source files, which are named as the index will name them.
-func NewSite(folder string, sources []string, options *Options, code *Code) *Site {
+func NewSite(ctx context.Context, folder string, sources []string, options *Options, code *Code) *Site {
 	_, err := os.Stat(filepath.Join(folder, pageFolder))
-	return &Site{pages: newPages(options, code), folder: folder, isNew: err != nil, names: pageNames(sources)}
+	return &Site{pages: newPages(options, code, par.Workers(ctx)), folder: folder, isNew: err != nil, names: pageNames(sources)}
 }
 
 // AppendFile writes a page itself, so that pages are written in parallel. It appends nothing.
@@ -146,12 +147,12 @@ type Document struct {
 }
 
 // NewDocument writes the start of the page. A failure shows in the writes that follow.
-func NewDocument(out io.Writer, options *Options, code *Code) *Document {
+func NewDocument(ctx context.Context, out io.Writer, options *Options, code *Code) *Document {
 	var m markup
 	m.printf("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><title>%s</title><style>\n", options.Title)
 	m.raw(string(asset(styleSheet)) + "</style>\n")
 	_, _ = out.Write(m)
-	return &Document{newPages(options, code), out}
+	return &Document{newPages(options, code, par.Workers(ctx)), out}
 }
 
 // AppendFile renders a file.

@@ -52,7 +52,7 @@ func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error
 	if _, err := io.WriteString(out, `{"data":[{"files":[`); err != nil {
 		return err
 	}
-	viewers := s.Viewers(par.Workers())
+	viewers := s.Viewers(par.Workers(ctx))
 	err := par.Stream(ctx, out, pieces, func(worker, i int, piece *par.Piece) {
 		j := jsonWriter{Viewer: &viewers[worker], Export: e, quoted: quoted, Piece: piece}
 		if i < len(files) {

@@ -33,7 +33,7 @@ type lcovScratch struct {
 
 // WriteLCOV writes a tracefile.
 func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error {
-	viewers, scratch := s.Viewers(par.Workers()), make([]lcovScratch, par.Workers())
+	viewers, scratch := s.Viewers(par.Workers(ctx)), make([]lcovScratch, par.Workers(ctx))
 	return par.Stream(ctx, out, len(s.Files), func(worker, i int, piece *par.Piece) {
 		v, own, file := &viewers[worker], &scratch[worker], s.Files[i]
 		summary := v.OfFile(file, nil)

@@ -13,7 +13,7 @@ import (
 func WritePages(ctx context.Context, renderer render.Renderer, s *Selection, show *Show, local []string) (unread []error, err error) {
 	rows, total := s.Summarize(ctx, s.Files, show.Functions)
 	summary := &render.Summary{Files: make([]render.FileTotals, len(rows)), Totals: total.Totals}
-	viewers, sources, errs := s.Viewers(par.Workers()), make([]render.Source, par.Workers()), make([]error, len(rows))
+	viewers, sources, errs := s.Viewers(par.Workers(ctx)), make([]render.Source, par.Workers(ctx)), make([]error, len(rows))
 	err = par.Ordered(ctx, len(rows), func(worker, i int, fragment *[]byte) {
 		id, viewer, name := s.Files[i], &viewers[worker], srcpath.Resolve("", s.Paths[s.Files[i]])
 		summary.Files[i] = render.FileTotals{Relative: name, Sums: rows[i].Totals}

@@ -58,7 +58,7 @@ func EachShown(ctx context.Context, s *Selection, show *Show, write func(file ui
 			return nil
 		})
 	}
-	viewers := s.Viewers(par.Workers())
+	viewers := s.Viewers(par.Workers(ctx))
 	return par.Ordered(ctx, len(files), func(worker, i int, text *[]byte) {
 		p := shower{Selection: s, Show: show, viewer: &viewers[worker], sources: sources, dst: (*text)[:0]}
 		if show.Functions != nil {
