@@ -60,9 +60,11 @@ func TestBothEncodingsGiveTheVectorsOfADecision(t *testing.T) {
 	}
 	want := []Vector{{[]Truth{False, Unevaluated, Unevaluated}, false}, {[]Truth{True, False, False}, false},
 		{[]Truth{True, False, True}, true}, {[]Truth{True, True, Unevaluated}, true}}
-	byMask := d.Executed([]byte{1<<0b000 | 1<<0b001 | 1<<0b101 | 1<<0b011}, true)
+	masked := d
+	masked.Numbering = profile.ByConditionMask
+	byMask := masked.Executed([]byte{1<<0b000 | 1<<0b001 | 1<<0b101 | 1<<0b011})
 	d.BitmapIndex = d.Paths
-	for _, got := range [][]Vector{byMask, d.Executed([]byte{0xff}, false)} {
+	for _, got := range [][]Vector{byMask, d.Executed([]byte{0xff})} {
 		slices.SortFunc(got, CompareVectors)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
@@ -98,7 +100,7 @@ func TestPairsAreTheFirstOfAllPairs(t *testing.T) {
 			t.Fatal(err)
 		}
 		d.BitmapIndex = d.Paths
-		vectors := slices.DeleteFunc(d.Executed(bytes.Repeat([]byte{0xff}, 1024), false), func(Vector) bool { return random.IntN(3) == 0 })
+		vectors := slices.DeleteFunc(d.Executed(bytes.Repeat([]byte{0xff}, 1024)), func(Vector) bool { return random.IntN(3) == 0 })
 		slices.SortFunc(vectors, CompareVectors)
 		want := slices.Repeat([]Pair{{None, None}}, len(next))
 		for j, b := range vectors {

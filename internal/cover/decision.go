@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+
+	"github.com/profcov/profcov/internal/profile"
 )
 
 // Truth is the value of a condition in one evaluation of its decision.
@@ -42,7 +44,9 @@ type edge struct {
 type DecisionShape struct {
 	Region      int32
 	BitmapIndex uint64
-	Conditions  []ConditionShape
+	// Numbering is settled when the mapping is decoded, so that no user of a decision needs to know it.
+	Numbering  profile.Numbering
+	Conditions []ConditionShape
 	// Paths is the number of possible test vectors.
 	Paths uint64
 	exits []edge
@@ -100,10 +104,10 @@ type Vector struct {
 
 // Executed returns the vectors that a function's bitmap records, with values indexed by condition ID.
 // Each set bit is decoded by itself, since the possible vectors can be billions.
-func (d *DecisionShape) Executed(bitmap []byte, masksConditions bool) []Vector {
-	first, end := d.bitsIn(bitmap, masksConditions)
+func (d *DecisionShape) Executed(bitmap []byte) []Vector {
+	first, end := d.bitsIn(bitmap)
 	decode := d.vectorOfPath
-	if masksConditions {
+	if d.Numbering == profile.ByConditionMask {
 		decode = d.vectorOfMask
 	}
 	var vectors []Vector
@@ -120,9 +124,9 @@ func (d *DecisionShape) Executed(bitmap []byte, masksConditions bool) []Vector {
 }
 
 // bitsIn returns the range of the decision's bits, as far as a bitmap has them.
-func (d *DecisionShape) bitsIn(bitmap []byte, masksConditions bool) (first, end uint64) {
+func (d *DecisionShape) bitsIn(bitmap []byte) (first, end uint64) {
 	first, count, size := d.BitmapIndex-d.Paths, d.Paths, 8*uint64(len(bitmap))
-	if masksConditions {
+	if d.Numbering == profile.ByConditionMask {
 		first, count = d.BitmapIndex*8, 1<<min(len(d.Conditions), 32)
 	}
 	first = min(first, size)

@@ -27,10 +27,10 @@ func (s *Shape) Height() (lines uint64) {
 }
 
 // HasTooManyVectors reports a bitmap past MaxVectorCells. Bytes count too, since decisions could share them.
-func (s *Shape) HasTooManyVectors(bitmap []byte, masksConditions bool) bool {
+func (s *Shape) HasTooManyVectors(bitmap []byte) bool {
 	var cells uint64
 	for i := 0; i < len(s.Decisions) && cells <= MaxVectorCells; i++ {
-		first, end := s.Decisions[i].bitsIn(bitmap, masksConditions)
+		first, end := s.Decisions[i].bitsIn(bitmap)
 		for _, b := range bitmap[first/8 : (end+7)/8] {
 			cells += uint64(bits.OnesCount8(b) * len(s.Decisions[i].Conditions))
 		}

@@ -43,10 +43,10 @@ func (s *decisionSet) add(g *Definition, shape *DecisionShape, executed []Vector
 }
 
 // DecisionsOf returns the decisions of one instance.
-func DecisionsOf(d *Definition, bitmap []byte, masksConditions bool) []Decision {
+func DecisionsOf(d *Definition, bitmap []byte) []Decision {
 	var s decisionSet
 	for i := range d.Shape.Decisions {
-		s.add(d, &d.Shape.Decisions[i], d.Shape.Decisions[i].Executed(bitmap, masksConditions))
+		s.add(d, &d.Shape.Decisions[i], d.Shape.Decisions[i].Executed(bitmap))
 	}
 	return s.finish()
 }

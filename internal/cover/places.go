@@ -112,7 +112,7 @@ func (s *placeSet) addPart(f *File, g *group, regions []Region, use uint32) {
 			s.addBranch(g, r, use)
 		case MCDCDecision:
 			decision := &g.Shape.Decisions[r.Target]
-			s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap, g.Shape.MasksConditions))
+			s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap))
 		}
 	}
 }

@@ -5,8 +5,10 @@ package cover
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/profcov/profcov/internal/hashtab"
+	"github.com/profcov/profcov/internal/profile"
 )
 
 // Position is a line and a column, both from 1, packed so that positions compare as numbers. Columns count bytes.
@@ -111,8 +113,24 @@ type Shape struct {
 	FirstCounter Slot
 	Counters     int
 	Decisions    []DecisionShape
-	// MasksConditions is set for LLVM 18's MC/DC bitmaps.
-	MasksConditions bool
+}
+
+// Numbering returns the rule by which the function's decisions read their bitmap.
+func (s *Shape) Numbering() profile.Numbering {
+	if len(s.Decisions) == 0 {
+		return profile.ByPath
+	}
+	return s.Decisions[0].Numbering
+}
+
+// Renumbered returns a shape whose decisions read their bitmap by another rule. It shares all else with s.
+func (s *Shape) Renumbered(numbering profile.Numbering) *Shape {
+	renumbered := *s
+	renumbered.Decisions = slices.Clone(s.Decisions)
+	for i := range renumbered.Decisions {
+		renumbered.Decisions[i].Numbering = numbering
+	}
+	return &renumbered
 }
 
 // In returns the regions of a part.

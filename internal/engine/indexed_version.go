@@ -88,7 +88,7 @@ func versionForFeatures(p *profile.Profile) int {
 		return profdata.SinceHeapVersions
 	case p.HasValues(profile.VTableTargets):
 		return profdata.SinceVTables
-	case p.HasBitmaps() && p.Origin.MasksConditions():
+	case p.HasBitmaps() && p.Origin.Numbering() == profile.ByConditionMask:
 		return profdata.SinceBitmaps
 	case p.HasBitmaps():
 		return profdata.SincePathBitmaps
@@ -147,14 +147,14 @@ func isPackedHash(hash uint64) bool {
 // dropUnsuitable removes what the version, or 0 for text, has no place for or would misread.
 func (l *loader) dropUnsuitable(version int) {
 	anyPaths := slices.ContainsFunc(l.profiles, func(p *profile.Profile) bool {
-		return p.HasBitmaps() && p.Origin.Format != profile.Text && !p.Origin.MasksConditions()
+		return p.HasBitmaps() && p.Origin.Format != profile.Text && p.Origin.Numbering() == profile.ByPath
 	})
 	for _, p := range l.profiles {
 		dropped := func(what string) {
 			l.report(diag.Warnf(diag.DataDropped, "its %s are left out, since the output cannot hold them", what).In(p.Origin.Path).
 				WithFix("merge the profiles of each release by themselves, and choose that release with --for"))
 		}
-		masks := p.Origin.MasksConditions()
+		masks := p.Origin.Numbering() == profile.ByConditionMask
 		misread := masks && anyPaths
 		if version != 0 {
 			misread = version < profdata.SinceBitmaps || p.Origin.Format != profile.Text && masks != (version < profdata.SincePathBitmaps)

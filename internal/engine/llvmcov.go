@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/bulk"
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/covmap"
@@ -87,8 +88,7 @@ func (l *loader) matchAsLLVM(ctx context.Context) (*llvmview.Program, error) {
 	m := firstWins{catalog: l.catalog, profile: l.onlyProfile(),
 		stale: diag.Warnf(diag.FunctionStale, "functions whose hash differs from the profile's are left out").Lost().
 			WithFix("run the program again if it changed; profcov report keeps such functions, and tells unused inline ones apart")}
-	program := &llvmview.Program{Paths: l.catalog.Paths, Names: l.names, SingleByte: m.profile.Kind.Has(profile.SingleByte),
-		MasksConditions: m.profile.Origin.MasksConditions()}
+	program := &llvmview.Program{Paths: l.catalog.Paths, Names: l.names, SingleByte: m.profile.Kind.Has(profile.SingleByte)}
 	var err error
 	if program.Functions, err = m.choose(l.binaries); err != nil {
 		return nil, err
@@ -266,7 +266,10 @@ func (m *firstWins) evaluate(f *covmap.Function) (function llvmview.Function, is
 		if m.profile.Ran(record) {
 			function.Counts, function.Bitmap = counts, m.profile.Bitmap(record)
 		}
-		if shape.HasTooManyVectors(function.Bitmap, shape.MasksConditions || m.profile.Origin.MasksConditions()) {
+		if m.profile.Origin.Numbering() == profile.ByConditionMask && len(shape.Decisions) > 0 {
+			function.Definition = &cover.Definition{Shape: shape.Renumbered(profile.ByConditionMask), Files: definition.Files}
+		}
+		if function.Shape.HasTooManyVectors(function.Bitmap) {
 			return function, false, tooManyVectors(f.NameHash)
 		}
 		return function, false, nil

@@ -178,7 +178,7 @@ func (l *loader) dropInVersion(release int) int {
 	own := profdata.VersionOf(DropInRelease)
 	isForeign := func(p *profile.Profile) bool {
 		return p.Origin.Format == profile.Raw && p.Origin.Version != 10 || p.Origin.Format == profile.RawHeap && p.Origin.Version < 5 ||
-			p.Origin.Version > own || p.Origin.MasksConditions() && p.HasBitmaps()
+			p.Origin.Version > own || p.Origin.Numbering() == profile.ByConditionMask && p.HasBitmaps()
 	}
 	if release == 0 && !slices.ContainsFunc(l.profiles, isForeign) {
 		return own

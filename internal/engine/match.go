@@ -107,7 +107,7 @@ func (m *matcher) match() error {
 	}
 	for index := range m.variants {
 		if run := m.variants[index].run; run != nil && run.Bitmap != nil {
-			if shape := m.definition(uint32(index)).Shape; shape.HasTooManyVectors(run.Bitmap, shape.MasksConditions) {
+			if shape := m.definition(uint32(index)).Shape; shape.HasTooManyVectors(run.Bitmap) {
 				return tooManyVectors(m.catalog.Functions[index].NameHash)
 			}
 		}
@@ -258,7 +258,7 @@ func (m *matcher) feed(index uint32, t *tie, serial uint32, record *profile.Reco
 	}
 	// The two encodings of test vectors share no meaning.
 	bitmap := t.Bitmap(record)
-	if len(bitmap) == 0 || t.Origin.Format == profile.Raw && t.Origin.MasksConditions() != shape.MasksConditions {
+	if len(bitmap) == 0 || t.Origin.Format == profile.Raw && t.Origin.Numbering() != shape.Numbering() {
 		m.lackBitmap = append(m.lackBitmap, index)
 	} else {
 		run.Bitmap = profile.OrBitmap(run.Bitmap, bitmap)

@@ -81,9 +81,24 @@ type Origin struct {
 	SaysFrontEnd bool
 }
 
-// MasksConditions reports LLVM 18's encoding of MC/DC bitmaps.
-func (o Origin) MasksConditions() bool {
-	return o.Format == Raw && o.Version == 9 || o.Format == Indexed && o.Version == 11
+// Numbering is the rule that gives each MC/DC test vector its bit in a function's bitmap.
+// Bitmaps of different numberings share no meaning, and only the mapping could convert one to the other.
+type Numbering uint8
+
+const (
+	// ByPath numbers the paths through a decision. LLVM 19 and later use it.
+	ByPath Numbering = iota
+	// ByConditionMask has bit n of the number set if condition n was true. Only LLVM 18 uses it.
+	ByConditionMask
+)
+
+// Numbering returns the rule of the profile's bitmaps. A text profile does not say, and is taken for ByPath.
+func (o Origin) Numbering() Numbering {
+	const llvm18Raw, llvm18Indexed = 9, 11
+	if o.Format == Raw && o.Version == llvm18Raw || o.Format == Indexed && o.Version == llvm18Indexed {
+		return ByConditionMask
+	}
+	return ByPath
 }
 
 // Profile is the counters of a set of functions. Names are in a symtab.Table.

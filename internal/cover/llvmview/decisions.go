@@ -40,7 +40,7 @@ func (d *Decision) Tally() (t cover.Tally) {
 func (p *Program) Decisions(f *Function) (all []Decision) {
 	for i := range f.Shape.Decisions {
 		shape := &f.Shape.Decisions[i]
-		d := Decision{Region: &f.Shape.Regions[shape.Region], Vectors: shape.Executed(f.Bitmap, p.MasksConditions || f.Shape.MasksConditions)}
+		d := Decision{Region: &f.Shape.Regions[shape.Region], Vectors: shape.Executed(f.Bitmap)}
 		slices.SortStableFunc(d.Vectors, func(a, b cover.Vector) int {
 			if a.Result != b.Result {
 				return cover.CompareVectors(a, b)

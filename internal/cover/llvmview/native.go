@@ -36,7 +36,7 @@ func (v *Viewer) AsFile(file uint32, functions []*Function) *cover.File {
 					view.Outcomes = cover.AppendOutcomes(view.Outcomes, f.Shape.PlaceOf(r), r, Region{r, f}.Counts())
 				}
 			}
-			view.Decisions = append(view.Decisions, cover.DecisionsOf(f.Definition, f.Bitmap, v.MasksConditions || f.Shape.MasksConditions)...)
+			view.Decisions = append(view.Decisions, cover.DecisionsOf(f.Definition, f.Bitmap)...)
 		}
 		view.Functions = append(view.Functions, function)
 	}

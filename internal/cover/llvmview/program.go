@@ -53,8 +53,8 @@ type Program struct {
 	Paths     []string
 	Functions []Function
 	Names     *symtab.Table
-	// SingleByte is set if counters only say whether code ran, and MasksConditions for LLVM 18's MC/DC bitmaps.
-	SingleByte, MasksConditions bool
+	// SingleByte is set if counters only say whether code ran.
+	SingleByte bool
 
 	// users lists, for each path, the functions that have a part in it.
 	users [][]*Function

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/profile"
 )
 
 // encodedCondition is a node of some decision's graph. Only its place in the source says which.
@@ -42,10 +43,21 @@ func (d *decoder) linkDecisions() error {
 			at := shape.Regions[decision.Region].Start
 			return fmt.Errorf("the MC/DC decision at %d:%d is unusable: %w", at.Line(), at.Column(), err)
 		}
-		// From LLVM 19 on the index is where the decision's bits end; in 18 the first is at 0.
-		shape.MasksConditions = shape.MasksConditions || decision.BitmapIndex < decision.Paths
 	}
+	settleNumbering(shape.Decisions)
 	return nil
+}
+
+// settleNumbering recognises the mappings of LLVM 18, which have the same version as later ones.
+// From LLVM 19 on, a decision's index is where its bits end. In 18 it is where they start, so the first is 0.
+func settleNumbering(decisions []cover.DecisionShape) {
+	startsAtIndex := func(d cover.DecisionShape) bool { return d.BitmapIndex < d.Paths }
+	if !slices.ContainsFunc(decisions, startsAtIndex) {
+		return
+	}
+	for i := range decisions {
+		decisions[i].Numbering = profile.ByConditionMask
+	}
 }
 
 func checkGraph(decision *cover.DecisionShape) error {
