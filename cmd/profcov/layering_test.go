@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"cmd", ".", "bench", "packaging"},
 	{"internal/cli"},
 	{"internal/engine", "internal/doctor"},
-	{"internal/render", "internal/capture"},
+	{"internal/render", "internal/source", "internal/capture"},
 	{"internal/format"},
 	{"internal/object", "internal/profile", "internal/heap", "internal/cover", "internal/symtab", "internal/srcpath"},
 	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/bulk", "internal/testkit", "internal/cruntime"},

@@ -10,12 +10,13 @@ import (
 	"github.com/profcov/profcov/internal/format/markers"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/source"
 )
 
 // fileViewer holds the storage of one goroutine.
 type fileViewer struct {
 	viewer cover.Viewer
-	source render.Source
+	source source.File
 	file   render.File
 	// standIn is read in place of a source that cannot be.
 	standIn string

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/source"
 )
 
 // Line is a line of text with all that is known of it.
@@ -45,12 +46,12 @@ func TakeUpTo[T any](items *[]T, number uint32, lineOf func(*T) uint32) (taken [
 func lineOfOutcome(o *cover.Outcome) uint32 { return o.Start.Line() }
 
 // ByLine pairs some lines of the source with their coverage. A Line lasts until the next.
-func ByLine(file *cover.File, source *Source, first, last uint32) iter.Seq[*Line] {
+func ByLine(file *cover.File, text *source.File, first, last uint32) iter.Seq[*Line] {
 	return func(yield func(*Line) bool) {
 		counts, outcomes, decisions, uncovered := file.Lines, file.Outcomes, file.Decisions, file.Uncovered
 		var line Line
-		for number := max(first, 1); number <= min(last, uint32(source.Len())); number++ {
-			line.Line, line.HasCode, line.Text, line.Uncovered = cover.Line{Number: number}, false, source.Line(number), line.Uncovered[:0]
+		for number := max(first, 1); number <= min(last, uint32(text.Len())); number++ {
+			line.Line, line.HasCode, line.Text, line.Uncovered = cover.Line{Number: number}, false, text.Line(number), line.Uncovered[:0]
 			for _, counted := range TakeUpTo(&counts, number, func(l *cover.Line) uint32 { return l.Number }) {
 				line.Count, line.HasCode = counted.Count, true
 			}
@@ -58,7 +59,7 @@ func ByLine(file *cover.File, source *Source, first, last uint32) iter.Seq[*Line
 			line.Decisions = TakeUpTo(&decisions, number, func(d *cover.Decision) uint32 { return d.Start.Line() })
 			TakeUpTo(&uncovered, number-1, func(s *cover.Span) uint32 { return s.End.Line() })
 			for at, j := 0, 0; line.HasCode && j < len(uncovered) && uncovered[j].Start.Line() <= number; j++ {
-				if from, to := max(at, source.Offset(number, uncovered[j].Start)), source.Offset(number, uncovered[j].End); from < to {
+				if from, to := max(at, text.Offset(number, uncovered[j].Start)), text.Offset(number, uncovered[j].End); from < to {
 					line.Uncovered, at = append(line.Uncovered, [2]int{from, to}), to
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/source"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -26,7 +27,7 @@ type File struct {
 	// Index is its place in the report, and Worker tells apart the goroutines that render at once.
 	Index, Worker int
 	// Source is nil if the text cannot be read. Misfit is set if it is not the text that was compiled.
-	Source *Source
+	Source *source.File
 	Misfit bool
 	// Excluded has the lines that markers leave out, and Changed those that a diff adds.
 	Excluded, Changed cover.LineSet

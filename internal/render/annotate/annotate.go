@@ -11,11 +11,12 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/source"
 )
 
 type printer struct {
 	strings.Builder
-	source                  *render.Source
+	source                  *source.File
 	color                   bool
 	numberWidth, countWidth int
 }

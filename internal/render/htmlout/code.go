@@ -6,6 +6,7 @@ import (
 
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/highlight"
+	"github.com/profcov/profcov/internal/source"
 )
 
 // The style of a byte is its highlight.Kind, with these.
@@ -16,17 +17,17 @@ const (
 
 // styledSource is a source file with a style for each byte.
 type styledSource struct {
-	*render.Source
+	*source.File
 	styles []byte
 }
 
 // readStyled returns nil if the file cannot be read.
 func readStyled(path string) *styledSource {
-	source := new(render.Source)
-	if source.Read(path) != nil {
+	text := new(source.File)
+	if text.Read(path) != nil {
 		return nil
 	}
-	return &styledSource{source, highlight.Classify(path, source.Text, nil)}
+	return &styledSource{text, highlight.Classify(path, text.Text, nil)}
 }
 
 func (s *styledSource) has(line uint32) bool { return s != nil && line > 0 && int(line) <= s.Len() }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/source"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
@@ -13,7 +14,7 @@ import (
 func WritePages(ctx context.Context, renderer render.Renderer, s *Selection, show *Show, local []string) (unread []error, err error) {
 	rows, total := s.Summarize(ctx, s.Files, show.Functions)
 	summary := &render.Summary{Files: make([]render.FileTotals, len(rows)), Totals: total.Totals}
-	viewers, sources, errs := s.Viewers(par.Workers(ctx)), make([]render.Source, par.Workers(ctx)), make([]error, len(rows))
+	viewers, sources, errs := s.Viewers(par.Workers(ctx)), make([]source.File, par.Workers(ctx)), make([]error, len(rows))
 	err = par.Ordered(ctx, len(rows), func(worker, i int, fragment *[]byte) {
 		id, viewer, name := s.Files[i], &viewers[worker], srcpath.Resolve("", s.Paths[s.Files[i]])
 		summary.Files[i] = render.FileTotals{Relative: name, Sums: rows[i].Totals}

@@ -1,4 +1,4 @@
-package render
+package source
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// Source is the text of a source file, in the bytes that columns count. The zero value is empty.
-type Source struct {
+// File is the text of a source file, in the bytes that columns count. The zero value is empty.
+type File struct {
 	// Text has no byte-order mark.
 	Text []byte
 	// starts has the offset of each line, and then that of the end.
@@ -24,7 +24,7 @@ type Source struct {
 }
 
 // Read replaces the text with that of a file, reusing its storage.
-func (s *Source) Read(path string) (err error) {
+func (s *File) Read(path string) (err error) {
 	if s.buffer, err = fileio.ReadRegular(path, s.buffer); err != nil {
 		return err
 	}
@@ -44,13 +44,13 @@ func (s *Source) Read(path string) (err error) {
 }
 
 // Len is the number of lines.
-func (s *Source) Len() int { return max(0, len(s.starts)-1) }
+func (s *File) Len() int { return max(0, len(s.starts)-1) }
 
 // Start returns the offset of a line in Text.
-func (s *Source) Start(line uint32) int { return int(s.starts[line-1]) }
+func (s *File) Start(line uint32) int { return int(s.starts[line-1]) }
 
 // Line returns the text of a line, without its LF or CRLF.
-func (s *Source) Line(line uint32) []byte {
+func (s *File) Line(line uint32) []byte {
 	text := s.Text[s.starts[line-1]:s.starts[line]]
 	if len(text) > 0 && text[len(text)-1] == '\n' {
 		text = text[:len(text)-1]
@@ -62,7 +62,7 @@ func (s *Source) Line(line uint32) []byte {
 }
 
 // Misfit returns a line that shows that this is not the text that was compiled, or 0.
-func (s *Source) Misfit(file *cover.File) (last uint32) {
+func (s *File) Misfit(file *cover.File) (last uint32) {
 	if n := len(file.Lines); n > 0 && int(file.Lines[n-1].Number) > s.Len() {
 		return file.Lines[n-1].Number
 	}
@@ -78,7 +78,7 @@ func (s *Source) Misfit(file *cover.File) (last uint32) {
 }
 
 // Offset returns where in a line a position is, or the nearer end if it is on another line.
-func (s *Source) Offset(line uint32, p cover.Position) int {
+func (s *File) Offset(line uint32, p cover.Position) int {
 	length, column := len(s.Line(line)), int64(p.Column())-1
 	switch {
 	case p.Line() < line:
@@ -92,7 +92,7 @@ func (s *Source) Offset(line uint32, p cover.Position) int {
 }
 
 // Excerpt returns the start of a span's text, on one line.
-func (s *Source) Excerpt(span cover.Span) string {
+func (s *File) Excerpt(span cover.Span) string {
 	const longest = 60
 	line := span.Start.Line()
 	if line == 0 || int(line) > s.Len() {
