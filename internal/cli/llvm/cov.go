@@ -1,20 +1,15 @@
 package llvm
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os/exec"
-	"strings"
+	"slices"
 
-	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/engine"
-	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 )
 
-// covOptions is what report, show and export share.
+// covOptions is the command line that llvm-cov's report, show and export share. As in LLVM, each of them accepts all
+// of these flags.
 type covOptions struct {
 	flagSet
 	request engine.LLVMCovRequest
@@ -22,24 +17,31 @@ type covOptions struct {
 	filters filterOptions
 	columns llvmcov.Columns
 
-	format                                           string
-	demangler                                        []string
-	color, summaryOnly, showFunctions                bool
-	emptyProfile, debuginfod, dumpObjects, dumpPaths bool
+	// expectsSources is set once the main binary or -sources has been seen. The arguments after that are sources.
+	expectsSources bool
+
+	format string
+	// demangler is a program and its arguments.
+	demangler     []string
+	color         bool
+	summaryOnly   bool
+	showFunctions bool
+	emptyProfile  bool
+	debuginfod    bool
+	dumpObjects   bool
+	dumpPaths     bool
 }
 
 func newCovOptions(overview string) *covOptions {
 	o := &covOptions{format: "text", columns: llvmcov.Columns{Regions: true, Branches: true}}
-	o.overview, o.usage = overview, "[options] <binary> [-object=<binary>]... [<source file or folder>]..."
-	onlySources, hasBinary := false, false
-	o.positional = func(arg string) {
-		if onlySources || hasBinary {
-			o.sources.arguments = append(o.sources.arguments, arg)
-		} else {
-			o.request.Objects, hasBinary = append([]string{arg}, o.request.Objects...), true
-		}
-	}
-	o.add("sources", "", "Take the arguments that follow as sources", func(string) error { onlySources = true; return nil })
+	o.overview = overview
+	o.usage = "[options] <binary> [-object=<binary>]... [<source file or folder>]..."
+	o.positional = o.addArgument
+	o.add("sources", "", "Take the arguments that follow as sources", func(string) error {
+		o.expectsSources = true
+		return nil
+	})
+
 	o.text(&o.request.Profile, "instr-profile", "<file>", "The profile: indexed, raw or text")
 	o.boolean(&o.emptyProfile, "empty-profile", "Use no profile, for a baseline in which nothing ran")
 	o.list(&o.request.Objects, "object", "<file>", "Another binary or object file")
@@ -48,6 +50,7 @@ func newCovOptions(overview string) *covOptions {
 	o.list(&o.request.DebugFolders, "debug-file-directory", "<folder>", "Where to look for binaries by build ID")
 	o.boolean(&o.request.NeedAll, "check-binary-ids", "Fail if a binary that the profile names is not found")
 	o.boolean(&o.debuginfod, "debuginfod", "Not supported if DEBUGINFOD_URLS is set")
+
 	o.boolean(&o.dumpObjects, "dump-collected-objects", "List the binaries, and stop")
 	o.boolean(&o.dumpPaths, "dump-collected-paths", "List the sources, and stop")
 	o.choice(&o.format, "format", "text|html|lcov", "The output format; text is JSON for export")
@@ -59,28 +62,42 @@ func newCovOptions(overview string) *covOptions {
 	o.boolean(&o.columns.Branches, "show-branch-summary", "Have columns for branches (default)")
 	o.boolean(&o.columns.MCDC, "show-mcdc-summary", "Have columns for MC/DC")
 	o.boolean(&o.columns.Instantiations, "show-instantiation-summary", "Have columns for instantiations")
+
 	o.sources.addFlags(&o.flagSet)
 	o.filters.addFlags(&o.flagSet)
 	o.threads()
 	return o
 }
 
+// addArgument takes the first argument for the main binary, which goes before any -object, and the rest for sources.
+func (o *covOptions) addArgument(arg string) {
+	if o.expectsSources {
+		o.sources.arguments = append(o.sources.arguments, arg)
+		return
+	}
+	o.request.Objects = slices.Insert(o.request.Objects, 0, arg)
+	o.expectsSources = true
+}
+
+// check refuses flags that are missing or contradict each other.
 func (o *covOptions) check(t *tool) error {
-	r := &o.request
+	request := &o.request
+	hasProfile := request.Profile != ""
 	switch {
-	case (r.Profile != "") == o.emptyProfile:
+	case hasProfile == o.emptyProfile:
 		return errors.New("exactly one of -instr-profile and -empty-profile must be specified")
 	case o.debuginfod && t.Getenv("DEBUGINFOD_URLS") != "":
 		return unsupported("fetching binaries with -debuginfod")
-	case len(r.Objects) == 0 && len(r.DebugFolders) == 0:
+	case len(request.Objects) == 0 && len(request.DebugFolders) == 0:
 		return errors.New("no filenames specified")
-	case len(r.Arches) > 0 && len(r.Arches) != len(r.Objects):
+	case len(request.Arches) > 0 && len(request.Arches) != len(request.Objects):
 		return errors.New("number of architectures doesn't match the number of objects")
 	}
 	return nil
 }
 
-// loadCoverage returns errAnswered after a flag that only lists its inputs.
+// loadCoverage reads the binaries and the profile, prints their problems, and chooses the source files.
+// It returns errAnswered after a flag that only lists the inputs.
 func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 	if err := o.check(t); err != nil {
 		return nil, err
@@ -94,6 +111,7 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 	if o.dumpPaths {
 		return nil, t.printList(o.sources.paths)
 	}
+
 	o.request.Stdin = t.In
 	program, problems := engine.LoadLLVMCov(t.ctx, &o.request)
 	if err := t.explain(problems); err != nil {
@@ -103,85 +121,4 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 		o.color = t.Colors(t.Out)
 	}
 	return &llvmcov.Selection{Program: program, Files: o.sources.choose(program), Color: o.color}, nil
-}
-
-func (t *tool) printList(lines []string) error {
-	for _, line := range lines {
-		fmt.Fprintln(t.Out, line)
-	}
-	return errAnswered
-}
-
-func (t *tool) toStdout(write func(io.Writer) error) error {
-	return fileio.WriteFile("-", t.Out, write)
-}
-
-func (t *tool) report(args []string) error {
-	o := newCovOptions("Summarize coverage in a table")
-	if err := t.parse(&o.flagSet, args); err != nil {
-		return err
-	}
-	if o.format != "text" {
-		return fmt.Errorf("report writes only text; use show for html and export for lcov")
-	}
-	o.request.Names = o.showFunctions
-	s, err := t.loadCoverage(o)
-	switch {
-	case err != nil:
-		return err
-	case !o.showFunctions:
-		return t.toStdout(func(w io.Writer) error { return llvmcov.WriteReport(t.ctx, w, s, o.columns, nil) })
-	case !o.sources.anyCovered:
-		return errors.New("source files must be specified when -show-functions=true is specified")
-	}
-	s.Demangled = t.demangle(o.demangler, s.Program)
-	return t.toStdout(func(w io.Writer) error { return llvmcov.WriteFunctionReport(w, s, o.columns) })
-}
-
-func (t *tool) export(args []string) error {
-	o, e := newCovOptions("Write coverage as JSON or LCOV"), llvmcov.Export{Unify: true, Release: t.actingRelease()}
-	o.boolean(&e.SkipExpansions, "skip-expansions", "Leave out macro expansions")
-	o.boolean(&e.SkipFunctions, "skip-functions", "Leave out functions")
-	o.boolean(&e.SkipBranches, "skip-branches", "Leave out the branches of LCOV")
-	o.boolean(&e.Unify, "unify-instantiations", "Add up the LCOV branches at one position (default)")
-	if err := t.parse(&o.flagSet, args); err != nil {
-		return err
-	}
-	write := map[string]func(context.Context, io.Writer, *llvmcov.Selection, llvmcov.Export) error{"text": llvmcov.WriteJSON, "lcov": llvmcov.WriteLCOV}[o.format]
-	if write == nil {
-		return errors.New("coverage data can only be exported as textual JSON or an lcov tracefile")
-	}
-	e.SummaryOnly, o.request.Names = o.summaryOnly, !o.summaryOnly && !e.SkipFunctions
-	s, err := t.loadCoverage(o)
-	if err != nil {
-		return err
-	}
-	return t.toStdout(func(w io.Writer) error { return write(t.ctx, w, s, e) })
-}
-
-// demangle pipes all names through a program. If that fails, they stay as they are.
-func (t *tool) demangle(command []string, program *llvmview.Program) map[string]string {
-	if len(command) == 0 {
-		return nil
-	}
-	names := make([]string, len(program.Functions))
-	for i := range names {
-		names[i] = program.Name(&program.Functions[i])
-	}
-	demangler := exec.CommandContext(t.ctx, command[0], command[1:]...)
-	demangler.Stdin, demangler.Stderr = strings.NewReader(strings.Join(names, "\n")+"\n"), t.Err
-	output, err := demangler.Output()
-	lines := fileio.Lines(string(output))
-	if err == nil && len(lines) != len(names) {
-		err = errors.New("it did not provide the expected number of symbols")
-	}
-	if err != nil {
-		t.warnf("could not use the demangler %s: %v", command[0], err)
-		return nil
-	}
-	demangled := make(map[string]string, len(names))
-	for i, name := range names {
-		demangled[name] = strings.TrimSpace(lines[i])
-	}
-	return demangled
 }

@@ -12,12 +12,15 @@ import (
 	"github.com/profcov/profcov/internal/fileio"
 )
 
-// filterOptions chooses functions: by any of the names, and then by any of the thresholds.
+// filterOptions is the flags that choose functions. A function must fit one of the flags on names, if any is given,
+// and one of the thresholds, if any is given.
 type filterOptions struct {
 	names, regexes, allowlists []string
-	thresholds                 []threshold
+	// thresholds has an entry for each flag that exists, given or not.
+	thresholds []threshold
 }
 
+// threshold is a flag such as -line-coverage-gt.
 type threshold struct {
 	flag    string
 	metric  cover.Metric
@@ -25,56 +28,93 @@ type threshold struct {
 	percent float64
 }
 
+// admits reports whether a function's coverage is strictly on the wanted side of the threshold.
+func (limit threshold) admits(viewer *llvmview.Viewer, function *llvmview.Function) bool {
+	percent := llvmview.Percent(viewer.OfFunction(function)[limit.metric])
+	if limit.above {
+		return percent > limit.percent
+	}
+	return percent < limit.percent
+}
+
 func (o *filterOptions) addFlags(s *flagSet) {
 	s.list(&o.names, "name", "<text>", "Show only the functions whose names hold this")
 	s.list(&o.regexes, "name-regex", "<regex>", "Show only the functions whose names match")
 	s.list(&o.allowlists, "name-allowlist", "<file>", "Show only the functions in the allowlist_fun: lines of a file")
-	o.thresholds = []threshold{{flag: "line-coverage-gt", metric: cover.Lines, above: true}, {flag: "line-coverage-lt", metric: cover.Lines},
-		{flag: "region-coverage-gt", metric: cover.Regions, above: true}, {flag: "region-coverage-lt", metric: cover.Regions}}
+	o.thresholds = []threshold{
+		{flag: "line-coverage-gt", metric: cover.Lines, above: true},
+		{flag: "line-coverage-lt", metric: cover.Lines},
+		{flag: "region-coverage-gt", metric: cover.Regions, above: true},
+		{flag: "region-coverage-lt", metric: cover.Regions},
+	}
 	for i := range o.thresholds {
-		s.decimal(&o.thresholds[i].percent, o.thresholds[i].flag, "Show only the functions on that side of a percentage")
+		limit := &o.thresholds[i]
+		s.decimal(&limit.percent, limit.flag, "Show only the functions on that side of a percentage")
 	}
 }
 
-// filter returns nil if no flag chooses functions.
+// filter returns the test that the given flags stand for, or nil if none of them chooses functions.
 func (o *filterOptions) filter(t *tool, given map[string]bool) (llvmview.Filter, error) {
-	thresholds := slices.DeleteFunc(o.thresholds, func(limit threshold) bool { return !given[limit.flag] })
-	byName := len(o.names)+len(o.regexes)+len(o.allowlists) > 0
-	if !byName && len(thresholds) == 0 {
+	var thresholds []threshold
+	for _, limit := range o.thresholds {
+		if given[limit.flag] {
+			thresholds = append(thresholds, limit)
+		}
+	}
+	choosesByName := len(o.names) > 0 || len(o.regexes) > 0 || len(o.allowlists) > 0
+	if !choosesByName && len(thresholds) == 0 {
 		return nil, nil
 	}
-	globs, err := readAllowlists(o.allowlists)
-	matchesRegex := t.anyRegex(o.regexes)
-	isNamed := func(name string) bool {
-		return matchesRegex(name) || slices.ContainsFunc(o.names, func(part string) bool { return strings.Contains(name, part) }) ||
-			slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(flatten(glob), flatten(name)) })
+	isWanted, err := o.nameTest(t)
+	if err != nil {
+		return nil, err
 	}
-	return func(v *llvmview.Viewer, f *llvmview.Function) bool {
-		return (!byName || isNamed(v.Name(f))) && (len(thresholds) == 0 || slices.ContainsFunc(thresholds, func(limit threshold) bool {
-			percent := llvmview.Percent(v.OfFunction(f)[limit.metric])
-			return limit.above && percent > limit.percent || !limit.above && percent < limit.percent
-		}))
-	}, err
+
+	return func(viewer *llvmview.Viewer, function *llvmview.Function) bool {
+		if choosesByName && !isWanted(viewer.Name(function)) {
+			return false
+		}
+		admits := func(limit threshold) bool { return limit.admits(viewer, function) }
+		return len(thresholds) == 0 || slices.ContainsFunc(thresholds, admits)
+	}, nil
 }
 
-// flatten lets * match the slashes in the name of a static function.
-func flatten(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
-
-func readAllowlists(paths []string) (globs []string, err error) {
-	for _, path := range paths {
+// nameTest returns a test for whether a name fits any -name, -name-regex or -name-allowlist.
+func (o *filterOptions) nameTest(t *tool) (func(name string) bool, error) {
+	matchesRegex := t.anyRegex(o.regexes)
+	var globs []string
+	for _, path := range o.allowlists {
 		data, err := fileio.ReadFile(path, nil)
 		if err != nil {
 			return nil, diag.From(err, diag.InputUnreadable)
 		}
-		applies := true
-		for _, line := range fileio.Lines(fileio.Text(data)) {
-			line = strings.TrimSpace(line)
-			if glob, isEntry := strings.CutPrefix(line, "allowlist_fun:"); isEntry && applies {
-				globs = append(globs, glob)
-			} else if strings.HasPrefix(line, "[") {
-				applies = doublestar.MatchUnvalidated(strings.Trim(line, "[]"), "llvmcov")
-			}
+		globs = append(globs, allowlistGlobs(fileio.Text(data))...)
+	}
+	return func(name string) bool {
+		return matchesRegex(name) ||
+			slices.ContainsFunc(o.names, func(part string) bool { return strings.Contains(name, part) }) ||
+			slices.ContainsFunc(globs, func(glob string) bool { return matchesGlob(glob, name) })
+	}, nil
+}
+
+// matchesGlob hides the slashes from the matcher, so that * also matches the path in the name of a static function.
+func matchesGlob(glob, name string) bool {
+	hideSlashes := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	return doublestar.MatchUnvalidated(hideSlashes(glob), hideSlashes(name))
+}
+
+// allowlistGlobs returns the globs of the "allowlist_fun:GLOB" lines. One file may serve several tools: a line
+// "[GLOB]" starts a section, which applies only if that glob matches "llvmcov".
+func allowlistGlobs(text string) []string {
+	var globs []string
+	sectionApplies := true
+	for _, line := range fileio.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			sectionApplies = doublestar.MatchUnvalidated(strings.Trim(line, "[]"), "llvmcov")
+		} else if glob, isEntry := strings.CutPrefix(line, "allowlist_fun:"); isEntry && sectionApplies {
+			globs = append(globs, glob)
 		}
 	}
-	return globs, nil
+	return globs
 }

@@ -6,42 +6,62 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
+// showOptions is the command line of "llvm-cov show".
 type showOptions struct {
 	*covOptions
+	// Show is filled partly by flags, and partly by settleView.
 	llvmcov.Show
-	folder, project, branches, watermark string
-	regions, best, created               bool
-	tabSize                              uint64
+
+	folder    string
+	project   string
+	watermark string
+	tabSize   uint64
+	// branches is "count", "percent" or empty.
+	branches       string
+	regions        bool
+	linesOrRegions bool
+	createdTime    bool
 }
 
 func newShowOptions() *showOptions {
-	o := &showOptions{covOptions: newCovOptions("Annotate source files"), created: true, tabSize: 2}
+	o := &showOptions{covOptions: newCovOptions("Annotate source files"), createdTime: true, tabSize: 2}
 	o.Instantiations = true
 	o.boolean(new(bool), "show-line-counts", "Show the count of each line (default)")
 	o.boolean(&o.regions, "show-regions", "Show the count of each region")
-	o.boolean(&o.best, "show-line-counts-or-regions", "Show the counts of lines, and of regions where those differ")
+	o.boolean(&o.linesOrRegions, "show-line-counts-or-regions",
+		"Show the counts of lines, and of regions where those differ")
 	o.choice(&o.branches, "show-branches", "count|percent", "Show both sides of each branch")
 	o.boolean(&o.MCDC, "show-mcdc", "Show the MC/DC test vectors of each decision")
 	o.boolean(&o.Expansions, "show-expansions", "Show the text of macros where they are used")
 	o.boolean(&o.Instantiations, "show-instantiations", "Show each instantiation of a template (default)")
 	o.boolean(&o.BinaryCounters, "binary-counters", "Show 1 for every count above 0")
 	o.boolean(new(bool), "show-directory-coverage", "Group the HTML index by folder, as it always is")
-	o.boolean(&o.created, "show-created-time", "Show when the profile was written (default)")
+	o.boolean(&o.createdTime, "show-created-time", "Show when the profile was written (default)")
 	o.text(&o.folder, "output-dir o", "<folder>", "Write a file for each source, and an index")
 	o.text(&o.project, "project-title", "<text>", "The title of each file in that folder")
-	o.text(&o.watermark, "coverage-watermark", "<high>,<low>", "The percentages at which the colours of HTML change")
+	o.text(&o.watermark, "coverage-watermark", "<high>,<low>",
+		"The percentages at which the colours of HTML change")
 	o.number(&o.tabSize, "tab-size", "The width of a tab in HTML")
 	return o
 }
 
-func (t *tool) show(args []string) (err error) {
+// settleView works out what to show from the flags that depend on each other.
+func (o *showOptions) settleView() {
+	// -show-regions alone replaces the counts of lines. As in LLVM, -show-line-counts keeps them whatever its value.
+	o.LineCounts = o.given["show-line-counts"] || !o.regions || o.linesOrRegions
+	o.RegionMarkers = o.regions || o.linesOrRegions
+	o.BranchCounts = o.branches == "count"
+	o.BranchPercents = o.branches == "percent"
+}
+
+// show is "llvm-cov show": the sources with their counts, as text or HTML, on standard output or in a folder.
+func (t *tool) show(args []string) error {
 	o := newShowOptions()
 	if err := t.parse(&o.flagSet, args); err != nil {
 		return err
@@ -49,46 +69,71 @@ func (t *tool) show(args []string) (err error) {
 	if o.format == "lcov" {
 		return errors.New("lcov format should be used with 'llvm-cov export'")
 	}
-	o.LineCounts, o.RegionMarkers = o.given["show-line-counts"] || !o.regions || o.best, o.regions || o.best
-	o.BranchCounts, o.BranchPercents, o.request.Names = o.branches == "count", o.branches == "percent", true
-	if o.Functions, err = o.filters.filter(t, o.given); err != nil {
-		return err
-	}
-	s, err := t.loadCoverage(o.covOptions)
+	o.settleView()
+	filter, err := o.filters.filter(t, o.given)
 	if err != nil {
 		return err
 	}
-	if len(o.sources.paths) > 0 && !o.sources.anyCovered {
-		s.Files = nil
+	o.Functions = filter
+
+	o.request.Names = true
+	selection, err := t.loadCoverage(o.covOptions)
+	if err != nil {
+		return err
 	}
-	s.Demangled = t.demangle(o.demangler, s.Program)
-	o.ReadSource = func(file uint32) ([]byte, bool) { return o.sources.read(t, s.Paths[file]) }
+	// If no binary has any of the named sources, report and export take all files, but show takes none.
+	if len(o.sources.paths) > 0 && !o.sources.anyCovered {
+		selection.Files = nil
+	}
+	selection.Demangled = t.demangle(o.demangler, selection.Program)
+	o.ReadSource = func(file uint32) ([]byte, bool) { return o.sources.read(t, selection.Paths[file]) }
+
 	switch {
 	case o.format == "html":
-		return t.showPages(o, s)
+		return t.showPages(o, selection)
 	case o.folder != "":
-		return t.showInFolder(o, s)
+		return t.showInFolder(o, selection)
 	}
-	return t.toStdout(func(w io.Writer) error { return llvmcov.WriteShow(t.ctx, w, s, &o.Show) })
+	return t.toStdout(func(w io.Writer) error { return llvmcov.WriteShow(t.ctx, w, selection, &o.Show) })
 }
 
-func (o *showOptions) createdLine() string {
-	if info, err := os.Stat(o.request.Profile); err == nil && o.created {
-		return "Created: " + info.ModTime().Format("2006-01-02 15:04")
-	}
-	return ""
-}
-
-func (t *tool) showInFolder(o *showOptions, s *llvmcov.Selection) error {
-	o.Title = slices.DeleteFunc([]string{o.project, "Coverage Report", o.createdLine()}, func(line string) bool { return line == "" })
+// showInFolder writes the table to index.txt, and each annotated source to coverage/PATH.txt.
+func (t *tool) showInFolder(o *showOptions, selection *llvmcov.Selection) error {
+	o.Title = o.titleLines()
 	err := fileio.WriteFile(filepath.Join(o.folder, "index.txt"), nil, func(w io.Writer) error {
-		defer fmt.Fprintf(w, "\nGenerated by llvm-cov -- llvm version %s", t.llvmVersion())
-		return llvmcov.WriteReport(t.ctx, w, s, o.columns, o.Functions)
+		if err := llvmcov.WriteReport(t.ctx, w, selection, o.columns, o.Functions); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(w, "\nGenerated by llvm-cov -- llvm version %s", t.llvmVersion())
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	return llvmcov.EachShown(t.ctx, s, &o.Show, func(file uint32, text []byte) error {
-		return fileio.WriteBytes(filepath.Join(o.folder, "coverage", srcpath.Confined(s.Paths[file])+".txt"), text)
+	return llvmcov.EachShown(t.ctx, selection, &o.Show, func(file uint32, text []byte) error {
+		name := srcpath.Confined(selection.Paths[file]) + ".txt"
+		return fileio.WriteBytes(filepath.Join(o.folder, "coverage", name), text)
 	})
+}
+
+// titleLines returns the heading of each text file in the folder.
+func (o *showOptions) titleLines() []string {
+	var lines []string
+	if o.project != "" {
+		lines = append(lines, o.project)
+	}
+	lines = append(lines, "Coverage Report")
+	if created := o.createdLine(); created != "" {
+		lines = append(lines, created)
+	}
+	return lines
+}
+
+// createdLine says when the profile was written. It is empty if that is not wanted, or the profile is no file.
+func (o *showOptions) createdLine() string {
+	info, err := os.Stat(o.request.Profile)
+	if err != nil || !o.createdTime {
+		return ""
+	}
+	return "Created: " + info.ModTime().Format("2006-01-02 15:04")
 }

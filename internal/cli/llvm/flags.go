@@ -2,58 +2,94 @@ package llvm
 
 import (
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// flag is one option. LLVM's syntax takes one dash or two, and never groups or glues.
+// flag is one option of a subcommand.
 type flag struct {
-	// names has the long name first.
+	// names has the long name first, and then its aliases. None has dashes in front.
 	names []string
-	// value describes the argument. A flag without one takes a value only after "=".
-	value, help string
-	set         func(text string) error
+	// placeholder stands for the value in the help, as "<file>" does. A flag without one is a switch, which takes a
+	// value only after "=".
+	placeholder string
+	help        string
+	// set checks and stores a value. It is called each time that the flag is given.
+	set func(text string) error
 }
 
+func (f *flag) needsValue() bool { return f.placeholder != "" }
+
+// flagSet is the syntax of one subcommand. The methods in this file declare its flags, and tool.parse sets them.
+// They take a flag's names in one string, as in "output o". A variable's value before parsing is its default.
 type flagSet struct {
-	usage, overview string
+	overview, usage string
 	flags           []flag
-	given           map[string]bool
-	// positional gets each argument that is no flag.
+	// positional is called with each argument that is no flag.
 	positional func(string)
-	// groupsLetters lets "-bc" stand for "-b -c", as gcov does.
+	// groupsLetters lets "-bc" stand for "-b -c", and "-odir" for "-o dir", as gcov does.
 	groupsLetters bool
+	// given has the long names of the flags that were on the command line.
+	given map[string]bool
 }
 
-func (s *flagSet) add(names, value, help string, set func(string) error) {
-	s.flags = append(s.flags, flag{strings.Fields(names), value, help, set})
+// add declares a flag of any kind.
+func (s *flagSet) add(names, placeholder, help string, set func(string) error) {
+	s.flags = append(s.flags, flag{names: strings.Fields(names), placeholder: placeholder, help: help, set: set})
 }
 
-func parseBool(text string) (bool, error) {
-	switch text {
-	case "", "true", "TRUE", "True", "1":
-		return true, nil
-	case "false", "FALSE", "False", "0":
-		return false, nil
+// find returns the flag with that name or alias, or nil.
+func (s *flagSet) find(name string) *flag {
+	for i := range s.flags {
+		if slices.Contains(s.flags[i].names, name) {
+			return &s.flags[i]
+		}
 	}
-	return false, fmt.Errorf("'%s' is invalid value for boolean argument! Try 0 or 1", text)
+	return nil
 }
 
+// boolean declares a switch, which "-name=false" turns off.
 func (s *flagSet) boolean(to *bool, names, help string) {
-	s.add(names, "", help, func(text string) (err error) { *to, err = parseBool(text); return err })
+	s.add(names, "", help, func(text string) error {
+		switch text {
+		case "", "true", "TRUE", "True", "1":
+			*to = true
+		case "false", "FALSE", "False", "0":
+			*to = false
+		default:
+			return fmt.Errorf("'%s' is invalid value for boolean argument! Try 0 or 1", text)
+		}
+		return nil
+	})
 }
 
-func (s *flagSet) text(to *string, names, value, help string) {
-	s.add(names, value, help, func(text string) error { *to = text; return nil })
+// text declares a flag that takes any text. The last one given wins.
+func (s *flagSet) text(to *string, names, placeholder, help string) {
+	s.add(names, placeholder, help, func(text string) error {
+		*to = text
+		return nil
+	})
 }
 
-func (s *flagSet) list(to *[]string, names, value, help string) {
-	s.add(names, value, help, func(text string) error { *to = append(*to, text); return nil })
+// list declares a flag that may be repeated, and collects its values in order.
+func (s *flagSet) list(to *[]string, names, placeholder, help string) {
+	s.add(names, placeholder, help, func(text string) error {
+		*to = append(*to, text)
+		return nil
+	})
 }
 
+// number declares a flag that takes an unsigned integer.
+func (s *flagSet) number(to *uint64, names, help string) {
+	s.add(names, "<uint>", help, func(text string) (err error) {
+		*to, err = parseNumber(text)
+		return err
+	})
+}
+
+// parseNumber reads an unsigned integer, whose prefix may give its base, as in 0x10.
 func parseNumber(text string) (uint64, error) {
 	n, err := strconv.ParseUint(text, 0, 64)
 	if err != nil {
@@ -62,41 +98,43 @@ func parseNumber(text string) (uint64, error) {
 	return n, nil
 }
 
-func (s *flagSet) number(to *uint64, names, help string) {
-	s.add(names, "<uint>", help, func(text string) (err error) { *to, err = parseNumber(text); return err })
-}
-
+// decimal declares a flag that takes a floating-point number.
 func (s *flagSet) decimal(to *float64, names, help string) {
-	s.add(names, "<number>", help, func(text string) (err error) {
-		if *to, err = strconv.ParseFloat(text, 64); err != nil {
+	s.add(names, "<number>", help, func(text string) error {
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
 			return fmt.Errorf("'%s' value invalid for floating point argument", text)
 		}
+		*to = value
 		return nil
 	})
 }
 
+// choice declares a flag that takes one of the words in choices, which are joined as in "text|html".
 func (s *flagSet) choice(to *string, names, choices, help string) {
 	s.add(names, choices, help, func(text string) error {
-		if *to = text; !slices.Contains(strings.Split(choices, "|"), text) {
+		if !slices.Contains(strings.Split(choices, "|"), text) {
 			return fmt.Errorf("'%s' is not one of %s", text, choices)
 		}
+		*to = text
 		return nil
 	})
 }
 
-// oneOf adds flags that each choose themselves.
-func (s *flagSet) oneOf(to *string, help map[string]string) {
-	for name, text := range help {
-		s.add(name, "", text, func(value string) error {
-			if *to = name; value != "" {
+// oneOf declares switches that exclude each other, such as -text and -binary. The name of the last one given is stored.
+func (s *flagSet) oneOf(to *string, helpByName map[string]string) {
+	for name, help := range helpByName {
+		s.add(name, "", help, func(value string) error {
+			if value != "" {
 				return fmt.Errorf("does not allow a value! '%s' specified", value)
 			}
+			*to = name
 			return nil
 		})
 	}
 }
 
-// threads adds -j. No result depends on it.
+// threads declares -j, which can only lower the number of workers. No result depends on it.
 func (s *flagSet) threads() {
 	s.add("num-threads j", "<uint>", "Use at most this many threads", func(text string) error {
 		n, err := parseNumber(text)
@@ -107,81 +145,20 @@ func (s *flagSet) threads() {
 	})
 }
 
-func (s *flagSet) find(name string) *flag {
-	if at := slices.IndexFunc(s.flags, func(f flag) bool { return slices.Contains(f.names, name) }); at >= 0 {
-		return &s.flags[at]
+// Some flags of llvm-profdata change no result for instrumentation profiles, in LLVM either. Scripts pass them
+// whatever the kind of profile, so they are accepted, and the help says this of them.
+const inertHelp = "Has no effect on instrumentation profiles"
+
+// inertSwitches declares such flags that take no value.
+func (s *flagSet) inertSwitches(names ...string) {
+	for _, name := range names {
+		s.boolean(new(bool), name, inertHelp)
 	}
-	return nil
 }
 
-// parse returns errAnswered after printing help or the version.
-func (t *tool) parse(s *flagSet, args []string) error {
-	args, err := expandResponseFiles(args)
-	if err != nil {
-		return err
-	}
-	s.given = map[string]bool{}
-	for onlyPositionals := false; len(args) > 0; {
-		arg := args[0]
-		args = args[1:]
-		name, value, hasValue := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(arg, "-"), "-"), "=")
-		f := s.find(name)
-		switch {
-		case onlyPositionals || arg == "-" || !strings.HasPrefix(arg, "-"):
-			s.positional(arg)
-			continue
-		case arg == "--":
-			onlyPositionals = true
-			continue
-		case f != nil:
-		case isHelp(name):
-			s.printHelp(t.Out, t.name)
-			return errAnswered
-		case name == "version":
-			return t.printVersion()
-		case s.groupsLetters && len(name) > 1 && arg[1] != '-' && s.find(name[:1]) != nil:
-			if f = s.find(name[:1]); f.value != "" {
-				value, hasValue = arg[2:], true
-			} else {
-				args, value = append([]string{"-" + arg[2:]}, args...), ""
-			}
-		default:
-			return fmt.Errorf("%s: Unknown command line argument; try '%s --help'", arg, t.name)
-		}
-		if f.value != "" && !hasValue {
-			if len(args) == 0 {
-				return fmt.Errorf("for the --%s option: requires a value", f.names[0])
-			}
-			value, args = args[0], args[1:]
-		}
-		if err := f.set(value); err != nil {
-			return fmt.Errorf("for the --%s option: %w", f.names[0], err)
-		}
-		s.given[f.names[0]] = true
-	}
-	return nil
-}
-
-func isHelp(name string) bool {
-	return slices.Contains([]string{"h", "help", "help-hidden", "help-list", "help-list-hidden"}, name)
-}
-
-func (s *flagSet) printHelp(out io.Writer, program string) {
-	fmt.Fprintf(out, "OVERVIEW: %s\n\nUSAGE: %s %s\n\nOPTIONS:\n\n", s.overview, program, s.usage)
-	all := append(slices.Clone(s.flags), flag{names: []string{"help"}, help: "Display available options"}, flag{names: []string{"version"}, help: "Display the version of this program"})
-	slices.SortFunc(all, func(a, b flag) int { return strings.Compare(a.names[0], b.names[0]) })
-	for _, f := range all {
-		for i, name := range f.names {
-			spelling, help := "--"+name, f.help
-			if len(name) == 1 {
-				spelling = spelling[1:]
-			}
-			if i > 0 {
-				help = "Alias for --" + f.names[0]
-			} else if f.value != "" {
-				spelling += "=" + f.value
-			}
-			fmt.Fprintf(out, "  %-40s - %s\n", spelling, help)
-		}
+// inertValues declares such flags that take a value.
+func (s *flagSet) inertValues(names ...string) {
+	for _, name := range names {
+		s.text(new(string), name, "<value>", inertHelp)
 	}
 }

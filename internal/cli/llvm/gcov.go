@@ -19,18 +19,34 @@ import (
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
+// gcovOptions is the command line of gcov, or of "llvm-cov gcov".
 type gcovOptions struct {
 	flagSet
 	gcovtext.Writer
-	files                                         []string
-	objects, prefix, notes, data                  string
-	functions, intermediate, noOutput, toStdout   bool
-	longNames, keepPaths, hashNames, onlyRelative bool
+	files []string
+
+	// Where the inputs are.
+	objects, notes, data string
+
+	// What to write.
+	functions    bool
+	intermediate bool
+	noOutput     bool
+	toStdout     bool
+	onlyRelative bool
+
+	// How to name the sources and the outputs.
+	prefix    string
+	longNames bool
+	keepPaths bool
+	hashNames bool
 }
 
 func newGcovOptions() *gcovOptions {
 	o := new(gcovOptions)
-	o.overview, o.usage, o.groupsLetters = "LLVM code coverage tool, for the files of clang and of GCC", "[options] <source, .gcno or .gcda>...", true
+	o.overview = "LLVM code coverage tool, for the files of clang and of GCC"
+	o.usage = "[options] <source, .gcno or .gcda>..."
+	o.groupsLetters = true
 	o.positional = func(arg string) { o.files = append(o.files, arg) }
 	o.boolean(&o.AllBlocks, "all-blocks a", "Show each basic block")
 	o.boolean(&o.Branches, "branch-probabilities b", "Show branches")
@@ -52,7 +68,8 @@ func newGcovOptions() *gcovOptions {
 	return o
 }
 
-func (t *tool) gcov(args []string) (err error) {
+// gcov reports on each argument in turn. A bad input fails the command, but only after the others are done.
+func (t *tool) gcov(args []string) error {
 	o := newGcovOptions()
 	if err := t.parse(&o.flagSet, args); err != nil {
 		return err
@@ -60,68 +77,96 @@ func (t *tool) gcov(args []string) (err error) {
 	if len(o.files) == 0 {
 		return errors.New("no source file, .gcno or .gcda specified")
 	}
+	var outcome error
 	for _, file := range o.files {
-		if failed := t.toStdout(func(w io.Writer) error { return t.gcovOne(w, o, file) }); failed == errExplained {
-			err = failed
-		} else if failed != nil {
-			return failed
+		err := t.toStdout(func(w io.Writer) error { return t.gcovUnit(w, o, file) })
+		if err == errExplained {
+			outcome = err
+		} else if err != nil {
+			return err
 		}
 	}
-	return err
+	return outcome
 }
 
-func (o *gcovOptions) inputsOf(file string) (notes, data string) {
-	stem := strings.TrimSuffix(file, filepath.Ext(file))
-	if info, err := os.Stat(o.objects); err == nil && info.IsDir() {
+// gcovInputs is the files of one compilation unit.
+type gcovInputs struct {
+	// argument is how the command line names the unit.
+	argument    string
+	notes, data string
+}
+
+// inputsOf finds the notes and the data for an argument. They lie beside it, unless -o, -gcno or -gcda say otherwise.
+func (o *gcovOptions) inputsOf(argument string) gcovInputs {
+	stem := withoutExtension(argument)
+	if isFolder(o.objects) {
 		stem = strings.TrimSuffix(o.objects, "/") + "/" + filepath.Base(stem)
 	} else if o.objects != "" {
-		stem = strings.TrimSuffix(o.objects, filepath.Ext(o.objects))
+		stem = withoutExtension(o.objects)
 	}
-	return cmp.Or(o.notes, stem+".gcno"), cmp.Or(o.data, stem+".gcda")
+	return gcovInputs{argument: argument, notes: cmp.Or(o.notes, stem+".gcno"), data: cmp.Or(o.data, stem+".gcda")}
 }
 
-func (t *tool) gcovOne(out io.Writer, o *gcovOptions, file string) error {
-	notes, data := o.inputsOf(file)
-	present := []string{data}
-	if _, err := os.Stat(data); errors.Is(err, os.ErrNotExist) {
-		present, data = nil, "-"
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// gcovUnit prints the summaries of one compilation unit to out, and writes its .gcov files.
+func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
+	inputs := o.inputsOf(argument)
+	dataFiles := []string{inputs.data}
+	if _, err := os.Stat(inputs.data); errors.Is(err, os.ErrNotExist) {
+		// The unit never ran. Its counts are 0, and the header of each output has a dash for the data.
+		dataFiles = nil
+		inputs.data = "-"
 	}
-	unit, problems := engine.ReadGcov(notes, present)
+	unit, problems := engine.ReadGcov(inputs.notes, dataFiles)
 	if err := t.explain(problems); err != nil {
 		return err
 	}
 	o.Unit = unit
 	sources := unit.Sources()
-	for i := 0; o.functions && !o.toStdout && i < len(unit.Functions); i++ {
-		o.FunctionSummary(out, unit.Functions[i])
+	if o.functions && !o.toStdout {
+		for _, function := range unit.Functions {
+			o.FunctionSummary(out, function)
+		}
 	}
+
 	var intermediate bytes.Buffer
 	for i := range sources {
 		source := &sources[i]
-		name, _ := srcpath.Below(cmp.Or(o.prefix, "\x00"), source.Name)
+		// GCC's gcov passes over a source without code, and LLVM's lists it.
 		if !unit.FromClang && len(source.Lines) == 0 {
 			continue
 		}
 		if o.intermediate {
 			o.Intermediate(&intermediate, source)
 		}
-		if o.onlyRelative && filepath.IsAbs(name) {
-			continue
-		}
-		if err := t.gcovSource(out, o, source, [3]string{name, notes, data}, o.outputName(source.Name, file)); err != nil {
+		if err := t.gcovSource(out, o, source, inputs); err != nil {
 			return err
 		}
 	}
 	if o.intermediate && !o.noOutput {
-		return fileio.WriteBytes(filepath.Base(file)+".gcov", intermediate.Bytes())
+		return fileio.WriteBytes(filepath.Base(argument)+".gcov", intermediate.Bytes())
 	}
 	return nil
 }
 
-func (t *tool) gcovSource(out io.Writer, o *gcovOptions, source *gcov.Source, header [3]string, output string) error {
+// gcovSource prints the summary of one source, and writes its annotated text, as far as the flags want them.
+func (t *tool) gcovSource(out io.Writer, o *gcovOptions, source *gcov.Source, inputs gcovInputs) error {
+	shownName := o.shownName(source.Name)
+	if o.onlyRelative && filepath.IsAbs(shownName) {
+		return nil
+	}
 	annotates := !o.noOutput && !o.intermediate
+	output := "-"
 	if !o.toStdout {
-		if o.FileSummary(out, source, header[0]); annotates {
+		output = o.outputName(source.Name, inputs.argument)
+		o.FileSummary(out, source, shownName)
+		if annotates {
 			fmt.Fprintf(out, "Creating '%s'\n", output)
 		}
 		fmt.Fprintln(out)
@@ -129,25 +174,42 @@ func (t *tool) gcovSource(out io.Writer, o *gcovOptions, source *gcov.Source, he
 	if !annotates {
 		return nil
 	}
-	text, err := fileio.ReadRegular(source.Name, nil)
-	if err != nil {
-		fmt.Fprintf(t.Err, "%s: No such file or directory\n", diag.Printable(source.Name))
-	}
-	// A carriage return stays part of its line.
-	lines := strings.Split(string(text), "\n")
-	if lines[len(lines)-1] == "" {
-		lines = lines[:len(lines)-1]
-	}
-	if o.toStdout {
-		output = "-"
-	}
-	return fileio.WriteFile(output, out, func(w io.Writer) error { o.Annotate(w, source, header, lines); return nil })
+
+	lines := t.gcovSourceLines(source.Name)
+	return fileio.WriteFile(output, out, func(w io.Writer) error {
+		o.Annotate(w, source, [3]string{shownName, inputs.notes, inputs.data}, lines)
+		return nil
+	})
 }
 
-func (o *gcovOptions) outputName(source, main string) string {
+// gcovSourceLines returns the lines of a source, each with its carriage return if it has one. If the source cannot be
+// read, it says so and returns none.
+func (t *tool) gcovSourceLines(path string) []string {
+	text, err := fileio.ReadRegular(path, nil)
+	if err != nil {
+		fmt.Fprintf(t.Err, "%s: No such file or directory\n", diag.Printable(path))
+	}
+	lines := strings.Split(string(text), "\n")
+	if last := len(lines) - 1; lines[last] == "" {
+		return lines[:last]
+	}
+	return lines
+}
+
+// shownName returns the path of a source without the folder of -s.
+func (o *gcovOptions) shownName(source string) string {
+	if o.prefix == "" {
+		return source
+	}
+	name, _ := srcpath.Below(o.prefix, source)
+	return name
+}
+
+// outputName returns the name of the .gcov file for a source of the unit that an argument names.
+func (o *gcovOptions) outputName(source, argument string) string {
 	name := o.flatName(source)
-	if o.longNames && source != main {
-		name = o.flatName(main) + "##" + name
+	if o.longNames && source != argument {
+		name = o.flatName(argument) + "##" + name
 	}
 	if o.hashNames {
 		name += fmt.Sprintf("##%x", md5.Sum([]byte(source)))
@@ -155,18 +217,20 @@ func (o *gcovOptions) outputName(source, main string) string {
 	return name + ".gcov"
 }
 
-// flatName has no folders in it: they are dropped, or joined by # with ^ for each step up.
+// flatName turns a path into a file name: "../src/a.c" gives "a.c" or, under -p, "^#src#a.c".
 func (o *gcovOptions) flatName(path string) string {
 	parts := strings.Split(filepath.ToSlash(path), "/")
+	folders, base := parts[:len(parts)-1], parts[len(parts)-1]
+	if !o.keepPaths {
+		return base
+	}
 	var name string
-	for _, folder := range parts[:len(parts)-1] {
-		switch {
-		case !o.keepPaths || folder == ".":
-		case folder == "..":
+	for _, folder := range folders {
+		if folder == ".." {
 			name += "^#"
-		default:
+		} else if folder != "." {
 			name += folder + "#"
 		}
 	}
-	return name + parts[len(parts)-1]
+	return name + base
 }

@@ -8,12 +8,14 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 )
 
-// llvmWords has what LLVM says for each kind of problem, since clients match it.
+// llvmWords returns what LLVM says for a problem, or nothing if it has no message for it. Clients search standard
+// error for these words, so they must not change.
 func llvmWords(d *diag.Diagnostic) string {
 	switch d.Code {
 	case diag.NoMapping:
 		return "no coverage data found"
 	case diag.InputUnreadable, diag.OutputUnwritable:
+		// The message is the system's, which Go starts with a small letter and the C library with a capital.
 		return strings.ToUpper(d.Message[:1]) + d.Message[1:]
 	case diag.InputUnknown:
 		return "unrecognized instrumentation profile encoding format"
@@ -45,31 +47,16 @@ func llvmWords(d *diag.Diagnostic) string {
 	return ""
 }
 
-func (t *tool) warnf(format string, args ...any) {
-	fmt.Fprintf(t.Err, "warning: %s\n", diag.Printable(fmt.Sprintf(format, args...)))
-}
-
-// explain prints LLVM's words and then the real causes. It fails if one is an error.
+// explain prints each problem in LLVM's words, and then all of them in profcov's, which give the real causes.
+// It returns errExplained if one is an error, and the context's error if the run was interrupted.
 func (t *tool) explain(problems diag.List) error {
-	if t.ctx.Err() != nil {
-		return t.ctx.Err()
+	if err := t.ctx.Err(); err != nil {
+		return err
 	}
-	for _, d := range problems {
-		words, where := llvmWords(d), ""
-		switch {
-		case d.Code == diag.FunctionStale:
-			t.warnf("%d functions have mismatched data", d.Occurrences)
-			continue
-		case words == "" || d.Code == diag.RecordsCollected && !d.Lossy:
-			continue
-		case strings.HasPrefix(t.name, "llvm-cov") && t.name != "llvm-cov gcov" && d.Severity == diag.Error && d.Code != diag.OutputUnwritable:
-			where = fmt.Sprintf("failed to load coverage: '%s': ", d.File)
-		case d.File != "":
-			where = d.File + ": "
-		}
-		fmt.Fprintf(t.Err, "%s: %s\n", d.Severity, diag.Printable(where+words))
+	for _, problem := range problems {
+		t.sayAsLLVM(problem)
 	}
-	// LLVM's words say all there is to say of a missing file.
+	// LLVM's words say all there is to say of a file that cannot be opened.
 	t.Print(slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
 		return d.Code == diag.InputUnreadable || d.Code == diag.OutputUnwritable
 	}))
@@ -77,4 +64,46 @@ func (t *tool) explain(problems diag.List) error {
 		return errExplained
 	}
 	return nil
+}
+
+// sayAsLLVM prints the line that LLVM would print for a problem, if there is one.
+func (t *tool) sayAsLLVM(d *diag.Diagnostic) {
+	if d.Code == diag.FunctionStale {
+		t.warnf("%d functions have mismatched data", d.Occurrences)
+		return
+	}
+	words := llvmWords(d)
+	isFullyRecovered := d.Code == diag.RecordsCollected && !d.Lossy
+	if words == "" || isFullyRecovered {
+		return
+	}
+	fmt.Fprintf(t.Err, "%s: %s\n", d.Severity, diag.Printable(t.llvmPrefix(d)+words))
+}
+
+// llvmPrefix returns what LLVM puts before the words of a problem to say where it is.
+func (t *tool) llvmPrefix(d *diag.Diagnostic) string {
+	loadsCoverage := strings.HasPrefix(t.name, "llvm-cov") && t.name != "llvm-cov gcov"
+	switch {
+	case loadsCoverage && d.Severity == diag.Error && d.Code != diag.OutputUnwritable:
+		return fmt.Sprintf("failed to load coverage: '%s': ", d.File)
+	case d.File != "":
+		return d.File + ": "
+	}
+	return ""
+}
+
+func (t *tool) warnf(format string, args ...any) {
+	fmt.Fprintf(t.Err, "warning: %s\n", diag.Printable(fmt.Sprintf(format, args...)))
+}
+
+// sayUnread prints why a source cannot be read. As in LLVM, the command goes on. Workers may call it at once.
+func (t *tool) sayUnread(err error) {
+	t.stderrLock.Lock()
+	defer t.stderrLock.Unlock()
+	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(diag.From(err, diag.SourceMissing).Error()))
+}
+
+// unsupported returns the error for a feature of LLVM's tools that profcov lacks.
+func unsupported(what string) error {
+	return diag.Errorf(diag.Unsupported, "profcov does not support %s", what).WithFix("use LLVM's own tool for this")
 }

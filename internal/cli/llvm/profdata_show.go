@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,22 +14,34 @@ import (
 	"github.com/profcov/profcov/internal/render/llvmprof"
 )
 
+// profileShowOptions is the command line of "llvm-profdata show".
 type profileShowOptions struct {
 	flagSet
-	symbolList bool
 	llvmprof.Show
-	paths                                       []string
-	output, kind, format, debugInfo, heapBinary string
-	json                                        bool
+	paths  []string
+	output string
+	kind   string
+	format string
+	json   bool
+
+	heapBinary string
+	debugInfo  string
+	symbolList bool
 }
 
 func newProfileShowOptions() *profileShowOptions {
 	o := &profileShowOptions{output: "-", format: "text"}
-	o.overview, o.usage = "Describe a profile", "[options] <file>"
+	o.overview = "Describe a profile"
+	o.usage = "[options] <file>"
 	o.positional = func(arg string) { o.paths = append(o.paths, arg) }
 	o.text(&o.output, "output o", "<file>", "The output file")
-	o.oneOf(&o.kind, map[string]string{"instr": "Show an instrumentation profile (default)", "memory": "Show a heap profile", "sample": "Not supported"})
+	o.oneOf(&o.kind, map[string]string{
+		"instr":  "Show an instrumentation profile (default)",
+		"memory": "Show a heap profile",
+		"sample": "Not supported",
+	})
 	o.text(&o.heapBinary, "profiled-binary", "<file>", "The binary that wrote a raw heap profile")
+
 	o.boolean(&o.AllFunctions, "all-functions", "Show every function")
 	o.text(&o.Function, "function", "<text>", "Show the functions whose names hold this")
 	o.boolean(&o.Counts, "counts", "Show their counters")
@@ -42,18 +53,12 @@ func newProfileShowOptions() *profileShowOptions {
 	o.boolean(&o.Covered, "covered", "List only the names of the functions that ran")
 	o.number(&o.Cutoff, "value-cutoff", "Leave out the functions whose counts are all below this")
 	o.boolean(&o.OnlyBelowCutoff, "list-below-cutoff", "List only those functions")
+
 	o.number(&o.Top, "topn", "List this many functions with the largest counts")
 	o.boolean(&o.HotFunctions, "hot-func-list", "List the hot functions")
 	o.boolean(&o.DetailedSummary, "detailed-summary", "Show the thresholds of hotness")
-	o.add("detailed-summary-cutoffs", "<800000,...>", "Their shares of all counts, in millionths", func(text string) error {
-		for word := range strings.SplitSeq(text, ",") {
-			cutoff, err := parseNumber(word)
-			if o.SummaryCutoffs = append(o.SummaryCutoffs, cutoff); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	o.add("detailed-summary-cutoffs", "<800000,...>", "Their shares of all counts, in millionths", o.addCutoffs)
+
 	o.boolean(&o.BuildIDs, "binary-ids", "Show the build IDs")
 	o.boolean(&o.Version, "profile-version", "Show the version of the format")
 	o.boolean(&o.Traces, "temporal-profile-traces", "Show the temporal traces")
@@ -61,10 +66,24 @@ func newProfileShowOptions() *profileShowOptions {
 	o.choice(&o.format, "show-format", "text|json|yaml", "The output format, where there is a choice")
 	o.boolean(&o.json, "json", "The same as --show-format=json")
 	o.boolean(&o.symbolList, "show-prof-sym-list", "With -debug-info, list the names of the functions")
-	o.withoutEffect("show-sec-info-only", "max-debug-info-correlation-warnings")
+	o.inertSwitches("show-sec-info-only")
+	o.inertValues("max-debug-info-correlation-warnings")
 	return o
 }
 
+// addCutoffs takes a list of numbers with commas between them.
+func (o *profileShowOptions) addCutoffs(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		cutoff, err := parseNumber(word)
+		if err != nil {
+			return err
+		}
+		o.SummaryCutoffs = append(o.SummaryCutoffs, cutoff)
+	}
+	return nil
+}
+
+// showProfile is "llvm-profdata show". It describes a profile of counts, a heap profile, or debug information.
 func (t *tool) showProfile(args []string) error {
 	o := newProfileShowOptions()
 	if err := t.parse(&o.flagSet, args); err != nil {
@@ -95,70 +114,55 @@ func (t *tool) showProfile(args []string) error {
 	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return llvmprof.WriteShow(w, file, &o.Show) })
 }
 
+// showHeap writes a heap profile as YAML.
 func (t *tool) showHeap(o *profileShowOptions) error {
 	heap, problems := engine.ReadHeap(t.ctx, o.paths[0], o.heapBinary, t.In)
 	if err := t.explain(problems); err != nil {
 		return err
 	}
-	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return memprof.WriteYAML(w, heap.Profile, heap.Names) })
+	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error {
+		return memprof.WriteYAML(w, heap.Profile, heap.Names)
+	})
 }
 
+// showProbes describes the records that -profile-correlate=debug-info put into debug information.
 func (t *tool) showProbes(o *profileShowOptions) error {
-	paths, _ := fileio.ListAsStored(inBundle(o.debugInfo))
-	all, err := engine.ReadProbes(append(paths, o.debugInfo)[0])
+	// If nothing is found, reading the path as it was given fails with the reason.
+	path := o.debugInfo
+	if files, _ := fileio.ListAsStored(inBundle(path)); len(files) > 0 {
+		path = files[0]
+	}
+	probes, err := engine.ReadProbes(path)
 	if err != nil {
 		return err
 	}
+	if o.format == "yaml" {
+		return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error { return llvmprof.WriteProbes(w, probes) })
+	}
+
+	var nameLines []string
+	for _, probe := range probes {
+		nameLines = append(nameLines, probe.Name+"\n")
+	}
+	slices.Sort(nameLines)
+	nameLines = slices.Compact(nameLines)
 	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error {
-		if o.format == "yaml" {
-			return llvmprof.WriteProbes(w, all)
-		}
-		var names []string
-		for _, p := range all {
-			names = append(names, p.Name+"\n")
-		}
-		names = slices.Compact(slices.Sorted(slices.Values(names)))
 		if o.symbolList {
-			fmt.Fprint(w, strings.Join(names, ""))
+			fmt.Fprint(w, strings.Join(nameLines, ""))
 		}
 		if o.DetailedSummary {
-			fmt.Fprintf(w, "Counters section size: 0x%X bytes\n", all[0].SectionSize)
+			fmt.Fprintf(w, "Counters section size: 0x%X bytes\n", probes[0].SectionSize)
 		}
-		_, err := fmt.Fprintf(w, "Found %d functions\n", len(names))
+		_, err := fmt.Fprintf(w, "Found %d functions\n", len(nameLines))
 		return err
 	})
 }
 
+// readProfile reads a profile with its records in the order of the file, and prints its problems.
 func (t *tool) readProfile(path string) (*llvmprof.File, error) {
 	parts, names, problems := engine.ReadAsStored(t.ctx, path, t.In)
-	return &llvmprof.File{Path: path, Parts: parts, Names: names}, t.explain(problems)
-}
-
-func (t *tool) overlap(args []string) error {
-	var paths []string
-	output, kind, o := "-", "", llvmprof.Overlap{Cutoff: math.MaxUint64}
-	s := flagSet{overview: "Say how alike two profiles are", usage: "[options] <base profile> <test profile>", positional: func(arg string) { paths = append(paths, arg) }}
-	s.text(&output, "output o", "<file>", "The output file")
-	s.oneOf(&kind, map[string]string{"instr": "Compare instrumentation profiles (default)", "sample": "Not supported"})
-	s.boolean(&o.ContextSensitive, "cs", "Compare the context-sensitive records")
-	s.text(&o.Function, "function", "<text>", "Also compare each function whose name holds this")
-	s.number(&o.Cutoff, "value-cutoff", "Also compare each function that has a count of at least this")
-	s.withoutEffect("", "similarity-cutoff")
-	switch err := t.parse(&s, args); {
-	case err != nil:
-		return err
-	case kind == "sample":
-		return unsupported("sample profiles")
-	case len(paths) != 2:
-		return errors.New("two profiles are required")
+	if err := t.explain(problems); err != nil {
+		return nil, err
 	}
-	base, err := t.readProfile(paths[0])
-	if err != nil {
-		return err
-	}
-	test, err := t.readProfile(paths[1])
-	if err != nil {
-		return err
-	}
-	return fileio.WriteFile(output, t.Out, func(w io.Writer) error { return llvmprof.WriteOverlap(w, t.Err, base, test, &o) })
+	return &llvmprof.File{Path: path, Parts: parts, Names: names}, nil
 }

@@ -3,18 +3,30 @@ package llvm
 import "testing"
 
 func TestRegexIsPOSIX(t *testing.T) {
-	for _, c := range []struct {
+	for _, test := range []struct {
 		pattern, text string
 		matches       bool
 	}{
-		{`\w`, "a", false}, {`\w`, "w", true}, {`a\-b\.c($|/)`, "a-b.c/", true}, {`[\.]`, `\`, true},
-		{`[[:digit:]]{2}`, "a12", true}, {`[]a]`, "]", true}, {`a{x`, "a{x", true}, {`é`, "café", true},
+		{pattern: `\w`, text: "a", matches: false},
+		{pattern: `\w`, text: "w", matches: true},
+		{pattern: `a\-b\.c($|/)`, text: "a-b.c/", matches: true},
+		{pattern: `[\.]`, text: `\`, matches: true},
+		{pattern: `[[:digit:]]{2}`, text: "a12", matches: true},
+		{pattern: `[]a]`, text: "]", matches: true},
+		{pattern: `a{x`, text: "a{x", matches: true},
+		{pattern: `é`, text: "café", matches: true},
 	} {
-		if re, err := compileRegex(c.pattern); err != nil || re.MatchString(c.text) != c.matches {
-			t.Errorf("%s on %q: want %t, error %v", c.pattern, c.text, c.matches, err)
+		re, err := compileRegex(test.pattern)
+		if err != nil {
+			t.Errorf("%s: %v", test.pattern, err)
+		} else if got := re.MatchString(test.text); got != test.matches {
+			t.Errorf("%s on %q: got %t, want %t", test.pattern, test.text, got, test.matches)
 		}
 	}
-	for _, invalid := range []string{"", "a|", "(|a)", "*a", "a+?", "(?i)a", "[a", "("} {
+}
+
+func TestRegexRefusesWhatLLVMRefuses(t *testing.T) {
+	for _, invalid := range []string{"", "a|", "(|a)", "(a|)", "*a", "^*", "a+?", "(?i)a", "[a", "("} {
 		if _, err := compileRegex(invalid); err == nil {
 			t.Errorf("%q is accepted", invalid)
 		}

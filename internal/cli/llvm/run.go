@@ -1,4 +1,9 @@
-// Package llvm is the command lines of llvm-cov and llvm-profdata.
+// Package llvm is the command lines of llvm-cov, llvm-profdata and gcov, by which profcov stands in for them.
+//
+// Scripts and build tools depend on those tools' flags, standard output, exit status and words of failure, so these
+// follow LLVM 22 and are not ours to improve. The package parses and prints; the counting is done below it.
+//
+// Each subcommand has an options type, a constructor that declares its flags, and a method of tool that runs it.
 package llvm
 
 import (
@@ -6,44 +11,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
-	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/fileio"
 )
 
 var (
-	// errAnswered ends a command that only had to print its help or version.
+	// errAnswered ends, with success, a command that only had to print something, such as its help.
 	errAnswered = errors.New("answered")
-	// errExplained ends a command that has said why it fails.
+	// errExplained ends a command that has already said why it fails.
 	errExplained = errors.New("explained")
 )
 
-// tool is one run of a drop-in command.
+// tool is one run of a drop-in command. Run owns it; workers use it only through sayUnread.
 type tool struct {
 	*console.Console
-	ctx  context.Context
+	ctx context.Context
+	// name starts each error message. It is "llvm-cov" at first, and "llvm-cov show" once the subcommand is known.
 	name string
-	// release is 0 unless the user chose one.
+	// release is the LLVM release that the user chose to act as, or 0.
 	release int
-	// saying is held by a worker that writes to standard error.
-	saying sync.Mutex
+	// stderrLock is held by a worker while it writes to standard error.
+	stderrLock sync.Mutex
 }
 
-// Tool recognises a program name, and returns the tool that it stands for and its "-NN" suffix.
+// Tool reports whether a program's path names one of the tools. If so, it returns the tool and the LLVM release
+// in the name, which may be empty: "bin/llvm-cov-19.exe" gives "llvm-cov" and "19".
 func Tool(program string) (name, release string, isTool bool) {
-	name = strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
-	if at := strings.LastIndexByte(name, '-'); at >= 0 && at+1 < len(name) && strings.Trim(name[at+1:], "0123456789") == "" {
-		name, release = name[:at], name[at+1:]
-	}
+	base := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
+	name, release = cutRelease(base)
 	if strings.HasSuffix(name, "gcov") {
-		// The suffix of gcov-12 is GCC's release.
+		// The suffix of gcov-12 is GCC's release, which says nothing about LLVM.
 		return "gcov", "", true
 	}
 	return name, release, name == "llvm-cov" || name == "llvm-profdata"
@@ -53,103 +57,111 @@ func Tool(program string) (name, release string, isTool bool) {
 func Run(ctx context.Context, c *console.Console, args []string) int {
 	name, release, _ := Tool(args[0])
 	t := &tool{Console: c, ctx: ctx, name: name}
-	err := t.chooseRelease(cmp.Or(release, c.Getenv("PROFCOV_LLVM")))
-	if err == nil {
-		err = t.dispatch(args[1:])
+	if err := t.chooseRelease(cmp.Or(release, c.Getenv("PROFCOV_LLVM"))); err != nil {
+		return t.finish(err)
 	}
+	return t.finish(t.dispatch(args[1:]))
+}
+
+// finish prints a command's error, unless that has been done, and returns the exit status for it.
+func (t *tool) finish(err error) int {
 	problem, isProblem := errors.AsType[*diag.Diagnostic](err)
 	switch {
 	case err == nil || err == errAnswered:
 		return 0
-	case ctx.Err() != nil:
+	case t.ctx.Err() != nil:
 		return console.ExitInterrupted
 	case errors.Is(err, syscall.EPIPE):
 		return console.ExitPipeClosed
 	case isProblem:
 		t.explain(diag.List{problem})
 	case err != errExplained:
-		fmt.Fprintf(c.Err, "%s: error: %s\n", t.name, diag.Printable(err.Error()))
+		fmt.Fprintf(t.Err, "%s: error: %s\n", t.name, diag.Printable(err.Error()))
 	}
 	return 1
 }
 
-func (t *tool) chooseRelease(text string) (err error) {
-	if text == "" {
-		return nil
-	}
-	if t.release, err = strconv.Atoi(text); err != nil || !profdata.IsRelease(t.release) {
-		return fmt.Errorf("PROFCOV_LLVM and the suffix of the program's name take a release from %d to %d, not '%s'", profdata.OldestRelease, profdata.NewestRelease, text)
-	}
-	return nil
-}
-
 type subcommand struct {
-	name, help string
-	run        func(args []string) error
+	name string
+	// help is empty for a subcommand that the usage does not list.
+	help string
+	run  func(args []string) error
 }
 
-func (t *tool) dispatch(args []string) (err error) {
+// subcommands returns those of llvm-profdata or llvm-cov, in the order of the usage.
+func (t *tool) subcommands() []subcommand {
+	if t.name == "llvm-profdata" {
+		return []subcommand{
+			{name: "merge", help: "Add profiles up", run: t.merge},
+			{name: "overlap", help: "Say how alike two profiles are", run: t.overlap},
+			{name: "show", help: "Describe a profile", run: t.showProfile},
+			{name: "order", run: func([]string) error { return unsupported("llvm-profdata order") }},
+		}
+	}
+	return []subcommand{
+		{name: "gcov", help: "Annotate source files from .gcno and .gcda", run: t.gcov},
+		{name: "export", help: "Write coverage as JSON or LCOV", run: t.export},
+		{name: "report", help: "Summarize coverage in a table", run: t.report},
+		{name: "show", help: "Annotate source files", run: t.show},
+	}
+}
+
+// dispatch runs the subcommand that the first argument names.
+func (t *tool) dispatch(args []string) error {
 	if t.name == "gcov" {
 		return t.gcov(args)
 	}
-	commands := []subcommand{
-		{"gcov", "Annotate source files from .gcno and .gcda", t.gcov},
-		{"export", "Write coverage as JSON or LCOV", t.export},
-		{"report", "Summarize coverage in a table", t.report},
-		{"show", "Annotate source files", t.show},
-	}
-	if t.name == "llvm-profdata" {
-		commands = []subcommand{
-			{"merge", "Add profiles up", t.merge},
-			{"overlap", "Say how alike two profiles are", t.overlap},
-			{"show", "Describe a profile", t.showProfile},
-			{"order", "", func([]string) error { return unsupported("llvm-profdata order") }},
+	// Only llvm-profdata lets a response file hold the subcommand.
+	if t.name == "llvm-profdata" && len(args) > 0 && strings.HasPrefix(args[0], "@") {
+		expanded, err := expandResponseFiles(args)
+		if err != nil {
+			return err
 		}
-		if len(args) > 0 && strings.HasPrefix(args[0], "@") {
-			if args, err = expandResponseFiles(args); err != nil {
-				return err
-			}
-		}
+		args = expanded
 	}
-	first := append(args, "")[0]
-	usage := fmt.Sprintf("OVERVIEW: LLVM's %s, by profcov\n\nUSAGE: %[1]s SUBCOMMAND [options]\n\nSUBCOMMANDS:\n\n", t.name)
-	for _, command := range commands {
-		if first == command.name {
+	if len(args) == 0 || args[0] == "" {
+		return fmt.Errorf("no subcommand specified; try '%s --help'", t.name)
+	}
+
+	first := args[0]
+	for _, command := range t.subcommands() {
+		if command.name == first {
 			t.name += " " + first
 			return command.run(args[1:])
 		}
-		if command.help != "" {
-			usage += fmt.Sprintf("  %-8s - %s\n", command.name, command.help)
-		}
 	}
-	switch option := strings.TrimLeft(first, "-"); {
-	case option != first && option == "version":
+	isFlag := strings.HasPrefix(first, "-")
+	flagName := strings.TrimLeft(first, "-")
+	switch {
+	case isFlag && flagName == "version":
 		return t.printVersion()
-	case option != first && isHelp(option):
-		fmt.Fprint(t.Out, usage)
-		return nil
-	case first == "":
-		return fmt.Errorf("no subcommand specified; try '%s --help'", t.name)
+	case isFlag && isHelp(flagName):
+		return t.printSubcommands()
 	}
 	return fmt.Errorf("unknown subcommand '%s'; try '%s --help'", first, t.name)
 }
 
-func (t *tool) actingRelease() int { return cmp.Or(t.release, engine.DropInRelease) }
-
-// llvmVersion is for clients, which read only the major number.
-func (t *tool) llvmVersion() string {
-	if t.actingRelease() == engine.DropInRelease {
-		return "22.1.8"
+// printSubcommands prints the tool's usage, and returns errAnswered.
+func (t *tool) printSubcommands() error {
+	fmt.Fprintf(t.Out, "OVERVIEW: LLVM's %s, by profcov\n\n", t.name)
+	fmt.Fprintf(t.Out, "USAGE: %s SUBCOMMAND [options]\n\nSUBCOMMANDS:\n\n", t.name)
+	for _, command := range t.subcommands() {
+		if command.help != "" {
+			fmt.Fprintf(t.Out, "  %-8s - %s\n", command.name, command.help)
+		}
 	}
-	return fmt.Sprintf("%d.0.0", t.release)
-}
-
-// printVersion keeps profcov's own number out of sight, since some clients take the last one that they find.
-func (t *tool) printVersion() error {
-	fmt.Fprintf(t.Out, "LLVM version %s\n  Drop-in by profcov.\n", t.llvmVersion())
 	return errAnswered
 }
 
-func unsupported(what string) error {
-	return diag.Errorf(diag.Unsupported, "profcov does not support %s", what).WithFix("use LLVM's own tool for this")
+// printList prints one item on each line, and returns errAnswered.
+func (t *tool) printList(items []string) error {
+	for _, item := range items {
+		fmt.Fprintln(t.Out, item)
+	}
+	return errAnswered
+}
+
+// toStdout calls write with a buffered standard output.
+func (t *tool) toStdout(write func(io.Writer) error) error {
+	return fileio.WriteFile("-", t.Out, write)
 }

@@ -1,0 +1,62 @@
+package llvm
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/render/llvmprof"
+)
+
+// overlapOptions is the command line of "llvm-profdata overlap".
+type overlapOptions struct {
+	flagSet
+	llvmprof.Overlap
+	paths  []string
+	output string
+	kind   string
+}
+
+func newOverlapOptions() *overlapOptions {
+	o := &overlapOptions{output: "-"}
+	o.Cutoff = math.MaxUint64
+	o.overview = "Say how alike two profiles are"
+	o.usage = "[options] <base profile> <test profile>"
+	o.positional = func(arg string) { o.paths = append(o.paths, arg) }
+	o.text(&o.output, "output o", "<file>", "The output file")
+	o.oneOf(&o.kind, map[string]string{
+		"instr":  "Compare instrumentation profiles (default)",
+		"sample": "Not supported",
+	})
+	o.boolean(&o.ContextSensitive, "cs", "Compare the context-sensitive records")
+	o.text(&o.Function, "function", "<text>", "Also compare each function whose name holds this")
+	o.number(&o.Cutoff, "value-cutoff", "Also compare each function that has a count of at least this")
+	o.inertValues("similarity-cutoff")
+	return o
+}
+
+// overlap is "llvm-profdata overlap", which says how alike two profiles are.
+func (t *tool) overlap(args []string) error {
+	o := newOverlapOptions()
+	if err := t.parse(&o.flagSet, args); err != nil {
+		return err
+	}
+	if o.kind == "sample" {
+		return unsupported("sample profiles")
+	}
+	if len(o.paths) != 2 {
+		return errors.New("two profiles are required")
+	}
+	base, err := t.readProfile(o.paths[0])
+	if err != nil {
+		return err
+	}
+	test, err := t.readProfile(o.paths[1])
+	if err != nil {
+		return err
+	}
+	return fileio.WriteFile(o.output, t.Out, func(w io.Writer) error {
+		return llvmprof.WriteOverlap(w, t.Err, base, test, &o.Overlap)
+	})
+}
