@@ -1,50 +1,77 @@
 package main
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/profcov/profcov/internal/testkit"
 )
 
-// TestKnownAnswers runs each row of testdata/cases.tsv.
+// knownAnswer is a row of testdata/cases.tsv. The README beside that file explains the columns.
+type knownAnswer struct {
+	folder, arguments string
+	check, expected   string
+	diagnostics       string
+	pattern           string
+}
+
+// outputChecks are the ways to compare standard output with the expected file.
+var outputChecks = map[string]func(got, want string) error{
+	"lines":   sameLines,
+	"totals":  sameTotals,
+	"profile": sameProfile,
+	"rows":    sameRows,
+	"frames":  sameFrames,
+}
+
 func TestKnownAnswers(t *testing.T) {
-	checks := map[string]func(got, want string) error{"lines": sameLines, "totals": sameTotals, "profile": sameProfile, "rows": sameRows, "frames": sameFrames}
-	for _, row := range strings.Split(strings.TrimSpace(string(testkit.Read(t, "cases.tsv"))), "\n")[1:] {
-		fields := strings.Split(row, "\t")
-		folder, arguments, check, expected, pattern := fields[0], fields[1], fields[2], fields[3], fields[4]
-		t.Run(folder+"/"+arguments, func(t *testing.T) {
-			t.Parallel()
-			var stdout, stderr bytes.Buffer
-			command := exec.Command("profcov", strings.Fields(strings.ReplaceAll(arguments, "'", ""))...)
-			command.Dir, command.Stdout, command.Stderr = unpacked(t, folder), &stdout, &stderr
-			err := command.Run()
-			if check == "fails" {
-				if command.ProcessState.ExitCode() != 1 {
-					t.Fatalf("%v, want exit status 1", err)
-				}
-			} else if err != nil {
-				t.Fatalf("%v\n%s", err, &stderr)
-			} else if err := checks[check](stdout.String(), string(testkit.Read(t, path.Join(folder, expected)))); err != nil {
-				t.Error(err)
-			}
-			if pattern == "quiet" && regexp.MustCompile("warning|error").Match(stderr.Bytes()) ||
-				pattern != "quiet" && pattern != "-" && !regexp.MustCompile("(?i)"+pattern).Match(stderr.Bytes()) {
-				t.Errorf("standard error is not %s:\n%s", pattern, &stderr)
-			}
-		})
+	for _, row := range readTable(t, "cases.tsv") {
+		answer := knownAnswer{folder: row[0], arguments: row[1], check: row[2], expected: row[3], diagnostics: row[4]}
+		if len(row) > 5 {
+			answer.pattern = row[5]
+		}
+		t.Run(answer.folder+"/"+answer.arguments, answer.run)
 	}
+}
+
+func (a knownAnswer) run(t *testing.T) {
+	t.Parallel()
+	var stderr strings.Builder
+	command := exec.Command("profcov", strings.Fields(a.arguments)...)
+	command.Dir = unpacked(t, a.folder)
+	command.Stderr = &stderr
+	stdout, err := command.Output()
+
+	if got := diagnosticsIn(stderr.String()); got != a.diagnostics {
+		t.Errorf("standard error has %s, want %s:\n%s", got, a.diagnostics, &stderr)
+	}
+	if !regexp.MustCompile("(?i)" + a.pattern).MatchString(stderr.String()) {
+		t.Errorf("standard error lacks %s:\n%s", a.pattern, &stderr)
+	}
+	if a.check == "fails" {
+		if command.ProcessState.ExitCode() != 1 {
+			t.Errorf("%v, want exit status 1", err)
+		}
+		return
+	}
+	must(t, err)
+	want := testkit.Read(t, path.Join(a.folder, a.expected))
+	must(t, outputChecks[a.check](string(stdout), string(want)))
+}
+
+// diagnosticsIn returns what each line that is not indented has before its colon, such as "note[source-found]".
+// So a stray line shows up too.
+func diagnosticsIn(stderr string) string {
+	if stderr == "" {
+		return "nothing"
+	}
+	headings := regexp.MustCompile(`(?m)^\S[^:\n]*`).FindAllString(stderr, -1)
+	return strings.Join(headings, " ")
 }
 
 // unpacked returns a folder of testdata or, if it has .zst files, a copy in which those are unpacked.
@@ -54,87 +81,10 @@ func unpacked(t *testing.T, folder string) string {
 		return testkit.Path(folder)
 	}
 	copied := t.TempDir()
-	err := os.CopyFS(copied, os.DirFS(testkit.Path(folder)))
+	must(t, os.CopyFS(copied, os.DirFS(testkit.Path(folder))))
 	for _, file := range packed {
-		name := strings.TrimSuffix(filepath.Base(file), ".zst")
-		err = errors.Join(err, os.WriteFile(filepath.Join(copied, name), testkit.Read(t, folder+"/"+name+".zst"), 0o666))
-	}
-	if err != nil {
-		t.Fatal(err)
+		name := filepath.Base(file)
+		writeFile(t, filepath.Join(copied, strings.TrimSuffix(name, ".zst")), testkit.Read(t, folder+"/"+name))
 	}
 	return copied
-}
-
-// lcovRecords returns the records with the given keys, each led by the base name of its file.
-func lcovRecords(text string, keys ...string) (records []string) {
-	var file string
-	for _, line := range strings.Split(text, "\n") {
-		if key, value, _ := strings.Cut(line, ":"); key == "SF" {
-			file = path.Base(value)
-		} else if slices.Contains(keys, key) {
-			records = append(records, file+" "+line)
-		}
-	}
-	slices.Sort(records)
-	return records
-}
-
-func same(got, want []string) error {
-	if len(want) == 0 {
-		return errors.New("nothing to compare with")
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		return fmt.Errorf("-want +got:\n%s", diff)
-	}
-	return nil
-}
-
-func sameLines(got, want string) error { return same(lcovRecords(got, "DA"), lcovRecords(want, "DA")) }
-
-func sameTotals(got, want string) error {
-	keys := []string{"DA", "LF", "LH"}
-	if strings.Contains(want, "\nBRF:") {
-		keys = append(keys, "BRF", "BRH")
-	}
-	return same(lcovRecords(got, keys...), lcovRecords(want, keys...))
-}
-
-// sameProfile leaves open the order of records, and of values with equal counts.
-func sameProfile(got, want string) error {
-	records := func(text string) (all []string) {
-		for block := range strings.SplitSeq(text, "\n\n") {
-			var plain, values []string
-			for line := range strings.SplitSeq(block, "\n") {
-				switch {
-				case line == "" || line[0] == '#':
-				case line[0] == ':':
-					all = append(all, line)
-				case len(plain) > 0 && strings.Contains(line, ":"):
-					values = append(values, line)
-				default:
-					plain = append(plain, line)
-				}
-			}
-			slices.Sort(values)
-			all = append(all, strings.Join(append(plain, values...), " "))
-		}
-		slices.Sort(all)
-		return all
-	}
-	return same(records(got), records(want))
-}
-
-func sameRows(got, want string) error {
-	rows := func(text string) []string {
-		return slices.Sorted(slices.Values(regexp.MustCompile(`(?m)^[^#].*$`).FindAllString(strings.ReplaceAll(text, "\t", " "), -1)))
-	}
-	return same(rows(got), rows(want))
-}
-
-// sameFrames compares the stacks and sizes in the YAML of heap profiles, in any order.
-func sameFrames(got, want string) error {
-	facts := func(text string) []string {
-		return slices.Sorted(slices.Values(regexp.MustCompile(` (Function|LineOffset|Column|Inline|AllocCount|TotalAccessCount|TotalSize): \S+`).FindAllString(text, -1)))
-	}
-	return same(facts(got), facts(want))
 }

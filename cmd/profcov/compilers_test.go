@@ -1,24 +1,11 @@
 package main
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/profcov/profcov/internal/testkit"
 )
-
-// mustRun returns what a command prints on both streams.
-func mustRun(t *testing.T, folder, program string, args ...string) string {
-	t.Helper()
-	command := exec.Command(program, args...)
-	command.Dir = folder
-	output, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, output)
-	}
-	return string(output)
-}
 
 func TestClangReadsTheMergeOfItsOwnProfiles(t *testing.T) {
 	a, b := testkit.Path("releases/src/a.cpp"), testkit.Path("releases/src/b.cpp")

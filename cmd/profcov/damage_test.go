@@ -4,13 +4,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/testkit"
 )
@@ -86,13 +84,6 @@ func runEveryCommand(t *testing.T, files []string) {
 			}
 		})
 	}
-}
-
-// runHere runs a command line within this process.
-func runHere(t *testing.T, line string) (status int, stderr string) {
-	var text strings.Builder
-	status = dispatch(t.Context(), &console.Console{Out: io.Discard, Err: &text, Getenv: func(string) string { return "" }}, strings.Fields("profcov "+line))
-	return status, text.String()
 }
 
 // TestDamageIsNeverSilent changes a file where nothing but a cross-check can notice.

@@ -8,13 +8,6 @@ import (
 	"github.com/profcov/profcov/internal/testkit"
 )
 
-func shellIn(t *testing.T, folder string) func(string) string {
-	return func(line string) string {
-		t.Helper()
-		return mustRun(t, folder, "sh", "-ec", line)
-	}
-}
-
 func heapCompiler(release string) string {
 	return "clang++-" + release + " -std=c++20 -O2 -gmlt -fdebug-info-for-profiling -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls '" +
 		testkit.Path("portable/heap.cpp") + "' "
