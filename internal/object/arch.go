@@ -2,7 +2,8 @@ package object
 
 import "strings"
 
-// SameArch compares an architecture with one that a user typed. Unless exact is set, models of one family are the same.
+// SameArch compares a file's architecture with one that a user typed. Unless exact is set,
+// the models of one family, such as armv7 and armv7s, are the same.
 func SameArch(own, typed string, exact bool) bool {
 	if exact && own != "aarch64" {
 		return own == typed
@@ -10,6 +11,7 @@ func SameArch(own, typed string, exact bool) bool {
 	return family(own) == family(typed)
 }
 
+// family gives the spellings and the models of an architecture one name.
 func family(arch string) string {
 	arch = strings.Replace(arch, "powerpc", "ppc", 1)
 	switch {

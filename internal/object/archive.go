@@ -37,39 +37,58 @@ func decimal(c *wire.Cursor, what string, width uint64) uint64 {
 	return n
 }
 
+// listArchive lists the members of a GNU, BSD or thin archive, without its symbol index and its table of names.
 func listArchive(data []byte) (members []member, err error) {
 	c := wire.New(data, wire.Little, diag.ObjectMalformed)
 	c.Bytes("the magic", uint64(len(archiveMagic)))
 	var longNames []byte
 	for ; c.Remaining() > 0; c.Align(2) {
-		m := member{name: strings.TrimRight(string(c.Bytes("a member's name", 16)), " ")}
-		c.Bytes("a member's header", 32)
-		size := decimal(c, "the size of a member", 10)
-		c.Bytes("a member's header", 2)
-		reference, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(m.name, "#1"), "/"), " ")
-		number, notNumber := strconv.ParseUint(reference, 10, 64)
-		isIndex := strings.HasPrefix(m.name, "/") && notNumber != nil
-		if m.external = isThinArchive(data) && !isIndex; !m.external {
+		name, size := readMemberHeader(c)
+		number, hasNumber := numberInName(name)
+		isTable := strings.HasPrefix(name, "/") && !hasNumber
+		m := member{name: name, external: isThinArchive(data) && !isTable}
+		if !m.external {
 			m.data = c.Bytes("a member", size)
 		}
-		switch {
-		case !c.OK():
+		if !c.OK() {
 			return members, c.Err()
-		case m.name == "//":
-			longNames = m.data
-		case isIndex:
-		case strings.HasPrefix(m.name, "/"):
+		}
+		if isTable {
+			if name == "//" {
+				longNames = m.data
+			}
+			continue
+		}
+		switch {
+		case strings.HasPrefix(name, "/"):
 			m.name = longName(longNames, number)
-		case strings.HasPrefix(m.name, "#1/") && number <= uint64(len(m.data)):
-			m.name, m.data = string(wire.CString(m.data[:number], 0)), m.data[number:]
+		case strings.HasPrefix(name, "#1/") && number <= uint64(len(m.data)):
+			m.name = string(wire.CString(m.data[:number], 0))
+			m.data = m.data[number:]
 		}
-		if m.name = strings.TrimSuffix(m.name, "/"); !isIndex {
-			members = append(members, m)
-		}
+		m.name = strings.TrimSuffix(m.name, "/")
+		members = append(members, m)
 	}
 	return members, nil
 }
 
+func readMemberHeader(c *wire.Cursor) (name string, size uint64) {
+	name = strings.TrimRight(string(c.Bytes("a member's name", 16)), " ")
+	c.Bytes("a member's header", 32)
+	size = decimal(c, "the size of a member", 10)
+	c.Bytes("a member's header", 2)
+	return name, size
+}
+
+// numberInName returns the N of "/N" or "#1/N".
+func numberInName(name string) (uint64, bool) {
+	name = strings.TrimPrefix(name, "#1")
+	digits, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), " ")
+	number, err := strconv.ParseUint(digits, 10, 64)
+	return number, err == nil
+}
+
+// longName returns the name at an offset of the member "//". GNU ar ends it with a newline, and Microsoft's with NUL.
 func longName(table []byte, offset uint64) string {
 	const longest = 4096
 	name := table[min(offset, uint64(len(table))):]
@@ -87,8 +106,10 @@ func longName(table []byte, offset uint64) string {
 func listBigArchive(data []byte) (members []member, err error) {
 	c := wire.New(data, wire.Big, diag.ObjectMalformed)
 	c.Bytes("the archive's header", uint64(len(bigArchiveMagic))+60)
-	next, last := decimal(c, "the offset of a member", 20), decimal(c, "the offset of a member", 20)
-	for unclaimed := len(data); next != 0 && c.OK(); {
+	next := decimal(c, "the offset of a member", 20)
+	last := decimal(c, "the offset of a member", 20)
+	unclaimed := len(data) // Members cannot take more bytes than the file has, which ends any loop.
+	for next != 0 && c.OK() {
 		at := next
 		c.Seek("a member", at)
 		size := decimal(c, "the size of a member", 20)
@@ -98,7 +119,8 @@ func listBigArchive(data []byte) (members []member, err error) {
 		c.Align(2)
 		c.Bytes("a member's header", 2)
 		m := member{name: string(name), data: c.Bytes("a member", size)}
-		if unclaimed -= c.Offset() - int(at); unclaimed < 0 {
+		unclaimed -= c.Offset() - int(at)
+		if unclaimed < 0 {
 			c.Failf(int(at), "the members overlap or form a loop")
 		}
 		if c.OK() {

@@ -14,24 +14,35 @@ import (
 func isCovMapping(head []byte) bool { return bytes.HasPrefix(head, []byte("llvmcovm")) }
 
 func parseCovMapping(data []byte) (*File, error) {
-	const unitHeaderSize, sinceFunctionSection = 16, 3
 	f := &File{Target: Target{Format: CovMapping, PointerSize: 8}}
 	c := wire.New(data, wire.Little, diag.ObjectMalformed)
-	c.U64()
-	hasSize := string(c.Bytes("the version", 8)) != "testdata"
-	size, address := c.ULEB(), c.ULEB()
-	f.add(Names, []byte("names"), c.Bytes("names", size), address, size)
-	if hasSize {
-		size = c.ULEB()
+	c.U64() // magic
+	statesUnitsSize := string(c.Bytes("the version", 8)) != "testdata"
+	namesSize := c.ULEB()
+	namesAddress := c.ULEB()
+	f.add(Names, []byte("names"), c.Bytes("names", namesSize), namesAddress, namesSize)
+
+	var unitsSize uint64
+	if statesUnitsSize {
+		unitsSize = c.ULEB()
 	}
 	c.Align(8)
-	if rest := c.Rest(); !hasSize {
-		if size = uint64(len(rest)); len(rest) >= unitHeaderSize && wire.Little.U32(rest[12:]) >= sinceFunctionSection {
-			size = unitHeaderSize + uint64(wire.Little.U32(rest[4:]))
-		}
+	if !statesUnitsSize {
+		unitsSize = impliedUnitsSize(c.Rest())
 	}
-	f.add(Units, []byte("units"), c.Bytes("units", size), 0, size)
+	f.add(Units, []byte("units"), c.Bytes("units", unitsSize), 0, unitsSize)
 	c.Align(8)
 	f.add(Functions, []byte("functions"), c.Rest(), 0, uint64(c.Remaining()))
 	return f, c.Err()
+}
+
+// impliedUnitsSize serves the older form of file. That has one unit if the functions
+// have a section of their own, and otherwise nothing but units.
+func impliedUnitsSize(rest []byte) uint64 {
+	const unitHeaderSize, sinceFunctionSection = 16, 3
+	if len(rest) < unitHeaderSize || wire.Little.U32(rest[12:]) < sinceFunctionSection {
+		return uint64(len(rest))
+	}
+	fileNamesSize := wire.Little.U32(rest[4:])
+	return unitHeaderSize + uint64(fileNamesSize)
 }

@@ -8,7 +8,7 @@ import (
 	"errors"
 )
 
-// Debug is the DWARF of a file.
+// Debug is the DWARF of a file. It has its own copy of the sections.
 type Debug struct {
 	*dwarf.Data
 	// Addresses is the table that DWARF 5 refers to by index.
@@ -18,7 +18,7 @@ type Debug struct {
 // ErrNoDebug reports a file that was built without -g, or stripped.
 var ErrNoDebug = errors.New("it has no debug information")
 
-// Debug reads the DWARF of an ELF or Mach-O file.
+// Debug reads the DWARF of an ELF or Mach-O file. It returns ErrNoDebug for any other, and for one without DWARF.
 func (f *File) Debug() (d *Debug, err error) {
 	d = new(Debug)
 	switch f.Format {
@@ -55,13 +55,15 @@ func (d *Debug) Inherited(entry *dwarf.Entry, attribute dwarf.Attr) any {
 		}
 		offset, refers := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 		if !refers {
-			if offset, refers = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !refers {
-				break
-			}
+			offset, refers = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
+		}
+		if !refers {
+			break
 		}
 		entries := d.Reader()
 		entries.Seek(offset)
-		if entry, _ = entries.Next(); entry == nil {
+		entry, _ = entries.Next()
+		if entry == nil {
 			break
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) }
 
+// elfSection is an entry of the section table. Its name is an offset into the section of names.
 type elfSection struct {
 	name, link            uint32
 	kind                  elf.SectionType
@@ -22,9 +23,14 @@ type elfSection struct {
 }
 
 func readELFSection(c *wire.Cursor, word int) (s elfSection) {
-	s.name, s.kind, s.flags = c.U32(), elf.SectionType(c.U32()), elf.SectionFlag(c.Word(word))
-	s.address, s.offset, s.size, s.link = c.Word(word), c.Word(word), c.Word(word), c.U32()
-	c.Bytes("a section header", uint64(4+2*word))
+	s.name = c.U32()
+	s.kind = elf.SectionType(c.U32())
+	s.flags = elf.SectionFlag(c.Word(word))
+	s.address = c.Word(word)
+	s.offset = c.Word(word)
+	s.size = c.Word(word)
+	s.link = c.U32()
+	c.Bytes("a section header", uint64(4+2*word)) // info, alignment and size of an entry
 	return s
 }
 
@@ -46,13 +52,19 @@ func parseELF(data []byte) (*File, error) {
 	c.Order = f.Order
 	f.Linked = elf.Type(c.U16()) != elf.ET_REL
 	f.Arch = elfArch(elf.Machine(c.U16()), f.PointerSize)
-	c.Bytes("the ELF header", uint64(4+2*f.PointerSize))
+	c.Bytes("the ELF header", uint64(4+2*f.PointerSize)) // version, entry point and offset of the segments
 	tableAt := c.Word(f.PointerSize)
-	c.Bytes("the ELF header", 12)
-	count, namesIndex := uint64(c.U16()), uint64(c.U16())
-	if tableAt == 0 {
-		return f, c.Err()
+	c.Bytes("the ELF header", 12) // flags, and the sizes of other things
+	count := uint64(c.U16())
+	namesIndex := uint64(c.U16())
+	if tableAt != 0 {
+		f.addELFSections(c, data, tableAt, count, namesIndex)
 	}
+	return f, c.Err()
+}
+
+// addELFSections reads the section table, given what the header says of it.
+func (f *File) addELFSections(c *wire.Cursor, data []byte, tableAt, count, namesIndex uint64) {
 	entrySize := 16 + 6*f.PointerSize
 	section := func(index uint64) elfSection {
 		c.Seek("the section table", tableAt+index*uint64(entrySize))
@@ -72,9 +84,9 @@ func parseELF(data []byte) (*File, error) {
 	for range c.Fit("sections", count, entrySize) {
 		f.addELFSection(c, data, names, readELFSection(c, f.PointerSize))
 	}
-	return f, c.Err()
 }
 
+// addELFSection takes the build ID from a note, and keeps a section if it is one of LLVM's.
 func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 	if s.kind == elf.SHT_NOTE {
 		if notes, fits := wire.Slice(data, s.offset, s.size); fits && f.BuildID == "" {
@@ -88,8 +100,10 @@ func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 	const longest = 256
 	name := wire.CString(names[s.name:min(len(names), int(s.name)+longest)], 0)
 	content, wanted := contentNamed(name)
+	if !wanted {
+		return
+	}
 	switch {
-	case !wanted:
 	case s.kind == elf.SHT_NOBITS:
 		f.add(content, name, nil, s.address, s.size)
 	case s.flags&elf.SHF_COMPRESSED != 0:

@@ -11,8 +11,9 @@ import (
 
 // Segment is an entry of an ELF file's program headers.
 type Segment struct {
-	Kind                    elf.ProgType
-	Flags                   elf.ProgFlag
+	Kind  elf.ProgType
+	Flags elf.ProgFlag
+	// The file has Stored bytes of the segment at Offset, which are loaded at Address.
 	Offset, Address, Stored uint64
 }
 
@@ -29,9 +30,11 @@ func Segments(data []byte) (all []Segment, target Target, err error) {
 		return nil, target, diag.Errorf(diag.ObjectMalformed, "not an ELF file")
 	}
 	target = elfTarget(data)
-	c, word := wire.New(data, target.Order, diag.ObjectMalformed), target.PointerSize
+	word := target.PointerSize
+	c := wire.New(data, target.Order, diag.ObjectMalformed)
 	c.Seek("the ELF header", uint64(24+word))
-	tableAt, sectionsAt := c.Word(word), c.Word(word)
+	tableAt := c.Word(word)
+	sectionsAt := c.Word(word)
 	c.Bytes("the ELF header", 8)
 	count := uint64(c.U16())
 	// A number too large for the header is kept in the first section.
@@ -42,24 +45,36 @@ func Segments(data []byte) (all []Segment, target Target, err error) {
 	c.Seek("the program headers", tableAt)
 	all = make([]Segment, c.Fit("segments", count, 8+6*word))
 	for i := range all {
-		s := &all[i]
-		if s.Kind = elf.ProgType(c.U32()); word == 8 {
-			s.Flags = elf.ProgFlag(c.U32())
-		}
-		s.Offset, s.Address, _, s.Stored, _ = c.Word(word), c.Word(word), c.Word(word), c.Word(word), c.Word(word)
-		if word == 4 {
-			s.Flags = elf.ProgFlag(c.U32())
-		}
-		c.Word(word)
+		all[i] = readSegment(c, word)
 	}
 	return all, target, c.Err()
 }
 
-// EachNote visits ELF notes.
+// readSegment reads a program header, where the place of the flags depends on the size of a word.
+func readSegment(c *wire.Cursor, word int) (s Segment) {
+	s.Kind = elf.ProgType(c.U32())
+	if word == 8 {
+		s.Flags = elf.ProgFlag(c.U32())
+	}
+	s.Offset = c.Word(word)
+	s.Address = c.Word(word)
+	c.Word(word) // physical address
+	s.Stored = c.Word(word)
+	c.Word(word) // size in memory
+	if word == 4 {
+		s.Flags = elf.ProgFlag(c.U32())
+	}
+	c.Word(word) // alignment
+	return s
+}
+
+// EachNote visits ELF notes in order. One that is cut short has no contents, and is the last.
 func EachNote(notes []byte, order wire.Order, visit func(owner string, kind uint32, contents []byte)) {
 	c := wire.New(notes, order, diag.ObjectMalformed)
 	for c.Remaining() > 0 {
-		nameSize, size, kind := c.U32(), c.U32(), c.U32()
+		nameSize := c.U32()
+		size := c.U32()
+		kind := c.U32()
 		owner := wire.CString(c.Bytes("a note", uint64(nameSize)), 0)
 		c.Align(4)
 		visit(string(owner), kind, c.Bytes("a note", uint64(size)))

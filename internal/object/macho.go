@@ -18,23 +18,36 @@ const (
 	zeroFillType = 1
 )
 
+// isMachOMagic accepts the magic of 64-bit files and that of 32-bit files, which is one less.
+func isMachOMagic(magic uint32) bool { return magic == macho.Magic32 || magic == macho.Magic64 }
+
 func isMachO(head []byte) bool {
-	return len(head) >= 4 && (wire.Little.U32(head)|1 == macho.Magic64 || wire.Big.U32(head)|1 == macho.Magic64)
+	return len(head) >= 4 && (isMachOMagic(wire.Little.U32(head)) || isMachOMagic(wire.Big.U32(head)))
 }
 
 func isUniversal(head []byte) bool {
-	return len(head) >= 8 && wire.Big.U32(head)|1 == magicFat64 && wire.Big.U32(head[4:])-1 < maxSlices
+	if len(head) < 8 {
+		return false
+	}
+	magic := wire.Big.U32(head)
+	count := wire.Big.U32(head[4:])
+	return (magic == macho.MagicFat || magic == magicFat64) && count >= 1 && count <= maxSlices
 }
 
+// listUniversal lists the slices of a universal binary, each named after its architecture.
 func listUniversal(data []byte) (members []member, err error) {
-	c, word := wire.New(data, wire.Big, diag.ObjectMalformed), 4
+	c := wire.New(data, wire.Big, diag.ObjectMalformed)
+	word := 4
 	if c.U32() == magicFat64 {
 		word = 8
 	}
 	for range c.U32() {
-		arch := machOArch(macho.Cpu(c.U32()), c.U32())
-		slice := sectionBytes(c, data, []byte(arch), c.Word(word), c.Word(word))
-		if c.Word(word); !c.OK() {
+		arch := readMachOArch(c)
+		offset := c.Word(word)
+		size := c.Word(word)
+		slice := sectionBytes(c, data, []byte(arch), offset, size)
+		c.Word(word) // alignment
+		if !c.OK() {
 			break
 		}
 		members = append(members, member{name: arch, data: slice})
@@ -42,40 +55,67 @@ func listUniversal(data []byte) (members []member, err error) {
 	return members, c.Err()
 }
 
-func machOArch(cpu macho.Cpu, subtype uint32) string {
-	type model struct {
-		cpu     macho.Cpu
-		subtype uint8
+// machOModel is a processor that has a name of its own within its kind.
+type machOModel struct {
+	cpu     macho.Cpu
+	subtype uint8
+}
+
+const cpuArm64With32BitPointers = 0x0200000c
+
+var (
+	machOModels = map[machOModel]string{
+		{cpu: macho.CpuAmd64, subtype: 8}: "x86_64h",
+		{cpu: macho.CpuArm64, subtype: 2}: "arm64e",
+		{cpu: macho.CpuArm, subtype: 9}:   "armv7",
+		{cpu: macho.CpuArm, subtype: 11}:  "armv7s",
+		{cpu: macho.CpuArm, subtype: 12}:  "armv7k",
 	}
-	const arm64With32BitPointers = 0x0200000c
-	if name, known := map[model]string{{macho.CpuAmd64, 8}: "x86_64h", {macho.CpuArm64, 2}: "arm64e",
-		{macho.CpuArm, 9}: "armv7", {macho.CpuArm, 11}: "armv7s", {macho.CpuArm, 12}: "armv7k"}[model{cpu, uint8(subtype)}]; known {
+	machOKinds = map[macho.Cpu]string{
+		macho.Cpu386:              "i386",
+		macho.CpuAmd64:            "x86_64",
+		macho.CpuArm:              "arm",
+		macho.CpuArm64:            "arm64",
+		cpuArm64With32BitPointers: "arm64_32",
+		macho.CpuPpc:              "ppc",
+		macho.CpuPpc64:            "ppc64",
+	}
+)
+
+// readMachOArch reads the type and subtype of a processor, and names it as Apple's tools do.
+func readMachOArch(c *wire.Cursor) string {
+	cpu := macho.Cpu(c.U32())
+	subtype := uint8(c.U32()) // The higher bits are capabilities.
+	if name, known := machOModels[machOModel{cpu: cpu, subtype: subtype}]; known {
 		return name
 	}
-	if name, known := map[macho.Cpu]string{macho.Cpu386: "i386", macho.CpuAmd64: "x86_64", macho.CpuArm: "arm", macho.CpuArm64: "arm64",
-		arm64With32BitPointers: "arm64_32", macho.CpuPpc: "ppc", macho.CpuPpc64: "ppc64"}[cpu]; known {
+	if name, known := machOKinds[cpu]; known {
 		return name
 	}
 	return fmt.Sprintf("cpu %#x", uint32(cpu))
 }
 
 func parseMachO(data []byte) (*File, error) {
-	f := &File{Target: Target{Format: MachO, PointerSize: 4, Order: wire.Big.U32(data)|1 == macho.Magic64}}
+	f := &File{Target: Target{Format: MachO, PointerSize: 4, Order: wire.Little}}
+	if isMachOMagic(wire.Big.U32(data)) {
+		f.Order = wire.Big
+	}
 	c := wire.New(data, f.Order, diag.ObjectMalformed)
 	if c.U32() == macho.Magic64 {
 		f.PointerSize = 8
 	}
-	f.Arch = machOArch(macho.Cpu(c.U32()), c.U32())
-	kind, commands := macho.Type(c.U32()), c.U32()
+	f.Arch = readMachOArch(c)
+	kind := macho.Type(c.U32())
+	commands := c.U32()
 	f.Linked = kind != macho.TypeObj
 	c.Bytes("the Mach-O header", uint64(4+f.PointerSize))
 	for range c.Fit("load commands", uint64(commands), 8) {
 		command := macho.LoadCmd(c.U32())
 		body := c.Sub("a load command", uint64(c.U32()-8))
-		switch {
-		case command == loadUUID:
+		switch command {
+		case loadUUID:
 			f.BuildID = string(body.Bytes("a UUID", 16))
-		case command == macho.LoadCmdSegment || command == macho.LoadCmdSegment64:
+		case macho.LoadCmdSegment, macho.LoadCmdSegment64:
 			f.addMachOSegment(body, data, kind == typeDSYM)
 		}
 		c.Adopt(body)
@@ -88,21 +128,26 @@ func (f *File) addMachOSegment(c *wire.Cursor, data []byte, debugOnly bool) {
 	word := f.PointerSize
 	c.Bytes("a segment", uint64(24+4*word))
 	count := c.U32()
-	c.U32()
+	c.U32() // flags
 	for range c.Fit("sections", uint64(count), 56+3*word) {
 		// A name of 16 bytes has no NUL.
 		name := wire.CString(c.Bytes("a section name", 16), 0)
 		c.Bytes("a segment name", 16)
-		address, size, offset := c.Word(word), c.Word(word), c.U32()
+		address := c.Word(word)
+		size := c.Word(word)
+		offset := c.U32()
 		c.Bytes("a section header", 12)
 		flags := c.U32()
 		c.Bytes("a section header", uint64(4+word))
-		switch content, wanted := contentNamed(name); {
-		case !wanted || debugOnly && content != Counters:
-		case uint8(flags) == zeroFillType || debugOnly:
-			f.add(content, name, nil, address, size)
-		default:
-			f.add(content, name, sectionBytes(c, data, name, uint64(offset), size), address, size)
+
+		content, wanted := contentNamed(name)
+		if !wanted || debugOnly && content != Counters {
+			continue
 		}
+		var stored []byte
+		if uint8(flags) != zeroFillType && !debugOnly {
+			stored = sectionBytes(c, data, name, uint64(offset), size)
+		}
+		f.add(content, name, stored, address, size)
 	}
 }

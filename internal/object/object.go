@@ -1,4 +1,10 @@
 // Package object finds the instrumentation sections of executables, libraries and object files.
+//
+// Parse is the way in. It opens archives and other containers, and describes each ELF, Mach-O, PE, COFF, XCOFF or
+// WebAssembly file by the same File. What the sections say is left to the packages below format.
+//
+// A new format is a file here with a test of its first bytes and a parser, and a case in fileParser.
+// A new container is a case in containerLister.
 package object
 
 import (
@@ -14,10 +20,10 @@ type Content uint8
 const (
 	Units     Content = iota // for each translation unit, its file names
 	Functions                // for each function, its regions
-	Names
-	Records
-	Counters
-	Bitmap
+	Names                    // the names of the functions
+	Records                  // for each function, its hashes and where its counters are
+	Counters                 // the counts, as they are when the program starts
+	Bitmap                   // a bit for each MC/DC test vector
 	// CorrelationRecords and CorrelationNames stay in the file, and are not loaded with the program.
 	CorrelationRecords
 	CorrelationNames
@@ -41,8 +47,10 @@ var sectionNames = [contentCount]struct{ usual, coff string }{
 	GcovCounters:       {"__llvm_gcov_ctr_section", ".lgcovctr"},
 }
 
+// String returns the name of the content's section in ELF.
 func (c Content) String() string { return sectionNames[c].usual }
 
+// contentNamed recognises the name of a section in any format.
 func contentNamed(name []byte) (Content, bool) {
 	for content := range sectionNames {
 		if names := &sectionNames[content]; string(name) == names.usual || string(name) == names.coff {
@@ -75,7 +83,7 @@ const (
 	CovMapping Format = "covmapping"
 )
 
-// Target is what a file is, apart from its sections.
+// Target is what a file is, apart from its sections. It borrows nothing, so a copy may outlive the file's bytes.
 type Target struct {
 	Format Format
 	// Member names the part of an archive or universal binary.
@@ -94,7 +102,8 @@ type Target struct {
 	MappingInData bool
 }
 
-// File is one executable, library or object.
+// File is one executable, library or object. It borrows the bytes that were given to Parse, and may be used
+// only while those last. No method changes it.
 type File struct {
 	Target
 	// Sections lists each content in file order. An object can have many sections of one name.
@@ -102,8 +111,8 @@ type File struct {
 	// Unnamed is the data of a linked file that has lost the names of its sections.
 	Unnamed []Section
 
-	data []byte
-	coff *coffFile
+	data []byte    // the whole file
+	coff *coffFile // nil in other formats
 }
 
 // Has reports whether the file has any bytes of a content.
@@ -147,24 +156,37 @@ func (f *File) Instrumented() bool {
 
 // NameSections returns the sections that hold function names.
 func (f *File) NameSections() []Section {
-	return append(f.Sections[Names][:len(f.Sections[Names]):len(f.Sections[Names])], f.Sections[CorrelationNames]...)
+	return append(slices.Clip(f.Sections[Names]), f.Sections[CorrelationNames]...)
 }
 
 func (f *File) add(content Content, name, data []byte, address, size uint64) {
-	f.Sections[content] = append(f.Sections[content], Section{string(name), data, address, size})
+	section := Section{Name: string(name), Data: data, Address: address, Size: size}
+	f.Sections[content] = append(f.Sections[content], section)
 }
 
+// shortName returns the name at an offset of a string table. It reads no further than any name that we look for,
+// so a table without NULs costs little.
+func shortName(table []byte, offset uint64) []byte {
+	const longest = 64
+	return wire.CString(table[:min(offset+longest, uint64(len(table)))], offset)
+}
+
+// sectionBytes returns a range of data, or fails the cursor if there is no such range.
 func sectionBytes(c *wire.Cursor, data, name []byte, offset, size uint64) []byte {
 	section, fits := wire.Slice(data, offset, size)
 	if !fits {
-		c.Failf(c.Offset(), "section %s should take %d bytes at offset %d, but the file ends at %d", name, size, offset, len(data))
+		c.Failf(c.Offset(), "section %s should take %d bytes at offset %d, but the file ends at %d",
+			name, size, offset, len(data))
 	}
 	return section
 }
 
-func (f *File) bytesOfSections() (size int) {
-	for _, section := range slices.Concat(append(f.Sections[:], f.Unnamed)...) {
-		size += len(section.Data)
+// storedSize adds up the data of all sections. It exceeds the size of the file only if they overlap.
+func (f *File) storedSize() (size int) {
+	for _, sections := range append(f.Sections[:], f.Unnamed) {
+		for _, section := range sections {
+			size += len(section.Data)
+		}
 	}
 	return size
 }

@@ -14,26 +14,39 @@ import (
 // Symbols lists the functions of an ELF or Mach-O file, by address. A stripped file has few or none.
 func (f *File) Symbols() (all symtab.Symbols) {
 	if file, err := elf.NewFile(bytes.NewReader(f.data)); err == nil {
-		symbols, err := file.Symbols()
-		if err != nil {
-			symbols, _ = file.DynamicSymbols()
-		}
-		for _, s := range symbols {
-			if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Value != 0 {
-				name, _, _ := strings.Cut(s.Name, "@")
-				all = append(all, symtab.Symbol{Name: name, Address: s.Value})
-			}
-		}
-	} else if file, err := macho.NewFile(bytes.NewReader(f.data)); err == nil && file.Symtab != nil {
-		const kindMask, inSection, textSection = 0xee, 0x0e, 1
-		for _, s := range file.Symtab.Syms {
-			if s.Type&kindMask == inSection && s.Sect == textSection {
-				all = append(all, symtab.Symbol{Name: strings.TrimPrefix(s.Name, "_"), Address: s.Value})
-			}
-		}
+		all = elfFunctions(file)
+	} else if file, err := macho.NewFile(bytes.NewReader(f.data)); err == nil {
+		all = machOFunctions(file)
 	}
 	slices.SortFunc(all, symtab.CompareSymbols)
 	return all
+}
+
+func elfFunctions(file *elf.File) (functions symtab.Symbols) {
+	symbols, err := file.Symbols()
+	if err != nil {
+		symbols, _ = file.DynamicSymbols() // Stripping leaves these.
+	}
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Value != 0 {
+			name, _, _ := strings.Cut(s.Name, "@") // without its version
+			functions = append(functions, symtab.Symbol{Name: name, Address: s.Value})
+		}
+	}
+	return functions
+}
+
+func machOFunctions(file *macho.File) (functions symtab.Symbols) {
+	const kindMask, inSection, textSection = 0xee, 0x0e, 1
+	if file.Symtab == nil {
+		return nil
+	}
+	for _, s := range file.Symtab.Syms {
+		if s.Type&kindMask == inSection && s.Sect == textSection {
+			functions = append(functions, symtab.Symbol{Name: strings.TrimPrefix(s.Name, "_"), Address: s.Value})
+		}
+	}
+	return functions
 }
 
 // Constant returns the first value of a 64-bit variable of an ELF file, if that has its symbol.

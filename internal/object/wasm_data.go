@@ -9,6 +9,7 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
+// wasmSegment is a range of the memory that a module starts with.
 type wasmSegment struct {
 	name, data []byte
 	address    uint64
@@ -16,6 +17,7 @@ type wasmSegment struct {
 	unplaced bool
 }
 
+// The instructions that give a segment its address.
 const (
 	opEnd       = 0x0b
 	opGlobalGet = 0x23
@@ -29,11 +31,14 @@ func (m *wasmModule) readSegments(c *wire.Cursor) {
 	const passive, withMemoryIndex = 1, 2
 	m.segments = make([]wasmSegment, c.Count("data segments", 2))
 	for i := range m.segments {
-		s, mode := &m.segments[i], c.ULEB()
+		s := &m.segments[i]
+		mode := c.ULEB()
 		if mode == withMemoryIndex {
 			c.ULEB()
 		}
-		if s.unplaced = mode == passive; !s.unplaced {
+		if mode == passive {
+			s.unplaced = true
+		} else {
 			s.address = m.readAddress(c)
 		}
 		s.data = c.Bytes("a data segment", c.ULEB())
@@ -49,10 +54,12 @@ func (m *wasmModule) readAddress(c *wire.Cursor) (address uint64) {
 		case opI32Const:
 			address += uint64(uint32(c.SLEB()))
 		case opI64Const:
-			address, m.PointerSize = address+uint64(c.SLEB()), 8
+			address += uint64(c.SLEB())
+			m.PointerSize = 8
 		case opGlobalGet:
 			c.ULEB()
 		case opI32Add, opI64Add:
+			// The constants are added as they come.
 		default:
 			c.Failf(c.Offset()-1, "the address of a data segment has the unknown instruction %#x", op)
 		}
@@ -64,7 +71,7 @@ func (m *wasmModule) readAddress(c *wire.Cursor) (address uint64) {
 //
 //	const address | i32.const 0 | i32.const size | memory.init segment 0
 func (m *wasmModule) placePassiveSegments() {
-	const memoryInit, longestOperands = "\xfc\x08", 20
+	const memoryInit = "\xfc\x08"
 	if !slices.ContainsFunc(m.segments, func(s wasmSegment) bool { return s.unplaced }) {
 		return
 	}
@@ -75,15 +82,35 @@ func (m *wasmModule) placePassiveSegments() {
 		}
 		at += found
 		index, _ := binary.Uvarint(m.code[at+len(memoryInit):])
-		for start := at - 1; start >= max(0, at-longestOperands) && index < uint64(len(m.segments)) && m.segments[index].unplaced; start-- {
-			s, c := &m.segments[index], wire.New(m.code[start:at], wire.Little, "")
-			op, address := c.U8(), c.SLEB()
-			if (op == opI32Const || op == opI64Const) && c.U16() == opI32Const && c.U8() == opI32Const &&
-				c.SLEB() == int64(len(s.data)) && c.OK() && c.Remaining() == 0 {
-				s.address, s.unplaced = uint64(uint32(address)), false
-			}
+		if index < uint64(len(m.segments)) && m.segments[index].unplaced {
+			m.segments[index].placeBy(m.code[:at])
 		}
 	}
+}
+
+// placeBy takes the segment's address from code that ends with the operands of its memory.init.
+// Code cannot be decoded backwards, so it tries each place where they could start.
+func (s *wasmSegment) placeBy(code []byte) {
+	const longestOperands = 20
+	for length := 1; length <= min(longestOperands, len(code)); length++ {
+		if address, matches := copyDestination(code[len(code)-length:], len(s.data)); matches {
+			s.address = address
+			s.unplaced = false
+			return
+		}
+	}
+}
+
+// copyDestination reports whether code is exactly the three operands that copy a whole segment of the given size.
+func copyDestination(code []byte, size int) (address uint64, matches bool) {
+	c := wire.New(code, wire.Little, "")
+	if op := c.U8(); op != opI32Const && op != opI64Const {
+		return 0, false
+	}
+	address = uint64(uint32(c.SLEB()))
+	fromStart := c.U8() == opI32Const && c.U8() == 0
+	toEnd := c.U8() == opI32Const && c.SLEB() == int64(size)
+	return address, fromStart && toEnd && c.OK() && c.Remaining() == 0
 }
 
 // memoryImage joins segments that lie close together, since wasm-opt cuts them at every run of zeros.
@@ -99,7 +126,8 @@ func memoryImage(segments []wasmSegment) (pieces []Section) {
 			end = s.address
 		}
 		last := &pieces[len(pieces)-1]
-		last.Data = append(append(last.Data, make([]byte, s.address-end)...), s.data...)
+		last.Data = append(last.Data, make([]byte, s.address-end)...)
+		last.Data = append(last.Data, s.data...)
 		end = s.address + uint64(len(s.data))
 	}
 	for i := range pieces {

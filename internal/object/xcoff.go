@@ -19,58 +19,62 @@ const (
 	xcoffTextOrData = 0x0060
 )
 
+// isXCOFF wants the name of a section after the headers, since two bytes of magic say little.
 func isXCOFF(head []byte) bool {
 	if len(head) < 24 {
 		return false
 	}
-	headerSize, isKnown := map[uint16]uint64{xcoffMagic32: 20, xcoffMagic64: 24}[wire.Big.U16(head)]
-	firstName, _ := wire.Slice(head, headerSize+uint64(wire.Big.U16(head[16:])), 1)
-	return isKnown && string(firstName) == "."
+	var headerSize uint64
+	switch wire.Big.U16(head) {
+	case xcoffMagic32:
+		headerSize = 20
+	case xcoffMagic64:
+		headerSize = 24
+	default:
+		return false
+	}
+	auxiliarySize := uint64(wire.Big.U16(head[16:]))
+	initial, _ := wire.Slice(head, headerSize+auxiliarySize, 1)
+	return string(initial) == "."
 }
 
 func parseXCOFF(data []byte) (*File, error) {
 	c := wire.New(data, wire.Big, diag.ObjectMalformed)
 	f := &File{Target: Target{Format: XCOFF, Arch: "ppc", Order: wire.Big, PointerSize: 4}}
 	if c.U16() == xcoffMagic64 {
-		f.Arch, f.PointerSize = "ppc64", 8
+		f.Arch = "ppc64"
+		f.PointerSize = 8
 	}
 	count := c.U16()
-	c.U32()
+	c.U32() // time stamp
 	symbolsAt := c.Word(f.PointerSize)
-	var symbols uint32
+	var symbols uint32 // Its place depends on the size of a word.
 	if f.PointerSize == 4 {
 		symbols = c.U32()
 	}
-	optionalSize := c.U16()
-	if f.Linked = c.U16()&(xcoffExecutable|xcoffShared) != 0; f.PointerSize == 8 {
+	auxiliarySize := c.U16()
+	f.Linked = c.U16()&(xcoffExecutable|xcoffShared) != 0
+	if f.PointerSize == 8 {
 		symbols = c.U32()
 	}
-	c.Bytes("the auxiliary header", uint64(optionalSize))
+	c.Bytes("the auxiliary header", uint64(auxiliarySize))
+
 	sections := make([]Section, c.Fit("sections", uint64(count), 8+8*f.PointerSize))
 	for i := range sections {
 		sections[i] = readXCOFFSection(c, data, f.PointerSize)
 	}
 	if symbols == 0 {
-		f.Unnamed = sections[:min(len(sections), 2)]
+		f.Unnamed = sections[:min(len(sections), 2)] // .text and .data
 		return f, c.Err()
 	}
 	c.Seek("the symbol table", symbolsAt)
-	table := c.Bytes("the symbol table", uint64(symbols)*xcoffSymbolSize)
-	for names := c.Rest(); len(table) > 0 && c.OK(); {
-		entry, fits := wire.Slice(table, 0, (1+uint64(table[17]))*xcoffSymbolSize)
-		if !fits {
-			c.Failf(c.Offset(), "the last symbol is cut short")
-			break
-		}
-		f.addCsect(c, entry, names, sections)
-		table = table[len(entry):]
-	}
+	f.addCsects(c, symbols, sections)
 	return f, c.Err()
 }
 
 func readXCOFFSection(c *wire.Cursor, data []byte, word int) Section {
 	name := wire.CString(c.Bytes("a section name", 8), 0)
-	c.Word(word)
+	c.Word(word) // physical address
 	s := Section{Name: string(name), Address: c.Word(word), Size: c.Word(word)}
 	offset := c.Word(word)
 	c.Bytes("a section header", uint64(3*word))
@@ -81,26 +85,71 @@ func readXCOFFSection(c *wire.Cursor, data []byte, word int) Section {
 	return s
 }
 
-// addCsect takes a symbol with its auxiliary entries, the last of which describes the csect.
-func (f *File) addCsect(c *wire.Cursor, entry, names []byte, sections []Section) {
-	const external, hidden, weak, definition, common, longest = 2, 107, 111, 1, 3, 64
-	csect, class, number := entry[len(entry)-xcoffSymbolSize:], entry[16], int(wire.Big.U16(entry[12:]))
-	if kind := csect[10] & 7; len(entry) == xcoffSymbolSize || class != external && class != hidden && class != weak ||
-		kind != definition && kind != common || number < 1 || number > len(sections) {
+// addCsects reads the symbol table, which the table of names follows.
+func (f *File) addCsects(c *wire.Cursor, symbols uint32, sections []Section) {
+	table := c.Bytes("the symbol table", uint64(symbols)*xcoffSymbolSize)
+	names := c.Rest()
+	for len(table) > 0 && c.OK() {
+		auxiliaries := uint64(table[17])
+		entries, fits := wire.Slice(table, 0, (1+auxiliaries)*xcoffSymbolSize)
+		if !fits {
+			c.Failf(c.Offset(), "the last symbol is cut short")
+			return
+		}
+		table = table[len(entries):]
+		if s, found := readCsect(entries, f.PointerSize); found && s.section >= 1 && s.section <= len(sections) {
+			name, _, _ := bytes.Cut(shortName(names, s.nameAt), []byte("."))
+			f.addCsect(c, s, name, &sections[s.section-1])
+		}
+	}
+}
+
+func (f *File) addCsect(c *wire.Cursor, s csect, name []byte, within *Section) {
+	content, wanted := contentNamed(name)
+	if !wanted {
 		return
 	}
-	address, nameAt, size := uint64(wire.Big.U32(entry[8:])), uint64(wire.Big.U32(entry[4:])), uint64(wire.Big.U32(csect))
-	if f.PointerSize == 8 {
-		address, nameAt, size = wire.Big.U64(entry), address, size|uint64(wire.Big.U32(csect[12:]))<<32
-	} else if wire.Big.U32(entry) != 0 {
-		return // The name is in the entry itself, and so too short to be wanted.
+	var stored []byte
+	if within.Data != nil {
+		stored = sectionBytes(c, within.Data, name, s.address-within.Address, s.size)
 	}
-	name, _, _ := bytes.Cut(wire.CString(names[:min(nameAt+longest, uint64(len(names)))], nameAt), []byte("."))
-	switch content, wanted := contentNamed(name); {
-	case !wanted:
-	case sections[number-1].Data == nil:
-		f.add(content, name, nil, address, size)
-	default:
-		f.add(content, name, sectionBytes(c, sections[number-1].Data, name, address-sections[number-1].Address, size), address, size)
+	f.add(content, name, stored, s.address, s.size)
+}
+
+// csect is a named range of a section.
+type csect struct {
+	section       int    // from 1
+	nameAt        uint64 // an offset into the table of names
+	address, size uint64
+}
+
+// readCsect takes a symbol with its auxiliary entries, the last of which describes the csect.
+// It reports whether the symbol defines one with a name that is long enough to be wanted.
+func readCsect(entries []byte, word int) (s csect, found bool) {
+	const (
+		external, hidden, weak = 2, 107, 111 // classes of symbol
+		definition, common     = 1, 3        // kinds of csect
+	)
+	if len(entries) == xcoffSymbolSize {
+		return s, false
 	}
+	if class := entries[16]; class != external && class != hidden && class != weak {
+		return s, false
+	}
+	last := entries[len(entries)-xcoffSymbolSize:]
+	if kind := last[10] & 7; kind != definition && kind != common {
+		return s, false
+	}
+	s.section = int(wire.Big.U16(entries[12:]))
+	s.size = uint64(wire.Big.U32(last))
+	if word == 8 {
+		s.address = wire.Big.U64(entries)
+		s.nameAt = uint64(wire.Big.U32(entries[8:]))
+		s.size |= uint64(wire.Big.U32(last[12:])) << 32
+		return s, true
+	}
+	s.nameAt = uint64(wire.Big.U32(entries[4:]))
+	s.address = uint64(wire.Big.U32(entries[8:]))
+	// A name of up to eight bytes is in the entry itself, in place of a zero and the offset.
+	return s, wire.Big.U32(entries) == 0
 }
