@@ -5,6 +5,8 @@
 //	u32 magic | u32 version | u32 stamp | {u32 tag | u32 length | contents}...
 //
 // The notes hold each function's flow graph. The data holds counts for the arcs that are not on its spanning tree.
+//
+// A caller makes a Unit with ReadNotes, gives it each .gcda with AddData, and then asks it once for its Sources.
 package gcov
 
 import (
@@ -43,11 +45,14 @@ const (
 	sinceByteLengths Version = 1200
 )
 
+// String returns the version as "12.2".
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v/100, v%100) }
 
 // versionOf decodes stamps such as "408*" and, from GCC 7 on, "B22*".
 func versionOf(stamp uint32) Version {
-	first, second, third := Version(stamp>>24), Version(stamp>>16&0xff)-'0', Version(stamp>>8&0xff)-'0'
+	first := Version(stamp >> 24)
+	second := Version(stamp>>16&0xff) - '0'
+	third := Version(stamp>>8&0xff) - '0'
 	if first >= 'A' {
 		return ((first-'A')*10+second)*100 + third
 	}
@@ -77,25 +82,32 @@ func ReadHeader(data []byte) (Header, error) {
 	return r.Header, r.Err()
 }
 
+// reader reads a file or one record of it, in the layout of the file's version. Its copies share one cursor.
 type reader struct {
 	*wire.Cursor
 	Header
 }
 
+// newReader reads the header, and leaves the reader after it.
 func newReader(data []byte) reader {
-	order := wire.Order(len(data) > 0 && data[0] == 'g')
+	order := wire.Little
+	if len(data) > 0 && data[0] == 'g' { // "gcno" or "gcda"
+		order = wire.Big
+	}
 	r := reader{Cursor: wire.New(data, order, diag.GcovMalformed)}
-	r.U32()
-	r.Header = Header{versionOf(r.U32()), r.U32(), order}
+	r.U32() // magic
+	version := versionOf(r.U32())
+	r.Header = Header{Version: version, Stamp: r.U32(), Order: order}
 	if r.Version < oldestVersion {
 		r.Failf(4, "format %s is unknown", r.Version)
 	}
 	if r.Version >= sinceByteLengths {
-		r.U32()
+		r.U32() // checksum
 	}
 	return r
 }
 
+// size converts a stated length to bytes. Older versions count in words.
 func (r reader) size(length uint32) uint64 {
 	if r.Version < sinceByteLengths {
 		return 4 * uint64(length)
@@ -103,29 +115,34 @@ func (r reader) size(length uint32) uint64 {
 	return uint64(length)
 }
 
+// text reads a string that has its length before it.
 func (r reader) text() []byte { return wire.CString(r.Bytes("a string", r.size(r.U32())), 0) }
 
 // count is stored as two words, the low one first.
 func (r reader) count() uint64 { return uint64(r.U32()) | uint64(r.U32())<<32 }
 
-// eachRecord reports whether a tag of zero ended the records. A negative length stands for that many zeros.
+// eachRecord reads the records to the end of the file, and reports whether a tag of zero marked that end.
+// GCC writes a record of nothing but zeros as a negative length: its body is empty, and zeros is its size.
 func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (marked bool) {
-	var body wire.Cursor
+	var body wire.Cursor // One serves all records, so that none allocates.
 	for r.Remaining() > 0 {
 		tag := r.U32()
 		if tag == 0 {
 			if r.Remaining() > 4 {
-				r.Failf(r.Offset()-4, "the records end %d bytes before the file, as they do if a crash has left zeros", r.Remaining())
+				r.Failf(r.Offset()-4, "the records end %d bytes before the file, as they do if a crash has left zeros",
+					r.Remaining())
 			}
 			return r.OK()
 		}
 		var zeros uint64
 		length := r.U32()
 		if int32(length) < 0 {
-			zeros, length = r.size(-length), 0
+			zeros = r.size(-length)
+			length = 0
 		}
-		if body = *r.Sub("a record", r.size(length)); r.OK() {
-			read(tag, reader{&body, r.Header}, zeros)
+		body = *r.Sub("a record", r.size(length))
+		if r.OK() {
+			read(tag, reader{Cursor: &body, Header: r.Header}, zeros)
 			r.Adopt(&body)
 		}
 	}

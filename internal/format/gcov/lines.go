@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Source is what a unit says of one file.
+// Source is what a unit says of one file. Its functions belong to the unit.
 type Source struct {
 	Name string
 	// Lines are in order, and Functions in that of the notes.
@@ -21,7 +21,7 @@ type Line struct {
 	Ends []End
 }
 
-// End is a block of a function.
+// End is a block whose code ends on a line.
 type End struct {
 	Function *Function
 	Block    int32
@@ -30,15 +30,18 @@ type End struct {
 // share is what one function adds to a line.
 type share struct {
 	line uint32
-	// flow is the count by way of the graph, and sum that of all its blocks on the line, which serves if no block belongs to it.
-	flow, sum int64
-	hasFlow   bool
+	// flow is the count of the blocks that belong to the line, as lineCounter finds it. hasFlow says that some do.
+	flow    int64
+	hasFlow bool
+	// sum adds up all blocks with code on the line. It serves if none belongs to it.
+	sum int64
 	// apart is set if the function is one of several, such as instantiations, that gcov counts each by itself.
 	apart bool
 	ends  []End
 }
 
-// Sources solves the unit, once, and counts its lines as its compiler's own gcov does.
+// Sources counts the unit's lines as its compiler's own gcov does, and returns a Source for each of its Files.
+// It completes the counts of the unit's blocks and arcs and drops GCC's artificial functions, so call it only once.
 func (u *Unit) Sources() []Source {
 	if !u.FromClang {
 		u.Functions = slices.DeleteFunc(u.Functions, func(f *Function) bool { return f.Artificial })
@@ -47,65 +50,102 @@ func (u *Unit) Sources() []Source {
 		file int32
 		line uint32
 	}
-	starting := make(map[start]int, len(u.Functions))
+	functionsAt := make(map[start]int, len(u.Functions))
 	for _, f := range u.Functions {
-		starting[start{f.File, f.Line}]++
+		functionsAt[start{file: f.File, line: f.Line}]++
 	}
-	sources, shares := make([]Source, len(u.Files)), make([][]share, len(u.Files))
+	sources := make([]Source, len(u.Files))
+	shares := make([][]share, len(u.Files))
 	var counter lineCounter
 	for _, f := range u.Functions {
 		f.solve(u.FromClang)
 		sources[f.File].Functions = append(sources[f.File].Functions, f)
-		f.addShares(shares, &counter, u.FromClang, starting[start{f.File, f.Line}] > 1)
+		hasSiblings := functionsAt[start{file: f.File, line: f.Line}] > 1
+		f.addShares(shares, &counter, u.FromClang, hasSiblings)
 	}
 	for file := range sources {
-		sources[file].Name, sources[file].Lines = u.Files[file], sumShares(shares[file])
+		sources[file].Name = u.Files[file]
+		sources[file].Lines = sumShares(shares[file])
 	}
 	return sources
 }
 
-// mention is a place, and whether its block belongs to that line and ends there.
+// mention is a place, with what its block means to that line.
 type mention struct {
 	place
+	// belongs is set if the block takes part in the line's count, and ends if its branches are shown there.
 	belongs, ends bool
 }
 
-// mentions follows GCC, for which a block belongs to the highest line of each stretch, or LLVM, for which it belongs to all its lines.
+// mentions returns the function's places in the order of files and lines, marked by the rule of LLVM or of GCC.
 func (f *Function) mentions(likeLLVM bool) []mention {
 	all := make([]mention, len(f.places))
-	for first, end := 0, 0; first < len(all); first = end {
-		highest := first
-		for ; end < len(all) && f.places[end].block == f.places[first].block && (likeLLVM || f.places[end].stretch == f.places[first].stretch); end++ {
-			if all[end] = (mention{place: f.places[end], belongs: likeLLVM}); f.places[end].line >= f.places[highest].line {
-				highest = end
-			}
-		}
-		for i := first; likeLLVM && i < end; i++ {
-			all[i].ends = all[i].line == all[end-1].line
-		}
-		// gcov takes the last block for the exit, as it was before GCC 4.8.
-		if block := all[first].block; !likeLLVM && block != 0 && int(block) != len(f.Blocks)-1 {
-			all[highest].belongs, all[highest].ends = true, true
-		}
+	for i, p := range f.places {
+		all[i].place = p
 	}
-	slices.SortStableFunc(all, func(a, b mention) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) })
+	if likeLLVM {
+		markLikeLLVM(all)
+	} else {
+		markLikeGCC(all, len(f.Blocks))
+	}
+	slices.SortStableFunc(all, func(a, b mention) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line))
+	})
 	return all
 }
 
-func (f *Function) addShares(shares [][]share, counter *lineCounter, likeLLVM, hasSiblings bool) {
-	var blocks []int32
-	for rest := f.mentions(likeLLVM); len(rest) > 0; {
-		file := rest[0].file
-		s := share{line: rest[0].line, apart: hasSiblings && file == f.File && f.Line <= rest[0].line && rest[0].line <= f.EndLine}
-		for blocks = blocks[:0]; len(rest) > 0 && rest[0].file == file && rest[0].line == s.line; rest = rest[1:] {
-			if s.sum += f.Blocks[rest[0].block].Count; rest[0].belongs {
-				blocks = append(blocks, rest[0].block)
-			}
-			if rest[0].ends {
-				s.ends = append(s.ends, End{f, rest[0].block})
+// markLikeLLVM makes a block belong to all its lines, and end on the one that is listed last.
+func markLikeLLVM(all []mention) {
+	var lastLine uint32
+	for i := len(all) - 1; i >= 0; i-- {
+		if i == len(all)-1 || all[i+1].block != all[i].block {
+			lastLine = all[i].line
+		}
+		all[i].belongs = true
+		all[i].ends = all[i].line == lastLine
+	}
+}
+
+// markLikeGCC makes a block belong to, and end on, the highest line of each of its stretches.
+func markLikeGCC(rest []mention, blocks int) {
+	for len(rest) > 0 {
+		block, stretch := rest[0].block, rest[0].stretch
+		highest := &rest[0]
+		for ; len(rest) > 0 && rest[0].block == block && rest[0].stretch == stretch; rest = rest[1:] {
+			if rest[0].line >= highest.line {
+				highest = &rest[0]
 			}
 		}
-		s.flow, s.hasFlow = counter.count(f, blocks), len(blocks) > 0
+		// gcov leaves out the entry and the last block, which was the exit before GCC 4.8.
+		if block != entryBlock && int(block) != blocks-1 {
+			highest.belongs = true
+			highest.ends = true
+		}
+	}
+}
+
+// addShares appends, to the shares of each file, one for each line that the function has code on.
+// A function has siblings if others start on its line.
+func (f *Function) addShares(shares [][]share, counter *lineCounter, likeLLVM, hasSiblings bool) {
+	var blocks []int32
+	rest := f.mentions(likeLLVM)
+	for len(rest) > 0 {
+		file, line := rest[0].file, rest[0].line
+		inBody := file == f.File && f.Line <= line && line <= f.EndLine
+		s := share{line: line, apart: hasSiblings && inBody}
+		blocks = blocks[:0]
+		for ; len(rest) > 0 && rest[0].file == file && rest[0].line == line; rest = rest[1:] {
+			m := &rest[0]
+			s.sum += f.Blocks[m.block].Count
+			if m.belongs {
+				blocks = append(blocks, m.block)
+			}
+			if m.ends {
+				s.ends = append(s.ends, End{Function: f, Block: m.block})
+			}
+		}
+		s.flow = counter.count(f, blocks)
+		s.hasFlow = len(blocks) > 0
 		shares[file] = append(shares[file], s)
 	}
 }
@@ -117,17 +157,22 @@ func (s *share) count() int64 {
 	return s.sum
 }
 
+// sumShares sorts the shares of one file, and makes a line of those with the same number.
 func sumShares(shares []share) (lines []Line) {
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.line, b.line) })
 	for len(shares) > 0 {
-		line, common := Line{Number: shares[0].line}, share{}
+		line := Line{Number: shares[0].line}
+		var common share // of all the functions that are not counted apart
 		for ; len(shares) > 0 && shares[0].line == line.Number; shares = shares[1:] {
 			s := &shares[0]
-			if line.Ends = append(line.Ends, s.ends...); s.apart {
+			line.Ends = append(line.Ends, s.ends...)
+			if s.apart {
 				line.Count += s.count()
-			} else {
-				common.flow, common.sum, common.hasFlow = common.flow+s.flow, common.sum+s.sum, common.hasFlow || s.hasFlow
+				continue
 			}
+			common.flow += s.flow
+			common.sum += s.sum
+			common.hasFlow = common.hasFlow || s.hasFlow
 		}
 		line.Count += common.count()
 		lines = append(lines, line)
@@ -135,7 +180,7 @@ func sumShares(shares []share) (lines []Line) {
 	return lines
 }
 
-// LineTally counts the lines that a function has code on, and those where some of it ran.
+// LineTally counts the lines that a function has code on, and those where some of it ran. Call it after Sources.
 func (f *Function) LineTally() (ran, total int) {
 	seen := map[uint32]bool{}
 	for _, p := range f.places {
