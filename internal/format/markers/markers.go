@@ -11,14 +11,18 @@ import (
 
 // Set is what the markers of one file say.
 type Set struct {
+	// Lines are left out altogether. Of those in Branches, only the branches are.
 	Lines, Branches cover.LineSet
 	// Unpaired describes each START without a STOP, and each STOP without a START. They exclude nothing.
 	Unpaired []string
 }
 
+// marker is one comment, such as LCOV_EXCL_BR_START.
 type marker struct {
-	line uint32
-	text string
+	line         uint32
+	name         string // the whole of it
+	kind         string // LINE, START or STOP
+	branchesOnly bool
 }
 
 const infix = "_EXCL_"
@@ -26,44 +30,55 @@ const infix = "_EXCL_"
 // Find reads LCOV_EXCL_LINE, _START and _STOP, their _BR_ forms, and the same with GCOVR or GRCOV.
 // As in lcov, the line of a START is excluded and that of a STOP is not.
 func Find(text []byte) (s Set) {
-	var open [2][]marker
-	line, counted := uint32(1), 0
-	for at := 0; ; {
-		// The X is rare in source text, so the search starts from it.
-		found := bytes.Index(text[at:], []byte(infix[2:]))
-		if found < 0 {
-			break
+	var lineStarts, branchStarts []marker // those that wait for a STOP
+	for _, m := range scan(text) {
+		set, starts := &s.Lines, &lineStarts
+		if m.branchesOnly {
+			set, starts = &s.Branches, &branchStarts
 		}
-		at += found + len(infix[2:])
-		name, kind, branchesOnly := parse(text, at)
-		if name == "" {
-			continue
-		}
-		line, counted = line+uint32(bytes.Count(text[counted:at], []byte("\n"))), at
-		set, starts := &s.Lines, &open[0]
-		if branchesOnly {
-			set, starts = &s.Branches, &open[1]
-		}
-		switch last := len(*starts) - 1; {
-		case kind == "LINE":
-			set.Add(line, line+1)
-		case kind == "START":
-			*starts = append(*starts, marker{line, name})
-		case last < 0:
-			s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s has no START", line, name))
+		switch {
+		case m.kind == "LINE":
+			set.Add(m.line, m.line+1)
+		case m.kind == "START":
+			*starts = append(*starts, m)
+		case len(*starts) == 0:
+			s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s has no START", m.line, m.name))
 		default:
-			set.Add((*starts)[last].line, max(line, (*starts)[last].line+1))
+			last := len(*starts) - 1
+			first := (*starts)[last].line
+			set.Add(first, max(m.line, first+1))
 			*starts = (*starts)[:last]
 		}
 	}
-	for _, start := range slices.Concat(open[:]...) {
-		s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s is never closed", start.line, start.text))
+	for _, start := range slices.Concat(lineStarts, branchStarts) {
+		s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s is never closed", start.line, start.name))
 	}
 	return s
 }
 
-// parse looks around an infix that ends at an offset. The name is empty if it is no marker.
-func parse(text []byte, at int) (name, kind string, branchesOnly bool) {
+// scan lists the markers of a text in order.
+func scan(text []byte) (all []marker) {
+	// The X is rare in source text, so the search starts from it.
+	needle := []byte(infix[2:])
+	line := uint32(1)
+	counted := 0 // the offset that line was counted up to
+	for at := 0; ; {
+		found := bytes.Index(text[at:], needle)
+		if found < 0 {
+			return all
+		}
+		at += found + len(needle)
+		if m, isMarker := parse(text, at); isMarker {
+			line += uint32(bytes.Count(text[counted:at], []byte("\n")))
+			counted = at
+			m.line = line
+			all = append(all, m)
+		}
+	}
+}
+
+// parse reads the marker around an infix that ends at an offset, if there is one. It leaves the line unset.
+func parse(text []byte, at int) (m marker, isMarker bool) {
 	for _, tool := range []string{"LCOV", "GCOVR", "GRCOV"} {
 		if !bytes.HasSuffix(text[:at], []byte(tool+infix)) {
 			continue
@@ -71,9 +86,10 @@ func parse(text []byte, at int) (name, kind string, branchesOnly bool) {
 		rest, branchesOnly := bytes.CutPrefix(text[at:], []byte("BR_"))
 		for _, kind := range []string{"LINE", "START", "STOP"} {
 			if after, has := bytes.CutPrefix(rest, []byte(kind)); has {
-				return string(text[at-len(tool+infix) : len(text)-len(after)]), kind, branchesOnly
+				name := text[at-len(tool+infix) : len(text)-len(after)]
+				return marker{name: string(name), kind: kind, branchesOnly: branchesOnly}, true
 			}
 		}
 	}
-	return "", "", false
+	return marker{}, false
 }

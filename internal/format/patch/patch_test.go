@@ -40,19 +40,35 @@ diff --git "a/caf\303\251.c" "b/caf\303\251.c"
 `
 
 func TestParse(t *testing.T) {
-	want := []File{{"b/café.c", []Line{{1, "++ counter;"}}}, {"b/renamed.c", []Line{{6, "after"}}}, {"one two.c", []Line{{3, "plain"}}}}
-	for _, text := range []string{mixed, "\ufeff" + strings.ReplaceAll(mixed, "\n", "\r\n"), strings.TrimSpace(mixed), strings.ReplaceAll(mixed, "renamed.c\n", "renamed.c  \n"), "\n" + mixed + "\n\n"} {
+	want := []File{
+		{Path: "b/café.c", Added: []Line{{Number: 1, Text: "++ counter;"}}},
+		{Path: "b/renamed.c", Added: []Line{{Number: 6, Text: "after"}}},
+		{Path: "one two.c", Added: []Line{{Number: 3, Text: "plain"}}},
+	}
+	for name, text := range map[string]string{
+		"as written":          mixed,
+		"BOM and CRLF":        "\ufeff" + strings.ReplaceAll(mixed, "\n", "\r\n"),
+		"no final newline":    strings.TrimSpace(mixed),
+		"spaces after a name": strings.ReplaceAll(mixed, "renamed.c\n", "renamed.c  \n"),
+		"blank lines":         "\n" + mixed + "\n\n",
+	} {
 		got, err := Parse([]byte(text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
-			t.Errorf("%v\n%s", err, diff)
+			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{"int main(void);\n", "diff --cc a.c\n", strings.ReplaceAll(mixed, "\n", "\r"), "--- a\n+++ b\n@@ -1,5 +1,5 @@\n+short\n", "\x1b[1mdiff --git a/a b/a\x1b[m\n"} {
+	for name, text := range map[string]string{
+		"source code":           "int main(void);\n",
+		"the diff of a merge":   "diff --cc a.c\n",
+		"bare carriage returns": strings.ReplaceAll(mixed, "\n", "\r"),
+		"a short hunk":          "--- a\n+++ b\n@@ -1,5 +1,5 @@\n+short\n",
+		"colours":               "\x1b[1mdiff --git a/a b/a\x1b[m\n",
+	} {
 		if files, err := Parse([]byte(text)); err == nil {
-			t.Errorf("%q gives %v", text, files)
+			t.Errorf("%s gives %v", name, files)
 		}
 	}
 }
