@@ -1,4 +1,4 @@
-// Package git asks git what a branch has changed.
+// Package git asks git what a branch has changed. It runs the user's own git, and never changes the repository.
 package git
 
 import (
@@ -25,6 +25,7 @@ func Root(folder string) string {
 	}
 }
 
+// run returns what a git command prints. If it fails, the error is the first line of its complaint.
 func run(ctx context.Context, root string, args ...string) ([]byte, error) {
 	output, err := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...).Output()
 	if exit, isExit := errors.AsType[*exec.ExitError](err); isExit {
@@ -34,7 +35,7 @@ func run(ctx context.Context, root string, args ...string) ([]byte, error) {
 	return output, err
 }
 
-// Commit returns the commit that a name stands for. CI systems fetch a branch only as origin's.
+// Commit returns the commit that a name stands for. It tries origin/NAME too, since CI systems fetch a branch only so.
 func Commit(ctx context.Context, root, name string) (string, error) {
 	var first error
 	for _, candidate := range []string{name, "origin/" + name} {
@@ -53,8 +54,10 @@ func Changes(ctx context.Context, root, commit string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it has no merge base with HEAD (%w)", err)
 	}
-	return run(ctx, root, "diff", "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--submodule=diff",
-		"--src-prefix=./", "--dst-prefix=./", string(bytes.TrimSpace(base)), "--")
+	// Each option overrides something in the user's settings that would change the diff's form.
+	return run(ctx, root, "diff", "--unified=0", "--text", "--find-renames", "--submodule=diff",
+		"--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=./", "--dst-prefix=./",
+		string(bytes.TrimSpace(base)), "--")
 }
 
 // Untracked lists the files that git neither tracks nor ignores, from the root.

@@ -17,15 +17,16 @@ import (
 
 // Counts is what an image has for one binary.
 type Counts struct {
-	// Profile is a raw profile.
+	// Profile is the raw profile that a runtime would have written. The caller owns it.
 	Profile []byte
 	// At is the address of the counters in the image.
 	At uint64
-	// Verified is set if the image has the binary's records too, and not only something where its counters should be.
+	// Verified is set if the image has the binary's records too,
+	// and not only something where its counters should be.
 	Verified bool
 }
 
-// Take returns the counts of a linked binary, or why the image does not have them.
+// Take returns the counts of a linked binary, or why the image does not have them. It changes neither.
 func (m *Image) Take(file *object.File) (*Counts, error) {
 	s, err := snapshotOf(file)
 	if err != nil {
@@ -35,13 +36,20 @@ func (m *Image) Take(file *object.File) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	counters, bitmap := m.read(s.Counters.Start+shift, s.Counters.Size()), m.read(s.Bitmap.Start+shift, s.Bitmap.Size())
+	countersAt := s.Counters.Start + shift
+	counters := m.read(countersAt, s.Counters.Size())
+	bitmap := m.read(s.Bitmap.Start+shift, s.Bitmap.Size())
 	if counters == nil || uint64(len(bitmap)) != s.Bitmap.Size() {
-		return nil, fmt.Errorf("its counters, %d bytes at %#x, are not all in the image", s.Counters.Size(), s.Counters.Start+shift)
+		return nil, fmt.Errorf("its counters, %d bytes at %#x, are not all in the image", s.Counters.Size(), countersAt)
 	}
-	return &Counts{s.Encode(counters, bitmap), s.Counters.Start + shift, m.compare(s, shift) == equal}, nil
+	return &Counts{
+		Profile:  s.Encode(counters, bitmap),
+		At:       countersAt,
+		Verified: m.compare(s, shift) == equal,
+	}, nil
 }
 
+// snapshotOf takes from a binary all of a raw profile but the counts: its kind, names and records.
 func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	s := &profraw.Snapshot{Order: file.Order, PointerSize: file.PointerSize, BuildID: file.BuildID}
 	for _, section := range file.Sections[object.Names] {
@@ -52,15 +60,20 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	} else if !file.Has(object.Units) && !file.Has(object.Functions) {
 		return nil, errors.New("it has neither a coverage mapping nor symbols, so the kind of its counters is unknown")
 	}
-	pieces, bounds := file.Sections[object.Records], profraw.Range{End: math.MaxUint64}
+	anywhere := profraw.Range{End: math.MaxUint64}
+	bounds := anywhere // of the counters
+	pieces := file.Sections[object.Records]
 	isRecord := func(_, nameHash uint64) bool { return nameHash != 0 }
 	if counters := file.Sections[object.Counters]; len(counters) > 0 {
-		bounds = profraw.Range{Start: counters[0].Address, End: counters[len(counters)-1].Address + counters[len(counters)-1].Size}
+		last := counters[len(counters)-1]
+		bounds = profraw.Range{Start: counters[0].Address, End: last.Address + last.Size}
 	} else {
-		pieces, isRecord = file.Unnamed, recogniseByName(file, s.Names)
+		pieces = file.Unnamed
+		isRecord = recogniseByName(file, s.Names)
 	}
 	// Single-byte counters start as 0xff, and take less room than they seem to at first.
-	if s.FindRecords(pieces, profraw.Range{End: math.MaxUint64}, isRecord) && firstByte(file, s.Counters.Start) == 0xff {
+	found := s.FindRecords(pieces, anywhere, isRecord)
+	if found && initialByte(file, s.Counters.Start) == 0xff {
 		s.Kind |= profile.SingleByte
 	}
 	if !s.FindRecords(pieces, bounds, isRecord) {
@@ -69,7 +82,8 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	return s, nil
 }
 
-// recogniseByName serves a binary whose sections have lost their names. The mapping starts with name hashes too.
+// recogniseByName tells records from other data, in a binary whose sections have lost their names.
+// A record starts with the hash of a known name. So does a function's mapping, which is left out.
 func recogniseByName(file *object.File, section []byte) func(address, nameHash uint64) bool {
 	var names, mappings hashtab.Index
 	for _, hash := range symtab.Hashes(section) {
@@ -81,7 +95,8 @@ func recogniseByName(file *object.File, section []byte) func(address, nameHash u
 	return func(address, nameHash uint64) bool { return names.Has(nameHash) && !mappings.Has(address) }
 }
 
-func firstByte(file *object.File, address uint64) byte {
+// initialByte returns what the binary has at an address of its counters before it runs.
+func initialByte(file *object.File, address uint64) byte {
 	for _, piece := range slices.Concat(file.Sections[object.Counters], file.Unnamed) {
 		if data, found := wire.Slice(piece.Data, address-piece.Address, 1); found {
 			return data[0]
@@ -90,34 +105,44 @@ func firstByte(file *object.File, address uint64) byte {
 	return 0
 }
 
+// likeness is how the records of a binary compare with what an image has in their place.
 type likeness uint8
 
 const (
-	different likeness = iota
-	absent
-	equal
+	different likeness = iota // The image has something else for at least one.
+	absent                    // The image has none of those addresses.
+	equal                     // It has some or all, and they agree.
 )
 
+// identitySize is that of the two hashes that start a record.
+const identitySize = 16
+
+// identity returns the start of a record as it lies in memory, which is the same wherever the binary is loaded.
 func identity(s *profraw.Snapshot, record int) []byte {
 	order := s.Order.Appender()
-	return order.AppendUint64(order.AppendUint64(nil, s.Records[record].NameHash), s.Records[record].Hash)
+	hashes := order.AppendUint64(nil, s.Records[record].NameHash)
+	return order.AppendUint64(hashes, s.Records[record].Hash)
 }
 
 // compare looks for the hashes of each record where the binary has them.
 func (m *Image) compare(s *profraw.Snapshot, shift uint64) likeness {
 	verdict := absent
 	for i, address := range s.Addresses {
-		if found := m.read(address+shift, 16); found != nil && !bytes.Equal(found, identity(s, i)) {
-			return different
-		} else if found != nil {
-			verdict = equal
+		found := m.read(address+shift, identitySize)
+		if found == nil {
+			continue
 		}
+		if !bytes.Equal(found, identity(s, i)) {
+			return different
+		}
+		verdict = equal
 	}
 	return verdict
 }
 
 // locate returns what must be added to the binary's addresses to get those of the image.
-func (m *Image) locate(file *object.File, s *profraw.Snapshot) (uint64, error) {
+// It tries the modules of a core, then the binary's own addresses, and then searches the image for the records.
+func (m *Image) locate(file *object.File, s *profraw.Snapshot) (shift uint64, err error) {
 	for _, module := range m.Modules {
 		if module.BuildID == file.BuildID && m.compare(s, module.shift) == equal {
 			return module.shift, nil
@@ -127,28 +152,37 @@ func (m *Image) locate(file *object.File, s *profraw.Snapshot) (uint64, error) {
 	if !m.isCore && inPlace == equal {
 		return 0, nil
 	}
-	var shifts []uint64
+	placedByUser := m.placed && !m.isCore
+	shifts := m.matchingShifts(s)
+	switch {
+	case len(shifts) == 0 && inPlace == absent && placedByUser:
+		return 0, nil // The records are in ROM, so the user's address is all there is to go by.
+	case len(shifts) == 0 && !m.placed && file.Format != object.Wasm:
+		return 0, errors.New(
+			"the image does not have its records; if those are in ROM, add @ADDRESS to the image's name")
+	case len(shifts) == 0:
+		return 0, errors.New("the image does not have its records, so it is of another program or build")
+	case len(shifts) > 1:
+		return 0, errors.New("the image has several copies of its records; add @ADDRESS to the image's name")
+	case placedByUser:
+		rightAddress := m.pieces[0].Address - shifts[0]
+		return 0, fmt.Errorf("its records are not at that address; they would be with @%#x", rightAddress)
+	}
+	for _, module := range m.Modules {
+		if module.shift == shifts[0] && module.BuildID != file.BuildID && module.BuildID != "" {
+			return 0, fmt.Errorf("its build ID is %x, and that of %s in the core is %x",
+				file.BuildID, module.Path, module.BuildID)
+		}
+	}
+	return shifts[0], nil
+}
+
+// matchingShifts searches for the first record, and keeps the places where the others agree too.
+func (m *Image) matchingShifts(s *profraw.Snapshot) (shifts []uint64) {
 	for _, address := range m.search(identity(s, 0)) {
 		if shift := address - s.Addresses[0]; m.compare(s, shift) == equal {
 			shifts = append(shifts, shift)
 		}
 	}
-	switch {
-	case len(shifts) == 0 && inPlace == absent && m.placed && !m.isCore:
-		return 0, nil
-	case len(shifts) == 0 && !m.placed && file.Format != object.Wasm:
-		return 0, errors.New("the image does not have its records; if those are in ROM, add @ADDRESS to the image's name")
-	case len(shifts) == 0:
-		return 0, errors.New("the image does not have its records, so it is of another program or build")
-	case len(shifts) > 1:
-		return 0, errors.New("the image has several copies of its records; add @ADDRESS to the image's name")
-	case m.placed && !m.isCore:
-		return 0, fmt.Errorf("its records are not at that address; they would be with @%#x", m.pieces[0].Address-shifts[0])
-	}
-	for _, module := range m.Modules {
-		if module.shift == shifts[0] && module.BuildID != file.BuildID && module.BuildID != "" {
-			return 0, fmt.Errorf("its build ID is %x, and that of %s in the core is %x", file.BuildID, module.Path, module.BuildID)
-		}
-	}
-	return shifts[0], nil
+	return shifts
 }

@@ -1,4 +1,6 @@
 // Package memory takes counters from the memory of a program, without the help of a runtime.
+//
+// ReadCore or Flat makes an Image, and its Take makes a raw profile for each binary that ran there.
 package memory
 
 import (
@@ -8,15 +10,17 @@ import (
 	"github.com/profcov/profcov/internal/object"
 )
 
-// Image is some of the memory of a process or device. It borrows its bytes.
+// Image is some of the memory of a process or device. It borrows its bytes, and does not change once it is made.
 type Image struct {
-	pieces []object.Section
-	// placed is set if the addresses of the pieces are known.
-	placed bool
 	// Modules are the executable and the libraries of a core.
 	Modules []Module
 	// Signal ended the process of a core, or is 0.
 	Signal int
+
+	// pieces are in the order of their addresses.
+	pieces []object.Section
+	// placed is set if those addresses are known.
+	placed bool
 	isCore bool
 }
 
@@ -27,22 +31,28 @@ type Module struct {
 	shift uint64
 }
 
-// Flat returns an image of one range, whose address may be unknown.
+// Flat returns an image of one range. If placed is not set, its address is unknown and Take searches for it.
 func Flat(data []byte, address uint64, placed bool) *Image {
 	return &Image{pieces: []object.Section{{Data: data, Address: address}}, placed: placed}
 }
 
-// read returns nil unless the image has the whole range.
+// read copies a range, which may span adjacent pieces. It returns nil unless the image has all of it.
 func (m *Image) read(address, size uint64) (data []byte) {
 	first := sort.Search(len(m.pieces), func(i int) bool { return m.pieces[i].Address > address }) - 1
-	for i := first; i >= 0 && i < len(m.pieces); i++ {
-		offset, piece := address+uint64(len(data))-m.pieces[i].Address, m.pieces[i].Data
-		if offset >= uint64(len(piece)) {
+	if first < 0 {
+		return nil
+	}
+	for _, piece := range m.pieces[first:] {
+		offset := address + uint64(len(data)) - piece.Address
+		if offset >= uint64(len(piece.Data)) {
 			break
 		}
-		if data = append(data, piece[offset:][:min(size-uint64(len(data)), uint64(len(piece))-offset)]...); uint64(len(data)) == size {
-			return data
+		available := piece.Data[offset:]
+		missing := size - uint64(len(data))
+		if missing <= uint64(len(available)) {
+			return append(data, available[:missing]...)
 		}
+		data = append(data, available...)
 	}
 	return nil
 }

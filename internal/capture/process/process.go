@@ -29,9 +29,14 @@ type Process struct {
 	Binaries []string
 }
 
-// Run passes on the signals that end a program, and waits for the command whatever they do to it.
+// Run runs a command with an environment that sends its profiles and its .gcda files to folder.
+// It passes on the signals that end a program, and waits for the command whatever they do to it.
+// Only a command that cannot start is an error; one that fails has a Result.
 func Run(command *exec.Cmd, folder string) (*Result, error) {
-	command.Env = append(os.Environ(), "LLVM_PROFILE_FILE="+filepath.Join(folder, profilePattern), "GCOV_PREFIX="+folder, "GCOV_PREFIX_STRIP=0")
+	command.Env = append(os.Environ(),
+		"LLVM_PROFILE_FILE="+filepath.Join(folder, profilePattern),
+		"GCOV_PREFIX="+folder,
+		"GCOV_PREFIX_STRIP=0")
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer close(signals)
@@ -51,13 +56,19 @@ func Run(command *exec.Cmd, folder string) (*Result, error) {
 	if command.ProcessState == nil {
 		return nil, diag.From(err, diag.RunFailed).WithFix("check the command after --")
 	}
-	result.Status = command.ProcessState.ExitCode()
-	if status, known := command.ProcessState.Sys().(syscall.WaitStatus); known && status.Signaled() {
-		result.Status = 128 + int(status.Signal())
-	}
+	result.Status = shellStatus(command.ProcessState)
+	// The command itself is known even if it ended too soon to be asked.
 	own := filepath.Join(folder, fmt.Sprint(command.Process.Pid, ".profraw"))
 	if result.Processes[own].CommandLine == "" {
 		result.Processes[own] = Process{ID: command.Process.Pid, CommandLine: strings.Join(command.Args, " ")}
 	}
 	return result, nil
+}
+
+// shellStatus is the exit code, or 128 plus the signal that killed the process.
+func shellStatus(state *os.ProcessState) int {
+	if status, known := state.Sys().(syscall.WaitStatus); known && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
 }

@@ -1,4 +1,5 @@
-// Package wasm runs a WebAssembly module, and keeps its memory.
+// Package wasm runs a WebAssembly module, and keeps its memory, so that
+// its counters can be read even if it has no profile runtime or ends in a trap.
 package wasm
 
 import (
@@ -39,7 +40,9 @@ type Command struct {
 
 // Result is how a module ended.
 type Result struct {
+	// Memory is the module's whole memory, or nil if it has none. The caller owns it.
 	Memory []byte
+	// Status is the exit status, as a shell would give it for a native program.
 	Status int
 	// Trap is nil if it returned or exited.
 	Trap error
@@ -53,7 +56,8 @@ func cannotRun(path, format string, args ...any) error {
 		WithFix("run it in its own host, save its memory to a file, and give that to profcov report --memory")
 }
 
-// Run returns early if ctx ends, and leaves the module running: checking for that in its loops would slow them.
+// Run runs a module to its end. Only one that cannot start is an error; one that traps has a Result.
+// It returns early if ctx ends, and leaves the module running: checking for that in its loops would slow them.
 func Run(ctx context.Context, c *Command) (result *Result, err error) {
 	type outcome struct {
 		result *Result
@@ -62,7 +66,7 @@ func Run(ctx context.Context, c *Command) (result *Result, err error) {
 	done := make(chan outcome, 1)
 	go func() {
 		result, err := c.run(ctx)
-		done <- outcome{result, err}
+		done <- outcome{result: result, err: err}
 	}()
 	select {
 	case o := <-done:
@@ -90,16 +94,14 @@ func (c *Command) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var module api.Module
-	if err = provideImports(ctx, runtime, compiled); err == nil {
-		module, err = runtime.InstantiateModule(ctx, compiled, config)
-	}
+	module, err := instantiate(ctx, runtime, compiled, config)
 	if err != nil {
 		return nil, cannotRun(path, "the module cannot start with WASI alone: %v", err)
 	}
 	return c.call(ctx, module)
 }
 
+// config gives the module its arguments, folders, streams and variables. It starts no function; call does that.
 func (c *Command) config() (wazero.ModuleConfig, error) {
 	files := wazero.NewFSConfig()
 	for _, folder := range c.Folders {
@@ -110,7 +112,8 @@ func (c *Command) config() (wazero.ModuleConfig, error) {
 		files = files.WithDirMount(host, cmp.Or(guest, filepath.ToSlash(host)))
 	}
 	config := wazero.NewModuleConfig().WithStartFunctions().WithArgs(c.Args...).WithFSConfig(files).
-		WithStdin(c.Stdin).WithStdout(c.Stdout).WithStderr(c.Stderr).WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+		WithStdin(c.Stdin).WithStdout(c.Stdout).WithStderr(c.Stderr).
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
 	for _, variable := range c.Env {
 		name, value, _ := strings.Cut(variable, "=")
 		config = config.WithEnv(name, value)
@@ -118,85 +121,113 @@ func (c *Command) config() (wazero.ModuleConfig, error) {
 	return config, nil
 }
 
-// provideImports adds WASI, and empty functions for the calls that some compilers make to the missing profile runtime.
-func provideImports(ctx context.Context, runtime wazero.Runtime, compiled wazero.CompiledModule) error {
+// instantiate gives the module WASI, and empty functions for the
+// calls that some compilers make to the missing profile runtime.
+func instantiate(
+	ctx context.Context, runtime wazero.Runtime, compiled wazero.CompiledModule, config wazero.ModuleConfig,
+) (api.Module, error) {
+	doNothing := api.GoFunc(func(context.Context, []uint64) {})
 	stubs := runtime.NewHostModuleBuilder("env")
 	for _, f := range compiled.ImportedFunctions() {
-		if from, name, _ := f.Import(); from == "env" && strings.HasPrefix(name, "__llvm_profile_") && len(f.ResultTypes()) == 0 {
-			stubs.NewFunctionBuilder().WithGoFunction(api.GoFunc(func(context.Context, []uint64) {}), f.ParamTypes(), nil).Export(name)
+		from, name, _ := f.Import()
+		if from == "env" && strings.HasPrefix(name, "__llvm_profile_") && len(f.ResultTypes()) == 0 {
+			stubs.NewFunctionBuilder().WithGoFunction(doNothing, f.ParamTypes(), nil).Export(name)
 		}
 	}
 	if _, err := stubs.Instantiate(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	_, err := wasi_snapshot_preview1.Instantiate(ctx, runtime)
-	return err
+	if _, err := wasi_snapshot_preview1.Instantiate(ctx, runtime); err != nil {
+		return nil, err
+	}
+	return runtime.InstantiateModule(ctx, compiled, config)
 }
 
+// call runs the chosen export, and prints what it returns.
 func (c *Command) call(ctx context.Context, module api.Module) (*Result, error) {
 	name := cmp.Or(c.Invoke, "_start")
 	entry := module.ExportedFunction(name)
 	if entry == nil {
+		exports := slices.Collect(maps.Keys(module.ExportedFunctionDefinitions()))
 		return nil, diag.Errorf(diag.RunFailed, "the module exports no function %s", name).In(c.Args[0]).
-			WithItems(slices.Collect(maps.Keys(module.ExportedFunctionDefinitions()))).WithFix("choose one of its exports with --invoke")
+			WithItems(exports).WithFix("choose one of its exports with --invoke")
 	}
 	arguments, err := c.arguments(entry.Definition().ParamTypes())
 	if err != nil {
 		return nil, err
 	}
+	// A library runs its constructors in _initialize.
 	if initialize := module.ExportedFunction("_initialize"); initialize != nil && name != "_initialize" {
-		_, err = initialize.Call(ctx)
+		if _, err := initialize.Call(ctx); err != nil {
+			return resultOf(module, err), nil
+		}
 	}
-	var values []uint64
-	if err == nil {
-		values, err = entry.Call(ctx, arguments...)
-	}
+	values, err := entry.Call(ctx, arguments...)
 	for i, kind := range entry.Definition().ResultTypes() {
 		if i < len(values) {
 			fmt.Fprintln(c.Stdout, decode(kind, values[i]))
 		}
 	}
+	return resultOf(module, err), nil
+}
+
+// resultOf describes a module whose last call ended with err, which is an exit, a trap or nil.
+func resultOf(module api.Module, err error) *Result {
 	result := new(Result)
 	if exit, exited := errors.AsType[*sys.ExitError](err); exited {
 		result.Status = int(min(exit.ExitCode(), 255))
 	} else if err != nil {
-		result.Status, result.Trap = trapStatus, err
+		result.Status = trapStatus
+		result.Trap = err
 	}
 	// A module without a memory gives a nil pointer inside the interface.
 	if memory := module.Memory(); memory != nil && !reflect.ValueOf(memory).IsNil() {
 		result.Memory, _ = memory.Read(0, memory.Size())
 	}
-	return result, nil
+	return result
 }
 
-// arguments are 0 where none is given.
+// arguments converts the user's numbers for an export with the given parameters. Those that are left out are 0.
 func (c *Command) arguments(kinds []api.ValueType) ([]uint64, error) {
-	values, given := make([]uint64, len(kinds)), c.Args[1:]
+	values := make([]uint64, len(kinds))
 	if c.Invoke == "" {
 		return values, nil
 	}
+	given := c.Args[1:]
 	if len(given) > len(kinds) {
 		return nil, fmt.Errorf("%s takes %s, not %d", c.Invoke, diag.Count(len(kinds), "argument"), len(given))
 	}
 	for i, text := range given {
-		whole, notWhole := strconv.ParseInt(text, 0, 64)
-		real, notReal := strconv.ParseFloat(text, 64)
-		switch kind := kinds[i]; {
-		case kind == api.ValueTypeI32 && notWhole == nil && whole >= math.MinInt32 && whole <= math.MaxUint32:
-			values[i] = api.EncodeU32(uint32(whole))
-		case kind == api.ValueTypeI64 && notWhole == nil:
-			values[i] = api.EncodeI64(whole)
-		case kind == api.ValueTypeF32 && notReal == nil:
-			values[i] = api.EncodeF32(float32(real))
-		case kind == api.ValueTypeF64 && notReal == nil:
-			values[i] = api.EncodeF64(real)
-		default:
-			return nil, fmt.Errorf("argument %d of %s is an %s, not %q", i+1, c.Invoke, api.ValueTypeName(kind), text)
+		value, valid := encode(kinds[i], text)
+		if !valid {
+			return nil, fmt.Errorf("argument %d of %s is an %s, not %q",
+				i+1, c.Invoke, api.ValueTypeName(kinds[i]), text)
 		}
+		values[i] = value
 	}
 	return values, nil
 }
 
+// encode converts a number to wazero's form. An i32 may be given with or without a sign.
+func encode(kind api.ValueType, text string) (value uint64, valid bool) {
+	switch kind {
+	case api.ValueTypeI32:
+		n, err := strconv.ParseInt(text, 0, 64)
+		return api.EncodeU32(uint32(n)), err == nil && n >= math.MinInt32 && n <= math.MaxUint32
+	case api.ValueTypeI64:
+		n, err := strconv.ParseInt(text, 0, 64)
+		return api.EncodeI64(n), err == nil
+	case api.ValueTypeF32:
+		x, err := strconv.ParseFloat(text, 64)
+		return api.EncodeF32(float32(x)), err == nil
+	case api.ValueTypeF64:
+		x, err := strconv.ParseFloat(text, 64)
+		return api.EncodeF64(x), err == nil
+	}
+	return 0, false
+}
+
+// decode converts a value from wazero's form to a number that prints as its type should.
 func decode(kind api.ValueType, value uint64) any {
 	switch kind {
 	case api.ValueTypeI32:
