@@ -1,5 +1,5 @@
 // Package diag describes problems as values, so that readers can report them
-// and leave the decision to fail, skip or salvage to the engine.
+// and leave it to their callers whether to fail, skip or salvage.
 package diag
 
 import (
@@ -23,12 +23,17 @@ const (
 	Error
 )
 
+// String returns the word that a printed diagnostic starts with.
 func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
 
 // NoOffset marks a diagnostic that is not about one byte.
 const NoOffset = -1
 
-// Diagnostic is one problem: where it is, what was found, and what to do.
+// Diagnostic is one problem: where it is, what was found, and what to do. It is also an error.
+//
+// Whoever holds it may add what they know. The methods that return a *Diagnostic change it and return it again:
+//
+//	diag.Warnf(diag.ProfileEmpty, "the file is empty").In(path).Lost().WithFix("run the program again")
 type Diagnostic struct {
 	Code     Code
 	Severity Severity
@@ -37,7 +42,7 @@ type Diagnostic struct {
 	File    string
 	Member  string // inside an archive or a universal binary
 	Section string
-	Offset  int64
+	Offset  int64 // or NoOffset
 	Message string
 	// Items lists the functions or files concerned. Printers may shorten it.
 	Items []string
@@ -45,8 +50,9 @@ type Diagnostic struct {
 	Functions []Function
 	// Occurrences is the number of Functions before equal ones were joined.
 	Occurrences int
-	Notes       []string
-	Fix         string
+	// Notes give evidence or likely causes, and Fix says what to do.
+	Notes []string
+	Fix   string
 }
 
 // Function is a function, known by the hash of its name, and what is wrong with it.
@@ -70,7 +76,7 @@ func Warnf(code Code, format string, args ...any) *Diagnostic {
 	return New(Warning, code, format, args...)
 }
 
-// From returns the diagnostic inside err, or wraps err under the given code.
+// From returns the diagnostic inside err, which is not a copy, or else a new Error with the given code.
 func From(err error, code Code) *Diagnostic {
 	if d, ok := errors.AsType[*Diagnostic](err); ok {
 		return d
@@ -82,16 +88,23 @@ func From(err error, code Code) *Diagnostic {
 }
 
 // In names the file.
-func (d *Diagnostic) In(file string) *Diagnostic { d.File = file; return d }
+func (d *Diagnostic) In(file string) *Diagnostic {
+	d.File = file
+	return d
+}
 
 // InMember names the file and the part of it.
 func (d *Diagnostic) InMember(file, member string) *Diagnostic {
-	d.File, d.Member = file, member
+	d.File = file
+	d.Member = member
 	return d
 }
 
 // At sets the offset: within the section if one is named, else within the file.
-func (d *Diagnostic) At(offset int64) *Diagnostic { d.Offset = offset; return d }
+func (d *Diagnostic) At(offset int64) *Diagnostic {
+	d.Offset = offset
+	return d
+}
 
 // WithNote adds a line of evidence or a likely cause.
 func (d *Diagnostic) WithNote(format string, args ...any) *Diagnostic {
@@ -113,27 +126,33 @@ func (d *Diagnostic) WithItems(items []string) *Diagnostic {
 
 // WithFunction adds an affected function.
 func (d *Diagnostic) WithFunction(nameHash uint64, format string, args ...any) *Diagnostic {
-	d.Functions = append(d.Functions, Function{nameHash, fmt.Sprintf(format, args...)})
+	d.Functions = append(d.Functions, Function{NameHash: nameHash, Detail: fmt.Sprintf(format, args...)})
 	return d
 }
 
-// NameFunctions moves Functions to Items.
+// NameFunctions moves Functions to Items, as "name: detail". It asks for the name once for those that are equal.
 func (d *Diagnostic) NameFunctions(name func(hash uint64) string) {
 	if len(d.Functions) == 0 {
 		return
 	}
 	named := map[Function]bool{}
 	for _, f := range d.Functions {
-		if !named[f] {
-			named[f], d.Items = true, append(d.Items, strings.TrimSuffix(name(f.NameHash)+": "+f.Detail, ": "))
+		if named[f] {
+			continue
 		}
+		named[f] = true
+		d.Items = append(d.Items, strings.TrimSuffix(name(f.NameHash)+": "+f.Detail, ": "))
 	}
-	d.Occurrences, d.Functions = len(d.Functions), nil
+	d.Occurrences = len(d.Functions)
+	d.Functions = nil
 	d.WithItems(d.Items)
 }
 
 // Lost marks the result as incomplete.
-func (d *Diagnostic) Lost() *Diagnostic { d.Lossy = true; return d }
+func (d *Diagnostic) Lost() *Diagnostic {
+	d.Lossy = true
+	return d
+}
 
 // Location is the file, member, section and offset, as far as they are known.
 func (d *Diagnostic) Location() string {
@@ -150,6 +169,7 @@ func (d *Diagnostic) Location() string {
 	return where
 }
 
+// Error returns the location and the message, on one line.
 func (d *Diagnostic) Error() string {
 	if where := d.Location(); where != "" {
 		return where + ": " + d.Message
@@ -160,7 +180,7 @@ func (d *Diagnostic) Error() string {
 // List is the diagnostics of one piece of work.
 type List []*Diagnostic
 
-// Worst returns the highest severity in the list.
+// Worst returns the highest severity in the list, or Note if it is empty.
 func (l List) Worst() Severity {
 	worst := Note
 	for _, d := range l {
@@ -177,8 +197,14 @@ func (l List) Has(code Code) bool {
 // Sort groups the list by cause, with errors last, where a terminal leaves them in view.
 func (l List) Sort() {
 	slices.SortStableFunc(l, func(a, b *Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Code, b.Code), cmp.Compare(a.File, b.File),
-			cmp.Compare(a.Member, b.Member), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(a.Code, b.Code),
+			cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Member, b.Member),
+			cmp.Compare(a.Offset, b.Offset),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 }
 

@@ -7,10 +7,16 @@ import (
 	"unicode"
 )
 
+// How much of a long list is printed.
 const (
 	shownPerCode = 3
 	shownItems   = 8
 )
+
+// The terminal's codes for the colour of each severity, and for none.
+var severityColors = [...]string{Note: "\x1b[1;36m", Warning: "\x1b[1;33m", Error: "\x1b[1;31m"}
+
+const resetColor = "\x1b[0m"
 
 // Printer writes diagnostics for people.
 type Printer struct {
@@ -21,24 +27,30 @@ type Printer struct {
 
 // Print writes a sorted list, a few lines for each cause.
 func (p Printer) Print(w io.Writer, list List) {
-	for start := 0; start < len(list); {
-		end := start
-		for end < len(list) && list[end].Code == list[start].Code && list[end].Severity == list[start].Severity {
-			end++
+	for len(list) > 0 {
+		n := 1
+		for n < len(list) && list[n].Code == list[0].Code && list[n].Severity == list[0].Severity {
+			n++
 		}
-		shown := p.limit(end-start, shownPerCode)
-		for i := start; i < start+shown; i++ {
-			// Advice that the next entry repeats is given once, at the end.
-			repeated := i+1 < start+shown && list[i+1].Fix == list[i].Fix
-			p.printOne(w, list[i], !repeated)
-		}
-		if hidden := end - start - shown; hidden > 0 {
-			fmt.Fprintf(w, "  and %d more of this kind; profcov doctor lists them all\n", hidden)
-		}
-		start = end
+		p.printGroup(w, list[:n])
+		list = list[n:]
 	}
 }
 
+// printGroup writes the first few diagnostics of one cause.
+func (p Printer) printGroup(w io.Writer, group List) {
+	shown := group[:p.limit(len(group), shownPerCode)]
+	for i, d := range shown {
+		// Advice that the next entry repeats is given once, at the end.
+		repeated := i+1 < len(shown) && shown[i+1].Fix == d.Fix
+		p.printOne(w, d, !repeated)
+	}
+	if hidden := len(group) - len(shown); hidden > 0 {
+		fmt.Fprintf(w, "  and %d more of this kind; profcov doctor lists them all\n", hidden)
+	}
+}
+
+// limit returns how many of n things to show. It never hides just one, since saying so would take a line too.
 func (p Printer) limit(n, most int) int {
 	if p.All || n <= most+1 {
 		return n
@@ -49,7 +61,7 @@ func (p Printer) limit(n, most int) int {
 func (p Printer) printOne(w io.Writer, d *Diagnostic, withFix bool) {
 	label := fmt.Sprintf("%s[%s]", d.Severity, d.Code)
 	if p.Color {
-		label = [...]string{"\x1b[1;36m", "\x1b[1;33m", "\x1b[1;31m"}[d.Severity] + label + "\x1b[0m"
+		label = severityColors[d.Severity] + label + resetColor
 	}
 	fmt.Fprintf(w, "%s: %s\n", label, Printable(d.Error()))
 	shown := p.limit(len(d.Items), shownItems)

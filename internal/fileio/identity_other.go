@@ -18,5 +18,5 @@ func Identify(path string, _ fs.FileInfo) Identity {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return Identity{path}
+	return Identity{path: path}
 }

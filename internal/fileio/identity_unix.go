@@ -13,5 +13,5 @@ type Identity struct{ device, inode uint64 }
 // Identify returns the identity of a file, given what Stat said of it.
 func Identify(_ string, info fs.FileInfo) Identity {
 	stat := info.Sys().(*syscall.Stat_t)
-	return Identity{uint64(stat.Dev), stat.Ino}
+	return Identity{device: uint64(stat.Dev), inode: stat.Ino}
 }

@@ -1,4 +1,7 @@
 // Package fileio reads inputs without changing them and replaces outputs atomically.
+//
+// A Source is an open input, and Walk finds inputs below folders.
+// An Output is one file being written, and a Batch is many that appear together.
 package fileio
 
 import (
@@ -29,7 +32,9 @@ func withMapped(file *os.File, use func(data []byte) error) (err error) {
 		return err
 	}
 	defer data.Unmap()
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	// Touching a page that the file no longer has is a fault, which would otherwise end the program.
+	before := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(before)
 	defer func() {
 		if r := recover(); r != nil {
 			if _, isFault := r.(interface{ Addr() uintptr }); !isFault {
@@ -62,36 +67,51 @@ const (
 	maxFromDevice = 16 << 20
 )
 
-// ReadFile reads a file, or standard input if the path is "-".
+// ReadFile reads a file of any kind, or stdin if the path is "-" and there is one.
 func ReadFile(path string, stdin io.Reader) ([]byte, error) {
-	if path != "-" || stdin == nil {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		stdin = file
+	if path == "-" && stdin != nil {
+		return readLimited(path, stdin)
 	}
-	limit := int64(maxPiped)
-	if file, isFile := stdin.(*os.File); isFile {
-		if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
-			limit = maxFromDevice
-		}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readLimited(path, file)
+}
+
+// readLimited reads in chunks, since one growing buffer would take several times the limit to reach it.
+func readLimited(path string, r io.Reader) ([]byte, error) {
+	const chunkSize = maxFromDevice
+	limit := maxPiped
+	if isDevice(r) {
+		limit = maxFromDevice
 	}
 	var chunks [][]byte
-	for size := int64(0); size <= limit; size += int64(len(chunks[len(chunks)-1])) {
-		chunk, err := io.ReadAll(io.LimitReader(stdin, maxFromDevice))
-		if chunks = append(chunks, chunk); err != nil || len(chunk) < maxFromDevice {
+	for size := 0; size <= limit; size += chunkSize {
+		chunk, err := io.ReadAll(io.LimitReader(r, chunkSize))
+		chunks = append(chunks, chunk)
+		if err != nil || len(chunk) < chunkSize {
 			return slices.Concat(chunks...), err
 		}
 	}
 	return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("it goes on past the limit of %d MiB", limit>>20)}
 }
 
+func isDevice(r io.Reader) bool {
+	file, isFile := r.(*os.File)
+	if !isFile {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice != 0
+}
+
 // maxText keeps the offsets of a text within 32 bits.
 const maxText = 1 << 30
 
-// ReadRegular reads a file into the storage of buffer. It refuses devices and pipes, since a recorded path can name anything.
+// ReadRegular reads a file into the storage of buffer, which it grows if need be.
+// It refuses devices and pipes, since a recorded path can name anything.
 func ReadRegular(path string, buffer []byte) ([]byte, error) {
 	source, err := Open(path)
 	if err != nil {

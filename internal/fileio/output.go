@@ -16,6 +16,7 @@ import (
 )
 
 // Output is a file being written. Until Commit, an older file of that name is untouched.
+// It belongs to one goroutine, which must end it with Commit or Discard.
 type Output struct {
 	*bufio.Writer
 	path   string   // as the user gave it
@@ -42,33 +43,48 @@ func Create(path string, stdout io.Writer) (*Output, error) {
 	return out, nil
 }
 
+// open opens a device, a pipe or an inherited descriptor itself, and for anything else a temporary file.
 func (o *Output) open() (err error) {
-	old, statErr := os.Stat(o.path)
-	descriptor := o.path == "/dev/stderr" || strings.HasPrefix(o.path, "/dev/fd/")
-	if statErr == nil && (descriptor || !old.Mode().IsRegular()) {
+	old, err := os.Stat(o.path)
+	if err != nil {
+		o.target = followDanglingLink(o.path)
+		o.file, err = createTemporary(filepath.Dir(o.target))
+		return err
+	}
+	isDescriptor := o.path == "/dev/stderr" || strings.HasPrefix(o.path, "/dev/fd/")
+	if isDescriptor || !old.Mode().IsRegular() {
 		o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
 	}
-	o.target = o.path
-	if statErr == nil {
-		if o.target, err = filepath.EvalSymlinks(o.path); err != nil {
-			return err
-		}
-	} else if target, err := os.Readlink(o.path); err == nil {
-		if o.target = target; !filepath.IsAbs(target) {
-			o.target = filepath.Join(filepath.Dir(o.path), target)
-		}
+	// A link stays, and the file that it leads to is replaced.
+	o.target, err = filepath.EvalSymlinks(o.path)
+	if err != nil {
+		return err
 	}
 	o.file, err = createTemporary(filepath.Dir(o.target))
-	if err == nil && statErr == nil {
-		// Some file systems have no modes; the contents matter more.
-		_ = o.file.Chmod(old.Mode().Perm())
+	if err != nil {
+		return err
 	}
-	return err
+	// Some file systems have no modes; the contents matter more.
+	_ = o.file.Chmod(old.Mode().Perm())
+	return nil
+}
+
+// followDanglingLink returns where a link to a missing file leads, or the path itself if it is no link.
+func followDanglingLink(path string) string {
+	target, err := os.Readlink(path)
+	switch {
+	case err != nil:
+		return path
+	case filepath.IsAbs(target):
+		return target
+	}
+	return filepath.Join(filepath.Dir(path), target)
 }
 
 const temporaryPrefix = ".profcov-tmp-"
 
+// createTemporary makes a new file in a folder, and the folder only if that fails.
 func createTemporary(folder string) (*os.File, error) {
 	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
@@ -123,6 +139,8 @@ func (o *Output) Write(data []byte) (int, error) {
 	return n, nil
 }
 
+// unwritable names the output, and not its temporary file, in an error.
+// A closed pipe is left as it is, since the reader's leaving is no fault to report.
 func unwritable(path string, err error) error {
 	if errors.Is(err, syscall.EPIPE) {
 		return err

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// Source is an open input: a regular file, or all that a pipe delivered.
+// Source is an open input: a regular file, or all that a pipe delivered. Whoever opens it closes it.
 type Source struct {
 	io.ReaderAt
 	Size int64
@@ -20,7 +20,7 @@ type Source struct {
 
 // Open opens a regular file.
 func Open(path string) (*Source, error) {
-	// Without O_NONBLOCK, a file that has just become a FIFO would hang, and Go spends four system calls to set it.
+	// O_NONBLOCK keeps a file that has just become a FIFO from hanging, and saves Go four system calls.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (s *Source) Head(buffer []byte) ([]byte, error) {
 	return buffer[:n], err
 }
 
-// ReadAll returns bytes that the caller may keep.
+// ReadAll returns bytes that the caller may keep, but not change: those of a source in memory are shared.
 func (s *Source) ReadAll() ([]byte, error) {
 	if s.file == nil {
 		return s.data, nil
@@ -63,7 +63,8 @@ func (s *Source) ReadAll() ([]byte, error) {
 	return s.Head(make([]byte, s.Size))
 }
 
-// Borrow calls use with bytes that are gone when it returns.
+// Borrow calls use with bytes that are read-only, and gone when it returns.
+// If the file is cut short meanwhile, use is abandoned and the error is ErrShrank.
 func (s *Source) Borrow(use func(data []byte) error) error {
 	if s.file == nil || s.Size == 0 {
 		return use(s.data)

@@ -10,24 +10,25 @@ import (
 	"github.com/profcov/profcov/internal/par"
 )
 
-// Walk lists the regular files below some folders, in an order that depends only on their names.
+// Walk lists the regular files below some folders, level by level, in an order that depends only on their names.
 // It follows links, enters each folder once, and passes over .git. What it cannot read is returned as errors.
 func Walk(ctx context.Context, folders []string) (files []string, errs []error) {
-	entered := map[Identity]bool{}
+	entered := folderSet{}
 	for len(folders) > 0 && ctx.Err() == nil {
 		var fresh []string
 		for _, folder := range folders {
 			if info, err := os.Stat(folder); err != nil {
 				errs = append(errs, err)
-			} else if id := Identify(folder, info); !entered[id] {
-				entered[id], fresh = true, append(fresh, folder)
+			} else if entered.add(folder, info) {
+				fresh = append(fresh, folder)
 			}
 		}
 		listings := make([]listing, len(fresh))
 		par.Each(ctx, len(fresh), func(_, i int) { listings[i] = list(fresh[i]) })
 		folders = nil
 		for _, l := range listings {
-			files, folders = append(files, l.files...), append(folders, l.folders...)
+			files = append(files, l.files...)
+			folders = append(folders, l.folders...)
 			if l.err != nil {
 				errs = append(errs, l.err)
 			}
@@ -36,6 +37,20 @@ func Walk(ctx context.Context, folders []string) (files []string, errs []error) 
 	return files, errs
 }
 
+// folderSet keeps links from leading a walk in circles.
+type folderSet map[Identity]bool
+
+// add reports whether the folder is new.
+func (s folderSet) add(path string, info fs.FileInfo) bool {
+	id := Identify(path, info)
+	if s[id] {
+		return false
+	}
+	s[id] = true
+	return true
+}
+
+// listing is the entries of one folder, or as many as could be read.
 type listing struct {
 	files, folders []string
 	err            error
@@ -45,7 +60,11 @@ func list(folder string) (l listing) {
 	var entries []fs.DirEntry
 	entries, l.err = os.ReadDir(folder)
 	for _, entry := range entries {
-		path, kind := filepath.Join(folder, entry.Name()), entry.Type()
+		if entry.Name() == ".git" || IsTemporary(entry.Name()) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		kind := entry.Type()
 		if kind&fs.ModeSymlink != 0 {
 			info, err := os.Stat(path)
 			if err != nil {
@@ -54,7 +73,6 @@ func list(folder string) (l listing) {
 			kind = info.Mode().Type()
 		}
 		switch {
-		case entry.Name() == ".git" || IsTemporary(entry.Name()):
 		case kind.IsDir():
 			l.folders = append(l.folders, path)
 		case kind.IsRegular():
@@ -64,7 +82,8 @@ func list(folder string) (l listing) {
 	return l
 }
 
-// ListAsStored returns a file, or the regular files below a folder in the order that the file system has them, as LLVM's tools do.
+// ListAsStored returns a file, or the regular files below a folder in the order that the
+// file system has them, as LLVM's tools do. It stops at the first folder that it cannot read.
 func ListAsStored(path string) (files []string, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -73,28 +92,39 @@ func ListAsStored(path string) (files []string, err error) {
 	if !info.IsDir() {
 		return []string{path}, nil
 	}
-	return appendAsStored(nil, path, map[Identity]bool{Identify(path, info): true})
+	return appendAsStored(nil, path, folderSet{Identify(path, info): true})
 }
 
-func appendAsStored(files []string, folder string, entered map[Identity]bool) ([]string, error) {
+func appendAsStored(files []string, folder string, entered folderSet) ([]string, error) {
 	handle, err := os.Open(folder)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := handle.ReadDir(-1)
+	entries, err := handle.ReadDir(-1) // Unlike os.ReadDir, this does not sort.
 	handle.Close()
-	for i := 0; i < len(entries) && err == nil; i++ {
-		path := strings.TrimSuffix(folder, "/") + "/" + entries[i].Name()
-		if entries[i].Type().IsRegular() {
-			if !IsTemporary(entries[i].Name()) {
+	if err != nil {
+		return files, err
+	}
+	for _, entry := range entries {
+		path := strings.TrimSuffix(folder, "/") + "/" + entry.Name()
+		if entry.Type().IsRegular() {
+			if !IsTemporary(entry.Name()) {
 				files = append(files, path)
 			}
-		} else if info, unknown := os.Stat(path); unknown == nil && info.Mode().IsRegular() {
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			continue // a link to nothing
+		}
+		if info.Mode().IsRegular() {
 			files = append(files, path)
-		} else if unknown == nil && info.IsDir() && !entered[Identify(path, info)] {
-			entered[Identify(path, info)] = true
+		} else if info.IsDir() && entered.add(path, info) {
 			files, err = appendAsStored(files, path, entered)
+			if err != nil {
+				return files, err
+			}
 		}
 	}
-	return files, err
+	return files, nil
 }

@@ -13,12 +13,12 @@ type Verdict uint8
 
 // The verdicts.
 const (
-	Kept Verdict = iota
-	Toolchain
-	Filtered
+	Kept      Verdict = iota
+	Toolchain         // It belongs to the compiler, the system or a dependency.
+	Filtered          // Include or Exclude leaves it out.
 )
 
-// Filter chooses source files.
+// Filter chooses source files by globs. No method changes it.
 type Filter struct {
 	Include, Exclude []string
 	// AllFiles keeps the sources of the toolchain and of dependencies.
@@ -42,12 +42,14 @@ func (f *Filter) Judge(path string, used map[string]bool) Verdict {
 	anyMatches := func(patterns []string) (found bool) {
 		for _, pattern := range patterns {
 			if f.matches(pattern, path) {
-				used[pattern], found = true, true
+				used[pattern] = true
+				found = true
 			}
 		}
 		return found
 	}
-	included, excluded := anyMatches(f.Include) || len(f.Include) == 0, anyMatches(f.Exclude)
+	included := len(f.Include) == 0 || anyMatches(f.Include)
+	excluded := anyMatches(f.Exclude)
 	switch {
 	case !included || excluded:
 		return Filtered
@@ -59,36 +61,49 @@ func (f *Filter) Judge(path string, used map[string]bool) Verdict {
 
 // IsOwn reports whether a file is neither excluded nor the toolchain's, whatever Include and AllFiles say.
 func (f *Filter) IsOwn(path string) bool {
-	return !slices.ContainsFunc(f.Exclude, func(pattern string) bool { return f.matches(pattern, path) }) && !f.isToolchain(path)
+	excluded := slices.ContainsFunc(f.Exclude, func(pattern string) bool { return f.matches(pattern, path) })
+	return !excluded && !f.isToolchain(path)
 }
 
-// matches lets a relative pattern start at any folder, and lets one that names a folder take all below it.
+// matches reports whether a pattern names a file or one of its folders. A relative pattern such as "test"
+// may start at any folder, but "./test" and "../test" start only at the root.
 func (f *Filter) matches(pattern, path string) bool {
 	pattern = strings.TrimSuffix(pattern, "/")
 	if strings.HasPrefix(pattern+"/", "../") {
 		pattern = Resolve(f.Root, pattern)
 	}
-	if !IsAbs(pattern) {
-		_, isBelow := Below(f.Root, path)
-		isBelow = isBelow || !IsAbs(path)
-		path = path[len(CommonFolder([]string{f.Root + "/", path})):]
-		var anchored bool
-		if pattern, anchored = strings.CutPrefix(pattern, "./"); !anchored {
-			pattern, path = "**/"+pattern, strings.TrimPrefix(path, "/")
-		} else if !isBelow {
-			return false
-		}
+	if IsAbs(pattern) {
+		return matchesOrHolds(pattern, path)
 	}
-	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	// A project in /home/test/app must not be excluded by "test".
+	shared := CommonFolder([]string{f.Root + "/", path})
+	rest := path[len(shared):]
+	if fromRoot, anchored := strings.CutPrefix(pattern, "./"); anchored {
+		_, inProject := Below(f.Root, path)
+		return (inProject || !IsAbs(path)) && matchesOrHolds(fromRoot, rest)
+	}
+	return matchesOrHolds("**/"+pattern, strings.TrimPrefix(rest, "/"))
 }
 
+func matchesOrHolds(glob, path string) bool {
+	return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+}
+
+// A file is the toolchain's if its path starts with one of these roots, or has one of these folders anywhere.
 var (
-	toolchainRoots = []string{"/rustc/", "/rust/deps/", "/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/lib64/",
-		"/opt/homebrew/", "/Library/Developer/", "/Applications/Xcode", "C:/Program Files"}
-	toolchainFolders = []string{"cargo/registry/", "cargo/git/checkouts/", "/.rustup/toolchains/", "/lib/rustlib/",
-		"/include/c++/", "/lib/clang/", "/lib/gcc/", "/sysroot/usr/include/", "-sysroot/include/", "/.build/checkouts/",
+	toolchainRoots = []string{
+		"/rustc/", "/rust/deps/",
+		"/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/lib64/",
+		"/opt/homebrew/", "/Library/Developer/", "/Applications/Xcode",
+		"C:/Program Files",
+	}
+	toolchainFolders = []string{
+		"cargo/registry/", "cargo/git/checkouts/", "/.rustup/toolchains/", "/lib/rustlib/",
+		"/include/c++/", "/lib/clang/", "/lib/gcc/", "/sysroot/usr/include/", "-sysroot/include/",
+		"/.build/checkouts/",
 		// CMake and Meson build probes with the project's flags, and fetch dependencies into the build.
-		"/CMakeFiles/", "/Modules/CMake", "/meson-private/", "/_deps/", "/vcpkg_installed/", "/.conan2/"}
+		"/CMakeFiles/", "/Modules/CMake", "/meson-private/", "/_deps/", "/vcpkg_installed/", "/.conan2/",
+	}
 )
 
 func (f *Filter) isToolchain(path string) bool {

@@ -9,43 +9,54 @@ import (
 // Mapping replaces a folder at the start of paths.
 type Mapping struct{ From, To string }
 
-// Apply reports whether a path lies in From. Windows ignores case, and "." holds every relative path.
+// Apply returns a path with To in place of From, and whether it lay in From at all.
+// Windows ignores case, and "." holds every relative path.
 func (m Mapping) Apply(p string) (string, bool) {
+	if m.From == "." && !IsAbs(p) {
+		return Resolve(m.To, p), true
+	}
+	// With final slashes, /app holds itself and /app/a.c, but not /apple.
 	from := strings.TrimSuffix(m.From, "/") + "/"
 	start := (p + "/")[:min(len(from), len(p)+1)]
-	switch {
-	case m.From == "." && !IsAbs(p):
-		return Resolve(m.To, p), true
-	case start == from || hasDrive(from) && strings.EqualFold(start, from):
-		return Resolve("", strings.TrimSuffix(m.To, "/")+"/"+p[min(len(from), len(p)):]), true
+	inside := start == from || hasDrive(from) && strings.EqualFold(start, from)
+	if !inside {
+		return p, false
 	}
-	return p, false
+	rest := p[min(len(from), len(p)):]
+	return Resolve("", strings.TrimSuffix(m.To, "/")+"/"+rest), true
 }
 
-// Resolver turns recorded names into the paths of a report. Any number of goroutines can use it.
+// Resolver turns recorded names into the paths of a report. Once its fields are set, any number
+// of goroutines can use it. It remembers which mappings applied, and so must not be copied.
 type Resolver struct {
 	Mappings []Mapping
 	// Root is where relative paths start, if the file is there.
 	Root string
 
-	used sync.Map
+	used sync.Map // the From of each mapping that has applied
 }
 
-// Resolve applies the mapping with the longest From.
+// Resolve joins a name to its directory and applies the mapping with the longest From.
+// Without one, a relative path is taken from Root if there is such a file.
 func (r *Resolver) Resolve(directory, name string) string {
 	recorded := Resolve(directory, name)
-	resolved, chosen := recorded, Mapping{}
+	var longestFrom, resolved string
 	for _, m := range r.Mappings {
-		if mapped, applies := m.Apply(recorded); applies && len(m.From) > len(chosen.From) {
-			resolved, chosen = mapped, m
+		if mapped, applies := m.Apply(recorded); applies && len(m.From) > len(longestFrom) {
+			longestFrom = m.From
+			resolved = mapped
 		}
 	}
-	if chosen.From != "" {
-		r.used.Store(chosen.From, true)
-	} else if rooted := Resolve(r.Root, resolved); !IsAbs(resolved) && IsFile(rooted) {
-		return rooted
+	if longestFrom != "" {
+		r.used.Store(longestFrom, true)
+		return resolved
 	}
-	return resolved
+	if !IsAbs(recorded) {
+		if rooted := Resolve(r.Root, recorded); IsFile(rooted) {
+			return rooted
+		}
+	}
+	return recorded
 }
 
 // Unused lists the folders of the mappings that no path was in.

@@ -14,24 +14,26 @@ type Repository struct {
 	real sync.Map
 }
 
-// Relative leaves a path outside the repository as it is.
+// Relative returns a path from the repository's root. It leaves a path outside the repository as it is.
 func (r *Repository) Relative(p string) string {
 	if relative, inside := Below(r.Root, p); inside {
 		return relative
 	}
 	// The build may have gone through a link, or this run may.
-	if relative, inside := Below(r.realFolder(r.Root), path.Join(r.realFolder(path.Dir(p)), path.Base(p))); inside {
+	realPath := path.Join(r.realFolder(path.Dir(p)), path.Base(p))
+	if relative, inside := Below(r.realFolder(r.Root), realPath); inside {
 		return relative
 	}
 	return p
 }
 
+// realFolder resolves the links in a folder's path, unless it does not exist.
 func (r *Repository) realFolder(folder string) string {
-	real, known := r.real.Load(folder)
-	if !known {
-		resolved, _ := filepath.EvalSymlinks(folder)
-		real = Resolve("", cmp.Or(resolved, folder))
-		r.real.Store(folder, real)
+	if known, isKnown := r.real.Load(folder); isKnown {
+		return known.(string)
 	}
-	return real.(string)
+	resolved, _ := filepath.EvalSymlinks(folder)
+	resolved = Resolve("", cmp.Or(resolved, folder))
+	r.real.Store(folder, resolved)
+	return resolved
 }

@@ -1,4 +1,7 @@
 // Package srcpath handles the paths of source files as compilers record them, on whichever system.
+//
+// Resolve gives a path its one spelling, with forward slashes, and the rest of the package expects that spelling.
+// A Resolver applies the user's mappings, Locate finds files that have moved, and a Filter chooses among them.
 package srcpath
 
 import (
@@ -9,8 +12,13 @@ import (
 // MaxDirectory limits a directory of compilation, which is copied into every path of its unit.
 const MaxDirectory = 4096
 
+// hasDrive reports a path that starts like C:\ or c:/.
 func hasDrive(p string) bool {
-	return len(p) >= 3 && p[1] == ':' && (p[2] == '\\' || p[2] == '/') && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z'
+	if len(p) < 3 {
+		return false
+	}
+	isLetter := 'a' <= p[0] && p[0] <= 'z' || 'A' <= p[0] && p[0] <= 'Z'
+	return isLetter && p[1] == ':' && (p[2] == '\\' || p[2] == '/')
 }
 
 func isWindows(p string) bool { return hasDrive(p) || strings.HasPrefix(p, `\\`) }
@@ -35,9 +43,10 @@ func Resolve(directory, name string) string {
 	return name
 }
 
-// WithoutDots folds "." and ".." as LLVM does, where nothing at all can be left.
+// WithoutDots folds "." and ".." as LLVM does: where path.Clean leaves ".", it leaves nothing.
 func WithoutDots(p string) string {
-	if p = path.Clean(p); p == "." {
+	p = path.Clean(p)
+	if p == "." {
 		return ""
 	}
 	return p

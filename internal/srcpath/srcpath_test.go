@@ -34,3 +34,26 @@ func TestJudge(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckRefusesABadGlob(t *testing.T) {
+	for pattern, valid := range map[string]bool{"src/**": true, "src/[": false, "": false} {
+		filter := Filter{Include: []string{pattern}}
+		if err := filter.Check(); (err == nil) != valid {
+			t.Errorf("%q: error %v", pattern, err)
+		}
+	}
+}
+
+func TestConfinedStaysBelowItsFolder(t *testing.T) {
+	for path, want := range map[string]string{"/src/a.c": "src/a.c", "../../a.c": "a.c", `C:\x\..\..\a:b`: "a_b"} {
+		if got := Confined(path); got != want {
+			t.Errorf("Confined(%q) = %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestCommonFolderEndsAtAWholeName(t *testing.T) {
+	if got := CommonFolder([]string{"/src/app/a.c", "/src/apple/a.c"}); got != "/src/" {
+		t.Errorf("got %q, want /src/", got)
+	}
+}
