@@ -64,11 +64,13 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 #endif
 #define API __attribute__((no_profile_instrument_function)) HIDDEN
+#define UNUSED __attribute__((unused))
 
 /* A sink gets each file in pieces, in order, and returns 0 if it has taken them. */
 typedef int profcov_sink(void *context, const char *file, const void *data, size_t size);
 
-/* ---- Sections ---- */
+/* ---- Sections ----
+ * SECTION declares the bounds of one of the compiler's sections, which START and STOP return. */
 
 #if defined(_WIN32)
 /* The linker sorts $A before the compiler's $M, and $Z after. It may put zeros between them. */
@@ -94,7 +96,11 @@ SECTION(prf_bits, ".lprfb", char)
 SECTION(prf_names, ".lprfn", const char)
 SECTION(covinit, ".lcovin", const uintptr_t)
 
-struct range { char *start, *stop; };
+struct range {
+  char *start, *stop;
+};
+
+LOCAL size_t range_size(const struct range *range) { return (size_t)(range->stop - range->start); }
 
 /* To the compiler the two bounds are unrelated objects, so it must not see where they came from. */
 LOCAL char *opaque(const void *address) {
@@ -104,6 +110,7 @@ LOCAL char *opaque(const void *address) {
 #define START(name) opaque(name##_start)
 #define STOP(name) opaque(name##_stop)
 
+/* These two are volatile, or the compiler would turn them into calls of memcpy and memset. */
 LOCAL void copy(void *to, const void *from, size_t size) {
   for (size_t i = 0; i < size; i++) ((volatile char *)to)[i] = ((const char *)from)[i];
 }
@@ -114,23 +121,50 @@ LOCAL void fill(char *start, char *stop, char value) {
 
 /* ---- Output ---- */
 
-static struct { profcov_sink *sink; void *context; const char *file; int failed; } out;
+/* Where bytes go. After a failure, the rest are dropped. */
+static struct {
+  profcov_sink *sink;
+  void *context;
+  const char *file;
+  int failed;
+} out;
+
+LOCAL void start_output(profcov_sink *sink, void *context) {
+  out.sink = sink;
+  out.context = context;
+  out.failed = 0;
+}
 
 LOCAL void put(const void *data, size_t size) {
   if (size && !out.failed) out.failed = out.sink(out.context, out.file, data, size);
 }
 LOCAL void put32(uint32_t value) { put(&value, 4); }
 LOCAL void put64(uint64_t value) { put(&value, 8); }
-LOCAL void put_zeros(size_t count) { while (count--) put("", 1); }
+
+LOCAL void put_zeros(size_t count) {
+  while (count--) put("", 1);
+}
+
+/* Returns how many bytes round a size up to a multiple of 8. */
 LOCAL size_t padding(size_t size) { return -size & 7; }
+
+LOCAL void put_padded(const void *data, size_t size) {
+  put(data, size);
+  put_zeros(padding(size));
+}
 
 /* ---- Raw profiles ----
  * A record: u64 name hash, u64 function hash, counters*, uniform counters* (11), bitmap* (9), function*,
- * values*, u32 counters, u16 sites of each kind, u32 bitmap bytes (9). Pointers count from the record. */
+ * values*, u32 counters, u16 sites of each kind, u32 bitmap bytes (9). A star marks a pointer, which counts
+ * from the record. A number is the first version of the format to have the field. */
 
+enum { HASHES_SIZE = 16, COUNTER_POINTER_AT = HASHES_SIZE, LARGEST_RECORD = 80 };
+
+/* Instrumented code refers to this, to make the linker take a runtime. */
 HIDDEN int __llvm_profile_runtime;
 
-/* The compiler defines these two if it has something to say. MinGW's weak symbols cannot stand in for them, but common ones can. */
+/* The compiler defines these two if it has something to say.
+ * MinGW's weak symbols cannot stand in for them, but common ones can. */
 #ifdef _WIN32
 #define UNLESS_DEFINED __attribute__((common))
 #else
@@ -141,20 +175,30 @@ UNLESS_DEFINED char __llvm_profile_filename[1];
 
 #define SINGLE_BYTE_COUNTERS (__llvm_profile_raw_version >> 60 & 1)
 
+/* What find_layout has learnt of the program's records. */
 static struct {
-  unsigned version, kinds;
-  size_t bitmap_pointer_at, counters_at, bitmap_bytes_at, used, size, records;
-  struct range counters, bitmap;
+  unsigned version;
+  unsigned site_kinds;
+  size_t bitmap_pointer_at, counter_count_at, bitmap_bytes_at; /* offsets within a record */
+  size_t fields_size, record_size;                             /* without and with padding */
+  size_t records;
+  struct range counters, bitmap; /* the parts of those sections that the records point to */
 } raw;
 
-LOCAL uint32_t field32(const char *at) { uint32_t value; copy(&value, at, 4); return value; }
+LOCAL uint32_t field32(const char *at) {
+  uint32_t value;
+  copy(&value, at, 4);
+  return value;
+}
 
+/* Returns how many places in a function would profile values of a kind. */
 LOCAL size_t sites(const char *record, unsigned kind) {
   uint16_t count;
-  copy(&count, record + raw.counters_at + 4 + 2 * kind, 2);
+  copy(&count, record + raw.counter_count_at + 4 + 2 * kind, 2);
   return count;
 }
 
+/* Follows one of a record's pointers. */
 LOCAL char *target(const char *record, size_t pointer_at) {
   intptr_t distance;
   copy(&distance, record + pointer_at, sizeof distance);
@@ -164,16 +208,22 @@ LOCAL char *target(const char *record, size_t pointer_at) {
   return (char *)((uintptr_t)record + (uintptr_t)distance);
 }
 
-LOCAL size_t bitmap_bytes(const char *record) { return raw.version > 8 ? field32(record + raw.bitmap_bytes_at) : 0; }
+LOCAL size_t bitmap_bytes(const char *record) {
+  return raw.version >= 9 ? field32(record + raw.bitmap_bytes_at) : 0;
+}
 
-/* Returns the record after another, or the first. */
-LOCAL char *next_record(char *record) {
-  for (record = record ? record + raw.size : START(prf_data); record && record + 16 <= STOP(prf_data); record += 8)
-    if (field32(record) | field32(record + 4)) return record;
+/* Returns the record after another, the first after NULL, or NULL after the last. It skips the linker's zeros. */
+LOCAL char *next_record(char *previous) {
+  char *record = previous ? previous + raw.record_size : START(prf_data);
+  if (!record) return NULL;
+  for (; record + HASHES_SIZE <= STOP(prf_data); record += 8) {
+    int has_name_hash = field32(record) || field32(record + 4);
+    if (has_name_hash) return record;
+  }
   return NULL;
 }
 
-/* Widens a range by some items, if they lie within their section. */
+/* Widens a range by count items of 1 << shift bytes. Returns 0 unless they lie between start and stop. */
 LOCAL int claim(struct range *range, char *at, size_t count, unsigned shift, char *start, char *stop) {
   if (at < start || at > stop || count == 0 || count > (size_t)(stop - at) >> shift) return 0;
   if (!range->start || at < range->start) range->start = at;
@@ -181,24 +231,41 @@ LOCAL int claim(struct range *range, char *at, size_t count, unsigned shift, cha
   return 1;
 }
 
-LOCAL int records_fit(unsigned version) {
+LOCAL void assume_version(unsigned version) {
   raw.version = version;
-  raw.kinds = version >= 10 ? 3 : 2;
-  raw.bitmap_pointer_at = 16 + (version >= 11 ? 2 : 1) * sizeof(void *);
-  raw.counters_at = raw.bitmap_pointer_at + (version >= 9 ? 3 : 2) * sizeof(void *);
-  raw.bitmap_bytes_at = raw.counters_at + (version >= 10 ? 12 : 8);
-  raw.used = raw.bitmap_bytes_at + (version >= 9 ? 4 : 0);
-  raw.size = raw.used + padding(raw.used);
+  raw.site_kinds = version >= 10 ? 3 : 2;
+  raw.bitmap_pointer_at = COUNTER_POINTER_AT + (version >= 11 ? 2 : 1) * sizeof(void *);
+  raw.counter_count_at = raw.bitmap_pointer_at + (version >= 9 ? 3 : 2) * sizeof(void *);
+  raw.bitmap_bytes_at = raw.counter_count_at + (version >= 10 ? 12 : 8);
+  raw.fields_size = raw.bitmap_bytes_at + (version >= 9 ? 4 : 0);
+  raw.record_size = raw.fields_size + padding(raw.fields_size);
   raw.records = 0;
-  raw.counters.start = raw.counters.stop = raw.bitmap.start = raw.bitmap.stop = NULL;
-  for (char *r = next_record(NULL); r; r = next_record(r), raw.records++) {
-    if (r + raw.used > STOP(prf_data) ||
-        !claim(&raw.counters, target(r, 16), field32(r + raw.counters_at), SINGLE_BYTE_COUNTERS ? 0 : 3, START(prf_cnts), STOP(prf_cnts)))
-      return 0;
-    if (bitmap_bytes(r) && !claim(&raw.bitmap, target(r, raw.bitmap_pointer_at), bitmap_bytes(r), 0, START(prf_bits), STOP(prf_bits)))
-      return 0;
-    /* Version 9 has the bitmap's size where 10 has a third kind of site. */
-    if (version == 10 && sites(r, 2) && !bitmap_bytes(r) && target(r, raw.bitmap_pointer_at) != r) return 0;
+  raw.counters.start = raw.counters.stop = NULL;
+  raw.bitmap.start = raw.bitmap.stop = NULL;
+}
+
+/* Claims a record's counters and bitmap. Returns 0 if the record makes no sense in the assumed version. */
+LOCAL int claim_record(char *record) {
+  if (record + raw.fields_size > STOP(prf_data)) return 0;
+
+  char *counters = target(record, COUNTER_POINTER_AT);
+  size_t count = field32(record + raw.counter_count_at);
+  unsigned shift = SINGLE_BYTE_COUNTERS ? 0 : 3;
+  if (!claim(&raw.counters, counters, count, shift, START(prf_cnts), STOP(prf_cnts))) return 0;
+
+  char *bitmap = target(record, raw.bitmap_pointer_at);
+  if (bitmap_bytes(record)) return claim(&raw.bitmap, bitmap, bitmap_bytes(record), 0, START(prf_bits), STOP(prf_bits));
+  /* Version 9 has the bitmap's size where 10 has a third kind of site. */
+  int is_version_9 = raw.version == 10 && sites(record, 2) && bitmap != record;
+  return !is_version_9;
+}
+
+/* Fills in raw for a version, and returns whether every record makes sense in it. */
+LOCAL int records_fit(unsigned version) {
+  assume_version(version);
+  for (char *record = next_record(NULL); record; record = next_record(record)) {
+    if (!claim_record(record)) return 0;
+    raw.records++;
   }
   return 1;
 }
@@ -210,64 +277,96 @@ LOCAL int find_layout(void) {
   return records_fit(8) || (PROFCOV_LLVM != 18 && records_fit(10)) || records_fit(9) || records_fit(11);
 }
 
+/* The sizes are in bytes. */
 LOCAL void put_header(size_t counters, size_t bitmap, size_t names) {
-  put64(sizeof(void *) == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281);
+  size_t all_records = raw.records * raw.record_size;
+  put64(sizeof(void *) == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281); /* magic */
   put64((__llvm_profile_raw_version & 0xffffffff00000000) | raw.version);
-  put64(0), put64(raw.records), put64(0);
-  put64(SINGLE_BYTE_COUNTERS ? counters : counters / 8), put64(padding(counters));
-  if (raw.version >= 9) put64(bitmap), put64(padding(bitmap));
-  if (raw.version >= 11) put_zeros(24);
-  put64(names), put64(raw.records * raw.size);
-  if (raw.version >= 9) put64(raw.records * raw.size);
-  put_zeros(raw.version >= 10 ? 24 : 8);
-  put64(raw.kinds - 1);
+  put64(0); /* size of build IDs */
+  put64(raw.records);
+  put64(0); /* padding before the counters */
+  put64(SINGLE_BYTE_COUNTERS ? counters : counters / 8);
+  put64(padding(counters));
+  if (raw.version >= 9) {
+    put64(bitmap);
+    put64(padding(bitmap));
+  }
+  if (raw.version >= 11) put_zeros(24); /* uniform counters */
+  put64(names);
+  put64(all_records);                       /* distance from the first record to the counters */
+  if (raw.version >= 9) put64(all_records); /* and to the bitmap */
+  put64(0);                                 /* address of the names */
+  if (raw.version >= 10) put_zeros(16);     /* virtual tables */
+  put64(raw.site_kinds - 1);
 }
 
 /* Pointers are rewritten as if the counters, and the bitmap too, came right after the last record. */
 LOCAL void put_record(char *record, size_t to_end) {
-  char moved[80];
+  char moved[LARGEST_RECORD];
   fill(moved, moved + sizeof moved, 0);
-  copy(moved, record, raw.used);
-  uintptr_t distance = to_end + (uintptr_t)(target(record, 16) - raw.counters.start);
-  copy(moved + 16, &distance, sizeof distance);
+  copy(moved, record, raw.fields_size);
+  uintptr_t distance = to_end + (uintptr_t)(target(record, COUNTER_POINTER_AT) - raw.counters.start);
+  copy(moved + COUNTER_POINTER_AT, &distance, sizeof distance);
   if (bitmap_bytes(record)) {
     distance = to_end + (uintptr_t)(target(record, raw.bitmap_pointer_at) - raw.bitmap.start);
     copy(moved + raw.bitmap_pointer_at, &distance, sizeof distance);
   }
-  put(moved, raw.size);
+  put(moved, raw.record_size);
 }
 
+/* Readers expect values for a record that has sites, so this says that each site saw none:
+ *   u32 size | u32 kinds | {u32 kind | u32 sites | u8 number of values for each site, padded}... */
 LOCAL void put_empty_sites(const char *record) {
   uint32_t size = 8, kinds = 0;
-  for (unsigned kind = 0; kind < raw.kinds; kind++)
-    if (sites(record, kind)) kinds++, size += (uint32_t)(8 + sites(record, kind) + padding(sites(record, kind)));
-  if (kinds) put32(size), put32(kinds);
-  for (unsigned kind = 0; kind < raw.kinds; kind++)
-    if (sites(record, kind)) put32(kind), put32((uint32_t)sites(record, kind)), put_zeros(sites(record, kind) + padding(sites(record, kind)));
+  for (unsigned kind = 0; kind < raw.site_kinds; kind++) {
+    size_t count = sites(record, kind);
+    if (!count) continue;
+    kinds++;
+    size += (uint32_t)(8 + count + padding(count));
+  }
+  if (!kinds) return;
+  put32(size);
+  put32(kinds);
+  for (unsigned kind = 0; kind < raw.site_kinds; kind++) {
+    size_t count = sites(record, kind);
+    if (!count) continue;
+    put32(kind);
+    put32((uint32_t)count);
+    put_zeros(count + padding(count));
+  }
 }
 
+/* Passes the raw profile to a sink. A program without records has none. */
 LOCAL int write_raw(profcov_sink *sink, void *context) {
   if (!next_record(NULL)) return 0;
   if (!find_layout()) return -1;
   char *names = START(prf_names);
   while (names < STOP(prf_names) && !*names) names++;
-  size_t counters = (size_t)(raw.counters.stop - raw.counters.start), bitmap = (size_t)(raw.bitmap.stop - raw.bitmap.start);
-  size_t names_size = (size_t)(STOP(prf_names) - names), to_end = raw.records * raw.size;
-  out.sink = sink, out.context = context, out.file = "default.profraw", out.failed = 0;
-  put_header(counters, bitmap, names_size);
-  for (char *r = next_record(NULL); r; r = next_record(r), to_end -= raw.size) put_record(r, to_end);
-  put(raw.counters.start, counters), put_zeros(padding(counters));
-  put(raw.bitmap.start, bitmap), put_zeros(padding(bitmap));
-  put(names, names_size), put_zeros(padding(names_size));
-  for (char *r = next_record(NULL); r; r = next_record(r)) put_empty_sites(r);
+  size_t names_size = (size_t)(STOP(prf_names) - names);
+
+  start_output(sink, context);
+  out.file = "default.profraw";
+  put_header(range_size(&raw.counters), range_size(&raw.bitmap), names_size);
+  size_t to_end = raw.records * raw.record_size;
+  for (char *record = next_record(NULL); record; record = next_record(record)) {
+    put_record(record, to_end);
+    to_end -= raw.record_size;
+  }
+  put_padded(raw.counters.start, range_size(&raw.counters));
+  put_padded(raw.bitmap.start, range_size(&raw.bitmap));
+  put_padded(names, names_size);
+  for (char *record = next_record(NULL); record; record = next_record(record)) put_empty_sites(record);
   return out.failed;
 }
 
-struct buffer { char *start; size_t size; };
+/* The context of to_buffer. Without a start, it only measures. */
+struct buffer {
+  char *start;
+  size_t size;
+};
 
-LOCAL int to_buffer(void *context, const char *file, const void *data, size_t size) {
+LOCAL int to_buffer(void *context, UNUSED const char *file, const void *data, size_t size) {
   struct buffer *buffer = context;
-  (void)file;
   if (buffer->start) copy(buffer->start + buffer->size, data, size);
   buffer->size += size;
   return 0;
@@ -284,6 +383,7 @@ API int __llvm_profile_write_buffer(char *start) {
   return write_raw(to_buffer, &buffer);
 }
 
+/* Set once __llvm_profile_dump has written the counts, until they are reset. */
 static int dumped;
 
 API void __llvm_profile_reset_counters(void) {
@@ -294,10 +394,10 @@ API void __llvm_profile_reset_counters(void) {
 }
 
 /* Instrumented code may call these, but the sections have all that is needed. */
-API void __llvm_profile_register_function(void *record) { (void)record; }
-API void __llvm_profile_register_names_function(void *names, uint64_t size) { (void)names, (void)size; }
-API void __llvm_profile_instrument_target(uint64_t value, void *record, uint32_t site) { (void)value, (void)record, (void)site; }
-API void __llvm_profile_instrument_memop(uint64_t value, void *record, uint32_t site) { (void)value, (void)record, (void)site; }
+API void __llvm_profile_register_function(UNUSED void *record) {}
+API void __llvm_profile_register_names_function(UNUSED void *names, UNUSED uint64_t size) {}
+API void __llvm_profile_instrument_target(UNUSED uint64_t value, UNUSED void *record, UNUSED uint32_t site) {}
+API void __llvm_profile_instrument_memop(UNUSED uint64_t value, UNUSED void *record, UNUSED uint32_t site) {}
 
 /* ---- Files ---- */
 
@@ -319,13 +419,23 @@ LOCAL int complain(const char *path) {
   return -1;
 }
 
-/* Makes the folders that lead to a file, opens it, and waits until no other process is writing it. */
+LOCAL int is_separator(char c) { return c == '/' || c == '\\'; }
+
+/* Makes the folders that lead to a file. It cuts the path short for each, and restores it. */
+LOCAL void make_folders(char *path) {
+  if (!*path) return;
+  for (char *at = path + 1; *at; at++) {
+    if (!is_separator(*at)) continue;
+    char separator = *at;
+    *at = 0;
+    mkdir(path, 0777);
+    *at = separator;
+  }
+}
+
+/* Opens or creates a file, and waits until no other process is writing it. */
 LOCAL int open_locked(char *path, int flags) {
-  for (char *at = path + 1; at[-1] && *at; at++)
-    if (*at == '/' || *at == '\\') {
-      char separator = *at;
-      *at = 0, mkdir(path, 0777), *at = separator;
-    }
+  make_folders(path);
   int file = open(path, flags | O_CREAT | O_BINARY, 0666);
 #if defined(F_SETLKW) && !defined(__wasi__)
   struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
@@ -338,12 +448,20 @@ LOCAL int write_all(int file, const char *data, size_t size) {
   while (size) {
     long written = write(file, data, size < 1u << 30 ? (unsigned)size : 1u << 30);
     if (written < 0 && errno != EINTR) return -1;
-    if (written > 0) data += written, size -= (size_t)written;
+    if (written > 0) {
+      data += written;
+      size -= (size_t)written;
+    }
   }
   return 0;
 }
 
-static struct { int file; size_t used; char data[4096]; } pending;
+/* The open file, with the bytes that to_file has not yet written to it. */
+static struct {
+  int file;
+  size_t used;
+  char data[4096];
+} pending;
 
 LOCAL int flush(void) {
   size_t used = pending.used;
@@ -351,8 +469,7 @@ LOCAL int flush(void) {
   return write_all(pending.file, pending.data, used);
 }
 
-LOCAL int to_file(void *context, const char *file, const void *data, size_t size) {
-  (void)context, (void)file;
+LOCAL int to_file(UNUSED void *context, UNUSED const char *file, const void *data, size_t size) {
   if (pending.used + size > sizeof pending.data) return flush() || write_all(pending.file, data, size);
   copy(pending.data + pending.used, data, size);
   pending.used += size;
@@ -361,7 +478,7 @@ LOCAL int to_file(void *context, const char *file, const void *data, size_t size
 
 static char profile_path[LONGEST_PATH];
 
-/* Returns whether the number went into the name. A name that is too long becomes empty. */
+/* Sets profile_path from a pattern, and returns whether the number went into it. One that is too long becomes empty. */
 LOCAL int expand(const char *pattern, unsigned number) {
   int numbered = 0;
   size_t size = 0;
@@ -370,11 +487,15 @@ LOCAL int expand(const char *pattern, unsigned number) {
       profile_path[size++] = *pattern;
       continue;
     }
-    for (pattern++; *pattern >= '0' && *pattern <= '9' && pattern[1];) pattern++;
-    if (*pattern == 't')
-      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%s", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    else if (*pattern != 'c')
-      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%u", number), numbered = 1;
+    pattern++;
+    while (*pattern >= '0' && *pattern <= '9' && pattern[1]) pattern++; /* as in %4m */
+    if (*pattern == 't') {
+      const char *folder = getenv("TMPDIR");
+      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%s", folder ? folder : "/tmp");
+    } else if (*pattern != 'c') {
+      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%u", number);
+      numbered = 1;
+    }
   }
   profile_path[size < LONGEST_PATH ? size : 0] = 0;
   return numbered;
@@ -382,7 +503,8 @@ LOCAL int expand(const char *pattern, unsigned number) {
 
 /* The file starts empty, so a crash cannot leave an earlier run's counts to pass for its own. */
 API void __llvm_profile_set_filename(const char *pattern) {
-  int file, numbered, before = errno;
+  int saved_errno = errno;
+  int file, numbered;
   unsigned number = (unsigned)getpid();
   if (!pattern || !*pattern) pattern = "default.profraw";
   do {
@@ -390,7 +512,7 @@ API void __llvm_profile_set_filename(const char *pattern) {
     file = open_locked(profile_path, O_WRONLY | (numbered ? O_EXCL : O_TRUNC));
   } while (file < 0 && numbered && errno == EEXIST);
   if (file >= 0) close(file);
-  errno = before;
+  errno = saved_errno;
 }
 
 API int __llvm_profile_write_file(void) {
@@ -399,9 +521,12 @@ API int __llvm_profile_write_file(void) {
     fputs("profcov runtime: the counters are not all from one of LLVM 14 to 23, so no profile is written\n", stderr);
     return -1;
   }
-  if ((pending.file = open_locked(profile_path, O_WRONLY | O_APPEND)) < 0) return complain(profile_path);
-  int failed = write_raw(to_file, NULL) | flush();
-  return (close(pending.file) | failed) ? complain(profile_path) : 0;
+  pending.file = open_locked(profile_path, O_WRONLY | O_APPEND);
+  if (pending.file < 0) return complain(profile_path);
+  int failed = write_raw(to_file, NULL);
+  failed |= flush();
+  failed |= close(pending.file);
+  return failed ? complain(profile_path) : 0;
 }
 
 API int __llvm_profile_dump(void) {
@@ -415,51 +540,106 @@ API int __llvm_profile_dump(void) {
  * A module's writeout function calls llvm_gcda_* in the order of its .gcda file. That file has the same
  * layout after every run, so adding to it is adding word by word. */
 
-struct module { void (*writeout)(void), (*reset)(void); };
+#define GCDA_MAGIC 0x67636461
+#define TAG_FUNCTION 0x01000000
+#define TAG_ARC_COUNTS 0x01a10000
+#define TAG_OBJECT_SUMMARY 0xa1000000
+#define TAG_PROGRAM_SUMMARY 0xa3000000
+#define GCDA_VERSION_4_7 0x34303700 /* "407" */
+#define GCDA_VERSION_9 0x41390000   /* "A9" */
+
+/* The functions that the compiler makes for one source file. */
+struct module {
+  void (*writeout)(void);
+  void (*reset)(void);
+};
 static struct module registered[PROFCOV_MODULES];
-static size_t modules;
-static uint32_t gcda_version;
+static size_t modules;        /* those that asked to be registered, even if there was no room */
+static uint32_t gcda_version; /* of the file being written */
 
 API void llvm_gcov_init(void (*writeout)(void), void (*reset)(void)) {
-  if (modules < PROFCOV_MODULES) registered[modules].writeout = writeout, registered[modules].reset = reset;
+  if (modules < PROFCOV_MODULES) {
+    registered[modules].writeout = writeout;
+    registered[modules].reset = reset;
+  }
   modules++;
 }
 
-/* On AIX, modules have no constructor, and are listed in a section. */
-LOCAL void each_module(int resetting) {
-  for (size_t i = 0; i < modules && i < PROFCOV_MODULES; i++) (resetting ? registered[i].reset : registered[i].writeout)();
-  for (struct module *m = (void *)START(covinit); m && (char *)(m + 1) <= STOP(covinit); m++)
-    if (m->writeout) (resetting ? m->reset : m->writeout)();
+enum action { WRITE_OUT, RESET };
+
+LOCAL void act_on(const struct module *module, enum action action) {
+  if (action == RESET)
+    module->reset();
+  else
+    module->writeout();
+}
+
+LOCAL void each_module(enum action action) {
+  for (size_t i = 0; i < modules && i < PROFCOV_MODULES; i++) act_on(&registered[i], action);
+  /* On AIX, modules have no constructor, and are listed in a section. */
+  for (struct module *m = (void *)START(covinit); m && (char *)(m + 1) <= STOP(covinit); m++) {
+    if (m->writeout) act_on(m, action);
+  }
 }
 
 #if PROFCOV_FILES
-static struct { char path[LONGEST_PATH]; uint32_t words[1024]; size_t at, size; int merging; } old;
+/* What earlier runs left in the .gcda file that is being overwritten. */
+static struct {
+  char path[LONGEST_PATH];
+  uint32_t words[1024];
+  size_t at, size; /* in words */
+  int merging;     /* cleared where the file ends, or proves to be from another build */
+} old;
 
+/* Returns the word that the next one will overwrite, or 0 if there is none to add to. */
 LOCAL uint32_t next_old_word(void) {
   if (old.merging && old.at == old.size) {
     /* Reading starts where the next word will be written. */
     out.failed |= flush();
     long size = read(pending.file, old.words, sizeof old.words);
     if (size > 0) lseek(pending.file, -size, SEEK_CUR);
-    old.at = 0, old.size = size > 0 ? (size_t)size / 4 : 0, old.merging = old.size > 0;
+    old.at = 0;
+    old.size = size > 0 ? (size_t)size / 4 : 0;
+    old.merging = old.size > 0;
   }
   return old.merging ? old.words[old.at++] : 0;
 }
 
+/* Drops the first folders of a path: one level of /a/b/c.gcda leaves /b/c.gcda. The file's name always stays. */
+LOCAL const char *strip_folders(const char *path, int levels) {
+  if (!*path) return path;
+  for (const char *at = path + 1; levels > 0 && *at; at++) {
+    if (is_separator(*at)) {
+      path = at;
+      levels--;
+    }
+  }
+  return path;
+}
+
+/* Sets old.path, as GCOV_PREFIX and GCOV_PREFIX_STRIP say. One that is too long becomes empty. */
+LOCAL void choose_gcda_path(const char *path) {
+  const char *prefix = getenv("GCOV_PREFIX");
+  const char *strip = getenv("GCOV_PREFIX_STRIP");
+  int prefixed = prefix && *prefix;
+  if (prefixed && path[0] && path[1] == ':') path += 2; /* a drive */
+  if (prefix && strip) path = strip_folders(path, atoi(strip));
+  int size = snprintf(old.path, LONGEST_PATH, "%s%s%s", prefixed ? prefix : "", prefixed ? "/" : "", path);
+  if (size >= LONGEST_PATH) old.path[0] = 0;
+}
+
 LOCAL void open_gcda(const char *path) {
-  const char *prefix = getenv("GCOV_PREFIX"), *strip = getenv("GCOV_PREFIX_STRIP"), *rest = path;
-  if (prefix && *prefix && path[0] && path[1] == ':') rest = path += 2;
-  for (int levels = strip && prefix ? atoi(strip) : 0; levels > 0 && *path && *++path;)
-    if (*path == '/' || *path == '\\') rest = path, levels--;
-  if (snprintf(old.path, LONGEST_PATH, "%s%s%s", prefix ? prefix : "", prefix && *prefix ? "/" : "", rest) >= LONGEST_PATH) old.path[0] = 0;
+  choose_gcda_path(path);
   pending.file = open_locked(old.path, O_RDWR);
   out.failed = pending.file < 0;
-  old.at = old.size = 0, old.merging = !out.failed;
+  old.at = old.size = 0;
+  old.merging = !out.failed;
 }
 
 LOCAL void close_gcda(void) {
   out.failed |= flush() || ftruncate(pending.file, lseek(pending.file, 0, SEEK_CUR));
-  if ((pending.file >= 0 && close(pending.file)) || out.failed) complain(old.path);
+  int close_failed = pending.file >= 0 && close(pending.file);
+  if (close_failed || out.failed) complain(old.path);
   old.merging = 0;
 }
 #else
@@ -469,60 +649,81 @@ LOCAL uint32_t next_old_word(void) { return 0; }
 /* Puts a word of the layout. If the old file has another, it is from another build, and is replaced. */
 LOCAL void put_fixed(uint32_t word) {
 #if PROFCOV_FILES
-  old.merging &= next_old_word() == word;
+  if (next_old_word() != word) old.merging = 0;
 #endif
   put32(word);
 }
 
-/* Returns the carry. */
+/* Puts the sum of a word and the old file's, and returns the carry. */
 LOCAL uint32_t put_added(uint32_t word) {
   uint32_t sum = next_old_word() + word;
   put32(sum);
   return sum < word;
 }
 
+/* Starts a record of so many words. */
+LOCAL void put_tag(uint32_t tag, uint32_t words) {
+  put_fixed(tag);
+  put_fixed(words);
+}
+
 API void llvm_gcda_start_file(const char *path, uint32_t version, uint32_t stamp) {
-  out.file = path, gcda_version = version;
+  out.file = path;
+  gcda_version = version;
 #if PROFCOV_FILES
   if (out.sink == to_file) open_gcda(path);
 #endif
-  put_fixed(0x67636461), put_fixed(version), put_fixed(stamp);
+  put_fixed(GCDA_MAGIC);
+  put_fixed(version);
+  put_fixed(stamp);
 }
 
 API void llvm_gcda_emit_function(uint32_t ident, uint32_t checksum, uint32_t graph_checksum) {
-  int has_graph_checksum = gcda_version >= 0x34303700; /* "407" */
-  put_fixed(0x01000000), put_fixed(has_graph_checksum ? 3 : 2), put_fixed(ident), put_fixed(checksum);
+  int has_graph_checksum = gcda_version >= GCDA_VERSION_4_7;
+  put_tag(TAG_FUNCTION, has_graph_checksum ? 3 : 2);
+  put_fixed(ident);
+  put_fixed(checksum);
   if (has_graph_checksum) put_fixed(graph_checksum);
 }
 
 API void llvm_gcda_emit_arcs(uint32_t count, uint64_t *counters) {
-  put_fixed(0x01a10000), put_fixed(2 * count);
-  for (uint32_t i = 0; i < count; i++) put_added((uint32_t)(counters[i] >> 32) + put_added((uint32_t)counters[i]));
+  put_tag(TAG_ARC_COUNTS, 2 * count);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t carry = put_added((uint32_t)counters[i]);
+    put_added((uint32_t)(counters[i] >> 32) + carry);
+  }
 }
 
+/* A process is one run, however often it dumps. */
 static uint32_t new_runs = 1;
 
 API void llvm_gcda_summary_info(void) {
-  if (gcda_version >= 0x41390000) /* "A9" */
-    put_fixed(0xa1000000), put_fixed(2), put_added(new_runs), put_added(0);
-  else
-    put_fixed(0xa3000000), put_fixed(3), put_added(0), put_added(0), put_added(new_runs);
+  if (gcda_version >= GCDA_VERSION_9) {
+    put_tag(TAG_OBJECT_SUMMARY, 2);
+    put_added(new_runs);
+    put_added(0);
+  } else {
+    put_tag(TAG_PROGRAM_SUMMARY, 3);
+    put_added(0);
+    put_added(0);
+    put_added(new_runs);
+  }
 }
 
 API void llvm_gcda_end_file(void) {
-  put_fixed(0), put_fixed(0);
+  put_tag(0, 0);
 #if PROFCOV_FILES
   if (out.sink == to_file) close_gcda();
 #endif
 }
 
-API void __gcov_reset(void) { each_module(1); }
-API void llvm_reset_counters(void) { each_module(1); }
+API void __gcov_reset(void) { each_module(RESET); }
+API void llvm_reset_counters(void) { each_module(RESET); }
 
 API int profcov_write(profcov_sink *sink, void *context) {
   if (write_raw(sink, context)) return -1;
-  out.sink = sink, out.context = context, out.failed = 0;
-  each_module(0);
+  start_output(sink, context);
+  each_module(WRITE_OUT);
   return out.failed || modules > PROFCOV_MODULES ? -1 : 0;
 }
 
@@ -530,22 +731,29 @@ API int profcov_write(profcov_sink *sink, void *context) {
 /* The counters start again from zero, so that nothing is added twice. */
 API void __gcov_dump(void) {
   out.sink = to_file;
-  each_module(0), each_module(1);
+  each_module(WRITE_OUT);
+  each_module(RESET);
   new_runs = 0;
-  if (modules > PROFCOV_MODULES) fputs("profcov runtime: some .gcda files are not written; raise PROFCOV_MODULES\n", stderr);
+  if (modules > PROFCOV_MODULES) {
+    fputs("profcov runtime: some .gcda files are not written; raise PROFCOV_MODULES\n", stderr);
+  }
 }
 
 API void llvm_writeout_files(void) { __gcov_dump(); }
 
 #if !defined(_WIN32) && !defined(__wasi__)
+/* The parent keeps the counts so far, and the child starts from zero. */
 API pid_t __gcov_fork(void) {
   pid_t child = fork();
-  if (child == 0) each_module(1);
+  if (child == 0) each_module(RESET);
   return child;
 }
 #endif
 
-LOCAL void finish(void) { __llvm_profile_write_file(), __gcov_dump(); }
+LOCAL void finish(void) {
+  __llvm_profile_write_file();
+  __gcov_dump();
+}
 
 /* Starting first means finishing last, after the program's own destructors. */
 __attribute__((constructor(101))) LOCAL void begin(void) {
