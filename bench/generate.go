@@ -1,13 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 )
+
+// The functions named many... each write, build and run a program in which one thing grows with n.
 
 // repeated joins n copies of a text, in each of which # is its number.
 func repeated(n int, text string) string {
@@ -20,9 +21,11 @@ func repeated(n int, text string) string {
 
 func writeSource(folder, name, text string) {
 	path := filepath.Join(folder, name)
-	must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)))
+	check(os.MkdirAll(filepath.Dir(path), 0o777))
+	check(os.WriteFile(path, []byte(text), 0o666))
 }
 
+// buildAndRun makes a workload of main and the other .cpp files in a folder.
 func buildAndRun(folder, main, flags string) {
 	writeSource(folder, "main.cpp", main)
 	shell(folder, `flags="-w -fprofile-instr-generate -fcoverage-mapping `+flags+`"
@@ -32,39 +35,70 @@ func buildAndRun(folder, main, flags string) {
 		LLVM_PROFILE_FILE=profiles/first.profraw ./program`)
 }
 
+// mainCalling returns a main that makes n calls, in each of which # is its number.
+func mainCalling(n int, call string) string { return "int main() {" + repeated(n, call) + "}\n" }
+
+// manyRuns has n copies of the profile of a small program.
 func manyRuns(folder string, n int) {
-	buildAndRun(folder, repeated(20, "int f#(int n) { return n > # ? 1 : 0; }\n")+"int main() {"+repeated(20, "f#(9);")+"}\n", "")
+	functions := repeated(20, "int f#(int n) { return n > # ? 1 : 0; }\n")
+	buildAndRun(folder, functions+mainCalling(20, "f#(9);"), "")
 	profile := string(must(os.ReadFile(filepath.Join(folder, "profiles", "first.profraw"))))
 	for i := 1; i < n; i++ {
 		writeSource(folder, fmt.Sprintf("profiles/%d.profraw", i), profile)
 	}
 }
 
-// manyFiles has 50 functions in a file, and 100 files in a unit.
+// manyFiles has n headers, with 50 functions in each and 100 headers in a unit.
 func manyFiles(folder string, n int) {
-	for unit := range n / 100 {
-		var text, calls string
+	units := n / 100
+	for unit := range units {
+		var includes, calls string
 		for file := range 100 {
-			name, id := fmt.Sprintf("src/%d/%d.h", unit, file), fmt.Sprintf("f%d_%d_#", unit, file)
-			blank := strings.Repeat(" ", (unit+file)%40) // This keeps the functions from sharing a few shapes.
-			writeSource(folder, name, strings.Repeat("\n", unit)+repeated(50, "int "+id+"(int n) {\n"+blank+"if (n > #)\n    return 1;\n  return 0;\n}\n"))
-			text, calls = text+fmt.Sprintf("#include %q\n", name), calls+repeated(25, id+"(9);")
+			header := fmt.Sprintf("src/%d/%d.h", unit, file)
+			name := fmt.Sprintf("f%d_%d_#", unit, file)
+			// Blank lines and indents keep the functions from sharing a few shapes.
+			indent := strings.Repeat(" ", (unit+file)%40)
+			function := "int " + name + "(int n) {\n" + indent + "if (n > #)\n    return 1;\n  return 0;\n}\n"
+			writeSource(folder, header, strings.Repeat("\n", unit)+repeated(50, function))
+			includes += fmt.Sprintf("#include %q\n", header)
+			calls += repeated(25, name+"(9);")
 		}
-		writeSource(folder, fmt.Sprint(unit, ".cpp"), fmt.Sprintf("%svoid unit%d() {%s}\n", text, unit, calls))
+		writeSource(folder, fmt.Sprint(unit, ".cpp"), fmt.Sprintf("%svoid unit%d() {%s}\n", includes, unit, calls))
 	}
-	buildAndRun(folder, repeated(n/100, "void unit#();\n")+"int main() {"+repeated(n/100, "unit#();")+"}\n", "")
+	buildAndRun(folder, repeated(units, "void unit#();\n")+mainCalling(units, "unit#();"), "")
 }
 
+// manyMacros has one function that expands a macro n times.
 func manyMacros(folder string, n int) {
-	buildAndRun(folder, "#define CHECK(x) if (count == (x)) failed++\nint main(int count, char **) {\n  int failed = 0;\n"+repeated(n, "  CHECK(#);\n")+"}\n", "")
+	const start = `#define CHECK(x) if (count == (x)) failed++
+int main(int count, char **) {
+  int failed = 0;
+`
+	buildAndRun(folder, start+repeated(n, "  CHECK(#);\n")+"}\n", "")
 }
 
+// manyInstantiations has one template that is instantiated n times.
 func manyInstantiations(folder string, n int) {
-	buildAndRun(folder, "template <int N> int f(int n) {\n  if (n > N)\n    return 1;\n  return 0;\n}\nint main() {\n"+repeated(n, "  f<#>(100);\n")+"}\n", "")
+	const start = `template <int N> int f(int n) {
+  if (n > N)
+    return 1;
+  return 0;
+}
+int main() {
+`
+	buildAndRun(folder, start+repeated(n, "  f<#>(100);\n")+"}\n", "")
 }
 
 // manyVectors runs one decision in n ways. Half of its conditions get no pair, so a search for one cannot stop early.
 func manyVectors(folder string, n int) {
-	buildAndRun(folder, fmt.Sprintf("bool f(int n, bool yes) {\n  return %s(n & 1);\n}\nint main() {\n  for (int n = 0; n < %d; n++)\n    f(n, true);\n}\n",
-		repeated(15, "(n >> # & 2 || yes) && "), n), "-fcoverage-mcdc")
+	const program = `bool f(int n, bool yes) {
+  return %s(n & 1);
+}
+int main() {
+  for (int n = 0; n < %d; n++)
+    f(n, true);
+}
+`
+	conditions := repeated(15, "(n >> # & 2 || yes) && ")
+	buildAndRun(folder, fmt.Sprintf(program, conditions, n), "-fcoverage-mcdc")
 }

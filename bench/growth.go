@@ -5,26 +5,56 @@ import (
 	"path/filepath"
 )
 
+// growthJob is an output that is made of a small and a large workload.
+type growthJob struct{ name, command string }
+
+var (
+	tableJob = growthJob{name: "Table", command: ourReport}
+	filesJob = growthJob{name: "HTML, LCOV", command: ourReport + " --html out/html --lcov out/lcov"}
+)
+
+// growthPair is the folders of two workloads, of which one is ten times the other.
+type growthPair struct{ small, large string }
+
+// compareGrowth prints a table of how profcov's costs rise when one thing in its input grows tenfold.
 func compareGrowth(folder string) {
-	generated := func(name string, n int, write func(folder string, n int)) string {
-		return prepared(filepath.Join(folder, fmt.Sprint(name, "-", n)), func(folder string) { write(folder, n) })
+	cxx := filepath.Join(folder, "cxx")
+	copied := func(what string) growthPair { return growthPair{small: cxx, large: tenfold(cxx, what)} }
+	generated := func(name string, n int, write func(folder string, n int)) growthPair {
+		ofSize := func(n int) string {
+			return prepared(filepath.Join(folder, fmt.Sprint(name, "-", n)), func(folder string) { write(folder, n) })
+		}
+		return growthPair{small: ofSize(n / 10), large: ofSize(n)}
 	}
-	cxx, everything := filepath.Join(folder, "cxx"), ourReport+" --html out/html --lcov out/lcov"
+	// All is built before anything is measured.
+	profiles := copied("profiles")
+	binaries := copied("binaries")
+	runs := generated("runs", 100_000, manyRuns)
+	files := generated("files", 20_000, manyFiles)
+	macros := generated("macros", 20_000, manyMacros)
+	templates := generated("templates", 50_000, manyInstantiations)
+	vectors := generated("vectors", 30_000, manyVectors)
+
 	fmt.Println("| What grows | Job | profcov: a tenth | All | LLVM, for a table of all |\n|---|---|--:|--:|--:|")
-	for _, c := range []struct{ name, small, large, job, ours string }{
-		{"2,060 profiles of the C++ workload", cxx, tenfold(cxx, "profiles"), "Table", ourReport},
-		{"230 binaries of the C++ workload", cxx, tenfold(cxx, "binaries"), "Table", ourReport},
-		{"100,000 profiles, `ulimit -n 256`", generated("runs", 10_000, manyRuns), generated("runs", 100_000, manyRuns), "Table", ourReport},
-		{"1,000,000 functions in 20,000 files", generated("files", 2_000, manyFiles), generated("files", 20_000, manyFiles), "Table", ourReport},
-		{"The same", generated("files", 2_000, manyFiles), generated("files", 20_000, manyFiles), "HTML, LCOV", everything},
-		{"20,000 macros in a function", generated("macros", 2_000, manyMacros), generated("macros", 20_000, manyMacros), "HTML, LCOV", everything},
-		{"50,000 instantiations in a file", generated("templates", 5_000, manyInstantiations), generated("templates", 50_000, manyInstantiations), "HTML, LCOV", everything},
-		{"30,000 MC/DC test vectors", generated("vectors", 3_000, manyVectors), generated("vectors", 30_000, manyVectors), "HTML, LCOV", everything},
-	} {
-		const limit = "ulimit -n 256; "
-		fmt.Printf("| %s | %s | %v | %v ", c.name, c.job, alternate(c.small, 3, limit+c.ours)[0], alternate(c.large, 3, limit+c.ours)[0])
-		fmt.Printf("| %v |\n", measure(c.large, limit+fmt.Sprintf(llvmCov, "report")))
-	}
+	printGrowth("2,060 profiles of the C++ workload", profiles, tableJob)
+	printGrowth("230 binaries of the C++ workload", binaries, tableJob)
+	printGrowth("100,000 profiles, `ulimit -n 256`", runs, tableJob)
+	printGrowth("1,000,000 functions in 20,000 files", files, tableJob)
+	printGrowth("The same", files, filesJob)
+	printGrowth("20,000 macros in a function", macros, filesJob)
+	printGrowth("50,000 instantiations in a file", templates, filesJob)
+	printGrowth("30,000 MC/DC test vectors", vectors, filesJob)
+
 	const starts = 200
-	fmt.Printf("\nStart-up takes %.1f ms.\n", measure(cxx, fmt.Sprintf("for i in $(seq %d); do profcov --version; done", starts)).seconds*1000/starts)
+	all := measure(cxx, fmt.Sprintf("for i in $(seq %d); do profcov --version; done", starts))
+	fmt.Printf("\nStart-up takes %.1f ms.\n", all.seconds*1000/starts)
+}
+
+// printGrowth measures and prints one row.
+func printGrowth(name string, pair growthPair, job growthJob) {
+	const limit = "ulimit -n 256; "
+	small := alternate(pair.small, 3, limit+job.command)[0]
+	large := alternate(pair.large, 3, limit+job.command)[0]
+	theirs := measure(pair.large, limit+fmt.Sprintf(llvmCov, "report"))
+	fmt.Printf("| %s | %s | %v | %v | %v |\n", name, job.name, small, large, theirs)
 }

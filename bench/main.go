@@ -26,9 +26,15 @@ func main() {
 	}
 }
 
-func must[T any](value T, err error) T {
+// check ends the program on an error.
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+// must is check for a call that also returns a value.
+func must[T any](value T, err error) T {
+	check(err)
 	return value
 }

@@ -25,6 +25,7 @@ type cost struct{ seconds, megabytes float64 }
 
 func (c cost) String() string { return fmt.Sprintf("%.3g s, %.0f MB", c.seconds, c.megabytes) }
 
+// shell runs a script in a folder, and ends the program if it fails.
 func shell(folder, line string) {
 	command := exec.Command("sh", "-ec", line)
 	command.Dir = folder
@@ -33,30 +34,34 @@ func shell(folder, line string) {
 	}
 }
 
-// measure goes through time(1), since a child of this process would start with its peak memory.
+// measure runs a command once in a workload. It goes through time(1),
+// since a child of this process would start with its peak memory.
 func measure(folder, line string) cost {
 	shell(folder, "rm -rf out && mkdir out && sed s/^/-object=/ objects.txt >objects.rsp")
 	start := time.Now()
 	shell(folder, "exec /usr/bin/time -f%M -o peak sh -c '"+line+"' >out/stdout")
 	seconds := time.Since(start).Seconds()
-	kilobytes := must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(folder, "peak"))))), 64))
-	return cost{seconds, kilobytes / 1024}
+	peak := must(os.ReadFile(filepath.Join(folder, "peak")))
+	kilobytes := must(strconv.ParseFloat(strings.TrimSpace(string(peak)), 64))
+	return cost{seconds: seconds, megabytes: kilobytes / 1024}
 }
 
 // alternate runs the commands in turn, so that a busy machine slows them alike, and returns the median of each.
 func alternate(folder string, runs int, lines ...string) []cost {
-	seconds, megabytes := make([][]float64, len(lines)), make([][]float64, len(lines))
+	seconds := make([][]float64, len(lines))
+	megabytes := make([][]float64, len(lines))
 	for range runs {
 		for i, line := range lines {
 			c := measure(folder, line)
-			seconds[i], megabytes[i] = append(seconds[i], c.seconds), append(megabytes[i], c.megabytes)
+			seconds[i] = append(seconds[i], c.seconds)
+			megabytes[i] = append(megabytes[i], c.megabytes)
 		}
 	}
 	medians := make([]cost, len(lines))
 	for i := range medians {
-		slices.Sort(seconds[i])
-		slices.Sort(megabytes[i])
-		medians[i] = cost{seconds[i][runs/2], megabytes[i][runs/2]}
+		medians[i] = cost{seconds: median(seconds[i]), megabytes: median(megabytes[i])}
 	}
 	return medians
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

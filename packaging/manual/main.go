@@ -21,12 +21,14 @@ func main() {
 	}
 	root := native.Commands()
 	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
-		if err := os.WriteFile(filepath.Join(os.Args[1], pageName(command)+".1"), page(command), 0o666); err != nil {
+		path := filepath.Join(os.Args[1], pageName(command)+".1")
+		if err := os.WriteFile(path, page(command), 0o666); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
+// pageName is "profcov-report" for profcov report.
 func pageName(command *cobra.Command) string {
 	return strings.ReplaceAll(command.CommandPath(), " ", "-")
 }
@@ -36,6 +38,7 @@ func escaped(text string) string {
 	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "\n\n", "\n.PP\n", "\n", "\n\\&").Replace(text)
 }
 
+// page returns a command's man page in roff.
 func page(command *cobra.Command) (text []byte) {
 	add := func(request string, lines ...string) {
 		text = fmt.Appendln(text, request)
@@ -57,11 +60,19 @@ func page(command *cobra.Command) (text []byte) {
 	for _, flags := range []*pflag.FlagSet{command.LocalFlags(), command.InheritedFlags()} {
 		flags.VisitAll(func(flag *pflag.Flag) {
 			value, usage := pflag.UnquoteUsage(flag)
-			add(".TP", strings.TrimPrefix("-"+flag.Shorthand+", ", "-, ")+"--"+flag.Name+" "+value, usage)
+			add(".TP", spellings(flag)+" "+value, usage)
 		})
 	}
 	if command.Example != "" {
 		add(".SH EXAMPLES\n.nf", command.Example)
 	}
 	return text
+}
+
+// spellings is "-o, --output", or the long form alone.
+func spellings(flag *pflag.Flag) string {
+	if flag.Shorthand == "" {
+		return "--" + flag.Name
+	}
+	return "-" + flag.Shorthand + ", --" + flag.Name
 }
