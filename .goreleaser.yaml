@@ -22,6 +22,7 @@ archives:
     files:
       - README.md
       - LICENSE
+      - NOTICE
       - docs
       - { src: packaging/out/THIRD-PARTY-LICENSES, strip_parent: true }
       - { src: packaging/out/completions/*, dst: completions }
@@ -41,6 +42,7 @@ nfpms:
       - { src: packaging/out/man/*, dst: /usr/share/man/man1 }
       - { src: docs/*, dst: /usr/share/doc/profcov }
       - { src: LICENSE, dst: /usr/share/doc/profcov/copyright }
+      - { src: NOTICE, dst: /usr/share/doc/profcov/NOTICE }
       - { src: packaging/out/THIRD-PARTY-LICENSES, dst: /usr/share/doc/profcov/THIRD-PARTY-LICENSES }
 
 release:
