@@ -12,7 +12,11 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// File is the text of a source file, in the bytes that columns count. The zero value is empty.
+// File is the text of a source file, in the bytes that a compiler's columns count.
+// The zero value is empty. Read reuses a File's storage, so a slice of its text lasts
+// until the next Read. No other method changes it.
+//
+// Lines are numbered from 1. Start, Line and Offset need a line that the file has.
 type File struct {
 	// Text has no byte-order mark.
 	Text []byte
@@ -24,23 +28,33 @@ type File struct {
 }
 
 // Read replaces the text with that of a file, reusing its storage.
-func (s *File) Read(path string) (err error) {
-	if s.buffer, err = fileio.ReadRegular(path, s.buffer); err != nil {
+func (s *File) Read(path string) error {
+	var err error
+	s.buffer, err = fileio.ReadRegular(path, s.buffer)
+	if err != nil {
 		return err
 	}
-	var marked bool
-	s.Text, marked = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
+	var hasMark bool
+	s.Text, hasMark = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
+	s.hidden = 0
 	// rustc removes the mark before it counts columns, and clang does not.
-	if s.hidden = 0; marked && !strings.HasSuffix(path, ".rs") {
+	if hasMark && !strings.HasSuffix(path, ".rs") {
 		s.hidden = len(byteOrderMark)
 	}
-	starts, end := append(bulk.Grow(s.starts[:0], len(s.Text)/32), 0), int32(0)
+	s.findLines()
+	return nil
+}
+
+func (s *File) findLines() {
+	const usualLineSize = 32
+	starts := bulk.Grow(s.starts[:0], len(s.Text)/usualLineSize)
+	starts = append(starts, 0)
+	var end int32
 	for line := range bytes.Lines(s.Text) {
 		end += int32(len(line))
 		starts = append(starts, end)
 	}
 	s.starts = starts
-	return nil
 }
 
 // Len is the number of lines.
@@ -61,15 +75,21 @@ func (s *File) Line(line uint32) []byte {
 	return text
 }
 
-// Misfit returns a line that shows that this is not the text that was compiled, or 0.
+// Misfit returns a line that shows that this is not the text that was compiled, or 0:
+// one with code that the text lacks, or else the last that is too short for its regions.
 func (s *File) Misfit(file *cover.File) (last uint32) {
 	if n := len(file.Lines); n > 0 && int(file.Lines[n-1].Number) > s.Len() {
 		return file.Lines[n-1].Number
 	}
 	for i := range file.Regions {
 		for _, p := range [...]cover.Position{file.Regions[i].Start, file.Regions[i].End} {
-			// An empty region is widened by a column, which can take it past the end of its line.
-			if line := p.Line(); line > 0 && int(line) <= s.Len() && int64(p.Column()) > int64(s.starts[line]-s.starts[line-1]) && int64(p.Column()) > int64(len(s.Line(line))+s.hidden)+2 {
+			line := p.Line()
+			column := int64(p.Column())
+			if line == 0 || int(line) > s.Len() || column <= int64(s.starts[line]-s.starts[line-1]) {
+				continue
+			}
+			// A region ends just past its text, and an empty one is widened by another column.
+			if column > int64(len(s.Line(line))+s.hidden)+2 {
 				last = max(last, line)
 			}
 		}
@@ -79,7 +99,8 @@ func (s *File) Misfit(file *cover.File) (last uint32) {
 
 // Offset returns where in a line a position is, or the nearer end if it is on another line.
 func (s *File) Offset(line uint32, p cover.Position) int {
-	length, column := len(s.Line(line)), int64(p.Column())-1
+	length := len(s.Line(line))
+	column := int64(p.Column()) - 1
 	switch {
 	case p.Line() < line:
 		return 0
@@ -91,18 +112,22 @@ func (s *File) Offset(line uint32, p cover.Position) int {
 	return int(max(0, min(column, int64(length))))
 }
 
-// Excerpt returns the start of a span's text, on one line.
+// Excerpt returns the start of a span's text, on one line, with "…" if there is more.
+// It returns "" for a span that starts outside the file.
 func (s *File) Excerpt(span cover.Span) string {
-	const longest = 60
+	const mostRunes = 60
 	line := span.Start.Line()
 	if line == 0 || int(line) > s.Len() {
 		return ""
 	}
 	from := s.Offset(line, span.Start)
-	text := s.Line(line)[from:max(from, s.Offset(line, span.End))]
-	if text = text[:min(len(text), 5*longest)]; utf8.RuneCount(text) > longest || span.End.Line() > line {
-		runes := bytes.Runes(text)
-		return string(runes[:min(len(runes), longest)]) + "…"
+	to := max(from, s.Offset(line, span.End))
+	// These bytes hold more than mostRunes, so the rest of a huge line need not be decoded.
+	to = min(to, from+mostRunes*(utf8.UTFMax+1))
+	text := s.Line(line)[from:to]
+	if utf8.RuneCount(text) <= mostRunes && span.End.Line() <= line {
+		return string(text)
 	}
-	return string(text)
+	runes := bytes.Runes(text)
+	return string(runes[:min(len(runes), mostRunes)]) + "…"
 }
