@@ -8,26 +8,32 @@ import (
 	"github.com/profcov/profcov/internal/source"
 )
 
-// Line is a line of text with all that is known of it.
+// Line is a line of text with all that is known of it. Its slices refer to the file's
+// coverage and text, and must not be changed.
 type Line struct {
 	cover.Line
-	HasCode   bool
-	Text      []byte
+	HasCode bool
+	// Text has no line ending.
+	Text []byte
+	// Outcomes and Decisions are those that start on the line.
 	Outcomes  []cover.Outcome
 	Decisions []cover.Decision
-	// Uncovered has the start and end offsets of each stretch that never ran.
-	Uncovered [][2]int
+	// Uncovered has the parts of Text that never ran, in order. None is empty and none overlap.
+	Uncovered []Stretch
 }
 
-// Pieces splits the text where it changes between covered and not.
+// Stretch is the part Text[From:To] of a line.
+type Stretch struct{ From, To int }
+
+// Pieces splits the text, and says of each piece whether it never ran. A piece may be empty.
 func (l *Line) Pieces() iter.Seq2[[]byte, bool] {
 	return func(yield func([]byte, bool) bool) {
 		at := 0
 		for _, stretch := range l.Uncovered {
-			if !yield(l.Text[at:stretch[0]], false) || !yield(l.Text[stretch[0]:stretch[1]], true) {
+			if !yield(l.Text[at:stretch.From], false) || !yield(l.Text[stretch.From:stretch.To], true) {
 				return
 			}
-			at = stretch[1]
+			at = stretch.To
 		}
 		yield(l.Text[at:], false)
 	}
@@ -39,33 +45,59 @@ func TakeUpTo[T any](items *[]T, number uint32, lineOf func(*T) uint32) (taken [
 	for n < len(*items) && lineOf(&(*items)[n]) <= number {
 		n++
 	}
-	taken, *items = (*items)[:n], (*items)[n:]
+	taken = (*items)[:n]
+	*items = (*items)[n:]
 	return taken
 }
 
-func lineOfOutcome(o *cover.Outcome) uint32 { return o.Start.Line() }
+func lineOfCount(l *cover.Line) uint32        { return l.Number }
+func lineOfOutcome(o *cover.Outcome) uint32   { return o.Start.Line() }
+func lineOfDecision(d *cover.Decision) uint32 { return d.Start.Line() }
+func lastLineOfSpan(s *cover.Span) uint32     { return s.End.Line() }
 
-// ByLine pairs some lines of the source with their coverage. A Line lasts until the next.
+// ByLine pairs the lines from first to last with their coverage. It stops early at the end of
+// the text. A Line lasts until the next.
 func ByLine(file *cover.File, text *source.File, first, last uint32) iter.Seq[*Line] {
 	return func(yield func(*Line) bool) {
-		counts, outcomes, decisions, uncovered := file.Lines, file.Outcomes, file.Decisions, file.Uncovered
+		// The lists of this copy lose their heads as the lines go by.
+		rest := *file
 		var line Line
 		for number := max(first, 1); number <= min(last, uint32(text.Len())); number++ {
-			line.Line, line.HasCode, line.Text, line.Uncovered = cover.Line{Number: number}, false, text.Line(number), line.Uncovered[:0]
-			for _, counted := range TakeUpTo(&counts, number, func(l *cover.Line) uint32 { return l.Number }) {
-				line.Count, line.HasCode = counted.Count, true
+			line.Line = cover.Line{Number: number}
+			line.Text = text.Line(number)
+			line.HasCode = false
+			for _, counted := range TakeUpTo(&rest.Lines, number, lineOfCount) {
+				line.Count = counted.Count
+				line.HasCode = true
 			}
-			line.Outcomes = TakeUpTo(&outcomes, number, lineOfOutcome)
-			line.Decisions = TakeUpTo(&decisions, number, func(d *cover.Decision) uint32 { return d.Start.Line() })
-			TakeUpTo(&uncovered, number-1, func(s *cover.Span) uint32 { return s.End.Line() })
-			for at, j := 0, 0; line.HasCode && j < len(uncovered) && uncovered[j].Start.Line() <= number; j++ {
-				if from, to := max(at, text.Offset(number, uncovered[j].Start)), text.Offset(number, uncovered[j].End); from < to {
-					line.Uncovered, at = append(line.Uncovered, [2]int{from, to}), to
-				}
+			line.Outcomes = TakeUpTo(&rest.Outcomes, number, lineOfOutcome)
+			line.Decisions = TakeUpTo(&rest.Decisions, number, lineOfDecision)
+
+			// A span can take many lines, so it stays until it has ended.
+			TakeUpTo(&rest.Uncovered, number-1, lastLineOfSpan)
+			line.Uncovered = line.Uncovered[:0]
+			if line.HasCode {
+				line.addUncovered(rest.Uncovered, text)
 			}
 			if !yield(&line) {
 				return
 			}
+		}
+	}
+}
+
+// addUncovered adds the parts of some spans, which are in order, that lie on the line.
+func (l *Line) addUncovered(spans []cover.Span, text *source.File) {
+	done := 0
+	for _, span := range spans {
+		if span.Start.Line() > l.Number {
+			return
+		}
+		from := max(done, text.Offset(l.Number, span.Start))
+		to := text.Offset(l.Number, span.End)
+		if from < to {
+			l.Uncovered = append(l.Uncovered, Stretch{From: from, To: to})
+			done = to
 		}
 	}
 }

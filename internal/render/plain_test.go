@@ -9,8 +9,10 @@ import (
 func TestPlainPrefixStopsAtEveryOtherByte(t *testing.T) {
 	for b := range 256 {
 		for at := range 20 {
-			text, want := []byte(strings.Repeat(" ~;=", 5)), 20
-			if text[at] = byte(b); b < ' ' || b > '~' || strings.ContainsRune(`<&"`, rune(b)) {
+			text := []byte(strings.Repeat(" ~;=", 5))
+			want := len(text)
+			text[at] = byte(b)
+			if b < ' ' || b > '~' || strings.ContainsRune(`<&"`, rune(b)) {
 				want = at
 			}
 			if got := PlainPrefix(string(text), '<', '&', '"'); got != want {

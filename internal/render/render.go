@@ -1,4 +1,9 @@
 // Package render holds what the output formats share. Each format is a package below it.
+//
+// A report is written in one pass: each source file is viewed once, as a File, and handed to
+// every Renderer that was asked for. A new output format is a new Renderer; lcovout has a
+// small one to start from. Renderers only lay out what they are given. They decide no count
+// and no total, so all formats agree.
 package render
 
 import (
@@ -11,16 +16,20 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Renderer writes one format.
+// Renderer writes one format. It serves one report, whose files each go through AppendFile
+// and then WriteFile.
 type Renderer interface {
 	// AppendFile renders a file. It runs on many goroutines at once, and must not keep the file.
 	AppendFile(dst []byte, file *File) []byte
 	// WriteFile receives what AppendFile made, one file at a time, in the order of their paths.
+	// The fragment's storage is reused after the call.
 	WriteFile(fragment []byte) error
+	// Finish ends the output. It is not called for a report that failed.
 	Finish(summary *Summary) error
 }
 
-// File is a source file as every format gets it.
+// File is a source file as every format gets it. It belongs to the goroutine that views it,
+// which reuses its storage for the next file.
 type File struct {
 	*cover.File
 	*FileTotals
@@ -33,8 +42,9 @@ type File struct {
 	Excluded, Changed cover.LineSet
 }
 
-// Summary is what is known once all files are done.
+// Summary is what is known once all files are done. All renderers share it, and none changes it.
 type Summary struct {
+	// Files is indexed by File.Index.
 	Files    []FileTotals
 	Totals   cover.Totals
 	Used     Used
@@ -61,7 +71,8 @@ type LineRange struct{ First, Last uint32 }
 func Ranges(ranges []LineRange) string {
 	texts := make([]string, len(ranges))
 	for i, r := range ranges {
-		if texts[i] = fmt.Sprint(r.First); r.Last > r.First {
+		texts[i] = fmt.Sprint(r.First)
+		if r.Last > r.First {
 			texts[i] += fmt.Sprint("-", r.Last)
 		}
 	}
@@ -93,7 +104,8 @@ func Percent(t cover.Tally) string {
 	return fmt.Sprintf("%d.%d%%", tenths/10, tenths%10)
 }
 
-// FunctionNames returns names that differ, since the readers of some formats take equal ones for one function.
+// FunctionNames returns a demangled name for each function. The readers of some formats take
+// equal names for one function, so a repeated name gets its position: "f [12:5]".
 func FunctionNames(functions []cover.Function, table *symtab.Table) []string {
 	names := make([]string, len(functions))
 	taken := make(map[string]bool, len(names))
@@ -103,12 +115,14 @@ func FunctionNames(functions []cover.Function, table *symtab.Table) []string {
 		if taken[name] {
 			name = fmt.Sprintf("%s [%d:%d]", name, function.Start.Line(), function.Start.Column())
 		}
-		names[i], taken[name] = name, true
+		names[i] = name
+		taken[name] = true
 	}
 	return names
 }
 
-// MaskingVerdict describes a condition of GCC's.
+// MaskingVerdict says for which values a condition has decided its result. GCC records
+// that in place of test vectors.
 func MaskingVerdict(c *cover.Condition) string {
 	switch c.Decided {
 	case [2]bool{true, true}:

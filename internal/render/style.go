@@ -22,14 +22,15 @@ func UsualWatermarks() Watermarks { return Watermarks{50, 80} }
 // GradeOf goes by the usual watermarks.
 func GradeOf(t cover.Tally) Grade { return UsualWatermarks().Grade(t) }
 
-// Grade says how good a tally is.
+// Grade says how good a tally is. One that is exactly at a watermark has reached it.
 func (w Watermarks) Grade(t cover.Tally) Grade {
+	medium, high := w[0], w[1]
 	switch {
 	case t.Total == 0:
 		return Unmeasured
-	case 100*float64(t.Covered) >= w[1]*float64(t.Total):
+	case 100*float64(t.Covered) >= high*float64(t.Total):
 		return High
-	case 100*float64(t.Covered) >= w[0]*float64(t.Total):
+	case 100*float64(t.Covered) >= medium*float64(t.Total):
 		return Medium
 	}
 	return Low
@@ -57,4 +58,6 @@ func (s Style) Paint(color bool, text string) string {
 }
 
 // Style returns the colour of a grade.
-func (g Grade) Style() Style { return [...]Style{Dim, Red, Yellow, Green}[g] }
+func (g Grade) Style() Style {
+	return [...]Style{Unmeasured: Dim, Low: Red, Medium: Yellow, High: Green}[g]
+}

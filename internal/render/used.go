@@ -7,7 +7,8 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 )
 
-// Used says what a report was made from, and what it leaves out.
+// Used says what a report was made from, and what it leaves out. Its tags are part of the
+// JSON report, so they never change.
 type Used struct {
 	RawProfiles    int `json:"rawProfiles"`
 	MergedProfiles int `json:"mergedProfiles"`
@@ -16,7 +17,8 @@ type Used struct {
 	Tracefiles     int `json:"tracefiles"`
 	Binaries       int `json:"binaries"`
 	Objects        int `json:"objects"`
-	// Unprofiled counts the binaries and objects without a profile that add source files, and PassedOver those that add nothing.
+	// Unprofiled counts the binaries and objects without a profile that add source files,
+	// and PassedOver those that add nothing.
 	Unprofiled     int `json:"unprofiled"`
 	PassedOver     int `json:"passedOver"`
 	ToolchainFiles int `json:"toolchainFiles"`
@@ -28,21 +30,11 @@ type Used struct {
 	ExcludedBranches int `json:"excludedBranches"`
 }
 
-// Sentences describes the use of inputs to people.
+// Sentences describes the use of inputs to people. It says nothing of what is 0.
 func (u Used) Sentences() []string {
-	var sources []string
-	for _, source := range []struct {
-		n    int
-		noun string
-	}{{u.RawProfiles, "raw profile"}, {u.MergedProfiles, "merged profile"}, {u.GcovNotes, ".gcno file"}, {u.GcovData, ".gcda file"},
-		{u.Tracefiles, "LCOV file"}, {u.Binaries, "binary"}, {u.Objects, "object file"}} {
-		if source.n > 0 {
-			sources = append(sources, diag.Count(source.n, source.noun))
-		}
-	}
 	var sentences []string
-	if len(sources) > 0 {
-		sentences = append(sentences, "Used "+strings.Join(sources, ", ")+".")
+	if inputs := u.inputs(); len(inputs) > 0 {
+		sentences = append(sentences, "Used "+strings.Join(inputs, ", ")+".")
 	}
 	add := func(n int, noun, format string) {
 		if n > 0 {
@@ -60,4 +52,22 @@ func (u Used) Sentences() []string {
 	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
 	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")
 	return sentences
+}
+
+// inputs has a phrase, such as "2 raw profiles", for each kind of input that was used.
+func (u Used) inputs() []string {
+	var phrases []string
+	add := func(n int, noun string) {
+		if n > 0 {
+			phrases = append(phrases, diag.Count(n, noun))
+		}
+	}
+	add(u.RawProfiles, "raw profile")
+	add(u.MergedProfiles, "merged profile")
+	add(u.GcovNotes, ".gcno file")
+	add(u.GcovData, ".gcda file")
+	add(u.Tracefiles, "LCOV file")
+	add(u.Binaries, "binary")
+	add(u.Objects, "object file")
+	return phrases
 }

@@ -176,7 +176,7 @@ func (p *page) line(f *render.File, d *details) {
 	isPartial := sides.Covered < sides.Total || d.lacksPair()
 	// A line that never ran is marked as a whole.
 	for i := 0; d.Count > 0 && i < len(d.Uncovered); i++ {
-		isPartial = p.source.mark(d.Number, d.Uncovered[i][0], d.Uncovered[i][1], uncovered) || isPartial
+		isPartial = p.source.mark(d.Number, d.Uncovered[i].From, d.Uncovered[i].To, uncovered) || isPartial
 	}
 	for _, use := range d.uses {
 		p.source.mark(d.Number, f.Source.Offset(d.Number, use.Site.Start), f.Source.Offset(d.Number, use.Site.End), macroUse)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -36,43 +35,42 @@ func jsonVersion(release int) string {
 	return "2.0.0"
 }
 
-// WriteJSON streams the export. Keys are in alphabetical order.
+// WriteJSON streams the export of the release that e names. Keys are in alphabetical order.
 func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error {
-	const functionsPerPiece = 128
-	files := slices.SortedFunc(slices.Values(s.Files), func(a, b uint32) int { return strings.Compare(s.Paths[a], s.Paths[b]) })
-	summaries, pieces := make([]llvmview.Summary, len(files)), len(files)
-	hasFunctions := !e.SummaryOnly && !e.SkipFunctions
-	if hasFunctions {
+	// The work is cut into pieces: one for each file, and then one for each batch of functions.
+	files := s.filesByPath()
+	pieces := len(files)
+	if !e.SummaryOnly && !e.SkipFunctions {
 		pieces += len(s.Functions)/functionsPerPiece + 1
 	}
-	quoted := make([]string, len(s.Paths))
+	quotedPaths := make([]string, len(s.Paths))
 	for i, path := range s.Paths {
-		quoted[i] = string(appendQuoted(nil, path))
+		quotedPaths[i] = string(appendQuoted(nil, path))
 	}
 	if _, err := io.WriteString(out, `{"data":[{"files":[`); err != nil {
 		return err
 	}
 	viewers := s.Viewers(par.Workers(ctx))
+	summaries := make([]llvmview.Summary, len(files))
 	err := par.Stream(ctx, out, pieces, func(worker, i int, piece *par.Piece) {
-		j := jsonWriter{Viewer: &viewers[worker], Export: e, quoted: quoted, Piece: piece}
-		if i < len(files) {
-			summaries[i] = j.OfFile(files[i], nil)
-			j.separate(i)
-			j.file(files[i], &summaries[i])
+		j := jsonWriter{Viewer: &viewers[worker], Export: e, quotedPaths: quotedPaths, Piece: piece}
+		if i >= len(files) {
+			j.functionBatch(s.Functions, i-len(files))
 			return
 		}
-		first := (i - len(files)) * functionsPerPiece
-		if first == 0 {
-			j.text(`],"functions":[`)
-		}
-		for n := first; n < min(first+functionsPerPiece, len(s.Functions)); n++ {
-			j.separate(n)
-			j.function(&s.Functions[n])
-		}
+		summaries[i] = j.OfFile(files[i], nil)
+		j.separate(i)
+		j.file(files[i], &summaries[i])
 	})
 	if err != nil {
 		return err
 	}
+	return writeJSONEnd(out, summaries, e)
+}
+
+const functionsPerPiece = 128
+
+func writeJSONEnd(out io.Writer, summaries []llvmview.Summary, e Export) error {
 	var total llvmview.Summary
 	for i := range summaries {
 		total.Add(&summaries[i])
@@ -80,19 +78,26 @@ func WriteJSON(ctx context.Context, out io.Writer, s *Selection, e Export) error
 	j := jsonWriter{Export: e, Piece: new(par.Piece)}
 	j.text(`],"totals":`)
 	j.summary(&total)
-	_, err = fmt.Fprintf(out, `%s}],"type":"llvm.coverage.json.export","version":"%s"}`, j.Data, jsonVersion(e.Release))
+	j.text(`}],"type":"llvm.coverage.json.export","version":"` + jsonVersion(e.Release) + `"}`)
+	_, err := out.Write(j.Data)
 	return err
 }
 
+// appendQuoted escapes no more than JSON needs. A byte that is not UTF-8 becomes U+FFFD.
 func appendQuoted(dst []byte, text string) []byte {
+	const (
+		special = "\"\\\t\n\r"
+		letters = `"\tnr`
+	)
 	dst = append(dst, '"')
 	if render.PlainPrefix(text, '"', '\\', '"') == len(text) {
-		return append(append(dst, text...), '"')
+		dst = append(dst, text...)
+		return append(dst, '"')
 	}
 	for _, r := range text {
-		switch at := strings.IndexRune("\"\\\t\n\r", r); {
+		switch at := strings.IndexRune(special, r); {
 		case at >= 0:
-			dst = append(dst, '\\', `"\tnr`[at])
+			dst = append(dst, '\\', letters[at])
 		case r < ' ':
 			dst = fmt.Appendf(dst, `\u%04x`, r)
 		default:
@@ -102,16 +107,18 @@ func appendQuoted(dst []byte, text string) []byte {
 	return append(dst, '"')
 }
 
-// jsonWriter ends each item of a list with a comma, and close takes the last one back.
+// jsonWriter renders one piece of the export. It ends each item of a list or an object with
+// a comma, and close takes the last one back.
 type jsonWriter struct {
 	*llvmview.Viewer
 	Export
-	quoted []string
+	quotedPaths []string
 	*par.Piece
 }
 
 func (j *jsonWriter) text(text string) { j.Data = append(j.Data, text...) }
 
+// separate puts a comma before an item whose neighbour may be in another piece, out of close's reach.
 func (j *jsonWriter) separate(index int) {
 	if index > 0 {
 		j.text(",")
@@ -125,6 +132,7 @@ func (j *jsonWriter) close(text string) {
 	j.text(text)
 }
 
+// numbers writes list items. LLVM's JSON has only signed numbers, so larger ones are capped.
 func (j *jsonWriter) numbers(numbers ...uint64) {
 	dst := j.Data
 	for _, n := range numbers {
@@ -151,68 +159,104 @@ func (j *jsonWriter) region(r llvmview.Region) {
 		target = uint64(r.Target)
 	}
 	j.span(r.Span)
-	if j.numbers(r.Function.Value(r.Count)); r.Kind.IsBranch() {
+	j.numbers(r.Function.Value(r.Count))
+	if r.Kind.IsBranch() {
 		j.numbers(r.Function.Value(r.False))
 	}
 	j.numbers(uint64(r.Part), target, uint64(r.Kind))
 	j.close("],")
 }
 
-func (j *jsonWriter) regionsOf(f *llvmview.Function, branches bool) {
+// regionsOf lists a function's regions other than its branches and decisions.
+func (j *jsonWriter) regionsOf(f *llvmview.Function) {
 	j.text("[")
 	for i := range f.Shape.Regions {
-		if r := (llvmview.Region{Region: &f.Shape.Regions[i], Function: f}); branches && r.Kind.IsBranch() && r.IsLive() || !branches && r.Kind.HasLines() {
+		if r := &f.Shape.Regions[i]; r.Kind.HasLines() {
+			j.region(llvmview.Region{Region: r, Function: f})
+		}
+	}
+	j.close("],")
+}
+
+// branchesOf lists a function's branches, less those that the compiler folded away.
+func (j *jsonWriter) branchesOf(f *llvmview.Function) {
+	j.text("[")
+	for i := range f.Shape.Regions {
+		r := llvmview.Region{Region: &f.Shape.Regions[i], Function: f}
+		if r.Kind.IsBranch() && r.IsLive() {
 			j.region(r)
 		}
 	}
 	j.close("],")
 }
 
+// functionBatch writes one piece of the list of functions. The first also ends the list of files.
+func (j *jsonWriter) functionBatch(all []llvmview.Function, batch int) {
+	if batch == 0 {
+		j.text(`],"functions":[`)
+	}
+	first := batch * functionsPerPiece
+	for i := first; i < min(first+functionsPerPiece, len(all)); i++ {
+		j.separate(i)
+		j.function(&all[i])
+	}
+}
+
 func (j *jsonWriter) filenames(f *llvmview.Function) {
 	j.text(`"filenames":[`)
 	for _, file := range f.Files {
-		j.Data = append(append(j.Data, j.quoted[file]...), ',')
+		j.text(j.quotedPaths[file])
+		j.text(",")
 	}
 	j.close("],")
 }
 
 func (j *jsonWriter) function(f *llvmview.Function) {
-	if j.text("{"); j.Release >= sinceBranches {
+	j.text("{")
+	if j.Release >= sinceBranches {
 		j.text(`"branches":`)
-		j.regionsOf(f, true)
+		j.branchesOf(f)
 	}
 	j.text(`"count":`)
 	j.numbers(f.Count())
 	j.filenames(f)
 	j.decisions(j.Decisions(f))
-	j.Data = appendQuoted(append(j.Data, `"name":`...), j.Name(f))
+	j.text(`"name":`)
+	j.Data = appendQuoted(j.Data, j.Name(f))
 	j.text(`,"regions":`)
-	j.regionsOf(f, false)
+	j.regionsOf(f)
 	j.close("}")
 }
 
 func (j *jsonWriter) file(file uint32, summary *llvmview.Summary) {
-	var text *llvmview.Text
-	if j.text("{"); !j.SummaryOnly {
-		if text = j.File(file); j.Release >= sinceBranches {
-			j.text(`"branches":[`)
-			for _, branch := range text.Branches {
-				j.Spill()
-				j.region(branch)
-			}
-			j.close("],")
+	filename := `"filename":` + j.quotedPaths[file] + ","
+	j.text("{")
+	if j.SummaryOnly {
+		j.text(filename)
+	} else {
+		text := j.File(file)
+		if j.Release >= sinceBranches {
+			j.branches(text.Branches)
 		}
 		if !j.SkipExpansions {
 			j.expansions(text.Expansions)
 		}
-	}
-	if j.text(`"filename":` + j.quoted[file] + ","); text != nil {
+		j.text(filename)
 		j.decisions(text.Decisions)
 		j.segments(text.Segments)
 	}
 	j.text(`"summary":`)
 	j.summary(summary)
 	j.text("}")
+}
+
+func (j *jsonWriter) branches(branches []llvmview.Region) {
+	j.text(`"branches":[`)
+	for _, branch := range branches {
+		j.Spill()
+		j.region(branch)
+	}
+	j.close("],")
 }
 
 func (j *jsonWriter) segments(segments []cover.Segment) {
@@ -222,7 +266,8 @@ func (j *jsonWriter) segments(segments []cover.Segment) {
 		j.text("[")
 		j.numbers(uint64(s.At.Line()), uint64(s.At.Column()), s.Count)
 		j.flag(s.HasCount)
-		if j.flag(s.IsEntry); j.Release >= sinceGapFlag {
+		j.flag(s.IsEntry)
+		if j.Release >= sinceGapFlag {
 			j.flag(s.IsGap)
 		}
 		j.close("],")
@@ -230,31 +275,36 @@ func (j *jsonWriter) segments(segments []cover.Segment) {
 	j.close("],")
 }
 
-// expansions repeats all files and regions of a function for each macro in it, so those are rendered once and then copied.
+// expansions lists the uses of macros. Each repeats all files and regions of its function,
+// so those are rendered for the function's first use and copied for the rest.
 func (j *jsonWriter) expansions(expansions []llvmview.Region) {
 	var filenames, regions []byte
-	again := func(rendered *[]byte, isRepeat bool, write func()) {
-		if start := len(j.Data); isRepeat {
-			j.Data = append(j.Data, *rendered...)
-		} else {
-			write()
-			*rendered = append((*rendered)[:0], j.Data[start:]...)
+	writeOrCopy := func(kept *[]byte, isRepeat bool, write func()) {
+		if isRepeat {
+			j.Data = append(j.Data, *kept...)
+			return
 		}
+		start := len(j.Data)
+		write()
+		*kept = append((*kept)[:0], j.Data[start:]...)
 	}
 	j.text(`"expansions":[`)
 	for i, expansion := range expansions {
 		j.Spill()
-		if j.text("{"); j.Release >= sinceBranches {
+		j.text("{")
+		if j.Release >= sinceBranches {
 			j.text(`"branches":[`)
-			llvmview.EachNestedBranch(expansion, nil, func(branch llvmview.Region, _ []cover.Position) { j.region(branch) })
+			llvmview.EachNestedBranch(expansion, nil, func(branch llvmview.Region, _ []cover.Position) {
+				j.region(branch)
+			})
 			j.close("],")
 		}
 		isRepeat := i > 0 && expansions[i-1].Function == expansion.Function
-		again(&filenames, isRepeat, func() { j.filenames(expansion.Function) })
+		writeOrCopy(&filenames, isRepeat, func() { j.filenames(expansion.Function) })
 		j.text(`"source_region":`)
 		j.region(expansion)
 		j.text(`"target_regions":`)
-		again(&regions, isRepeat, func() { j.regionsOf(expansion.Function, false) })
+		writeOrCopy(&regions, isRepeat, func() { j.regionsOf(expansion.Function) })
 		j.close("},")
 	}
 	j.close("],")
@@ -266,7 +316,8 @@ func (j *jsonWriter) decisions(decisions []llvmview.Decision) {
 	}
 	j.text(`"mcdc_records":[`)
 	for _, d := range decisions {
-		if j.span(d.Span); j.Release >= sinceDecisionCounts {
+		j.span(d.Span)
+		if j.Release >= sinceDecisionCounts {
 			var results cover.Tally
 			for _, vector := range d.Vectors {
 				results.Count(vector.Result)
@@ -278,7 +329,8 @@ func (j *jsonWriter) decisions(decisions []llvmview.Decision) {
 		for _, c := range d.Conditions {
 			j.flag(c.Pair.Found())
 		}
-		if j.close("],"); j.Release >= sinceTestVectors {
+		j.close("],")
+		if j.Release >= sinceTestVectors {
 			j.vectors(d.Vectors)
 		}
 		j.close("],")
@@ -302,23 +354,28 @@ func (j *jsonWriter) vectors(vectors []cover.Vector) {
 
 func (j *jsonWriter) summary(s *llvmview.Summary) {
 	j.text("{")
-	for _, entry := range []struct {
-		key             string
-		tally           cover.Tally
-		since           int
-		countsUncovered bool
+	for _, metric := range []struct {
+		key           string
+		tally         cover.Tally
+		since         int
+		hasNotCovered bool
 	}{
-		{"branches", s.Totals[cover.BranchSides], sinceBranches, true}, {"functions", s.Totals[cover.Functions], 0, false},
-		{"instantiations", s.Instantiations, 0, false}, {"lines", s.Totals[cover.Lines], 0, false},
-		{"mcdc", s.Totals[cover.MCDC], sinceMCDC, true}, {"regions", s.Totals[cover.Regions], 0, true},
+		{key: "branches", tally: s.Totals[cover.BranchSides], since: sinceBranches, hasNotCovered: true},
+		{key: "functions", tally: s.Totals[cover.Functions]},
+		{key: "instantiations", tally: s.Instantiations},
+		{key: "lines", tally: s.Totals[cover.Lines]},
+		{key: "mcdc", tally: s.Totals[cover.MCDC], since: sinceMCDC, hasNotCovered: true},
+		{key: "regions", tally: s.Totals[cover.Regions], hasNotCovered: true},
 	} {
-		if j.Release < entry.since {
+		if j.Release < metric.since {
 			continue
 		}
-		if j.Data = fmt.Appendf(j.Data, `"%s":{"count":%d,"covered":%d,`, entry.key, entry.tally.Total, entry.tally.Covered); entry.countsUncovered {
-			j.Data = fmt.Appendf(j.Data, `"notcovered":%d,`, entry.tally.Total-entry.tally.Covered)
+		t := metric.tally
+		j.Data = fmt.Appendf(j.Data, `"%s":{"count":%d,"covered":%d,`, metric.key, t.Total, t.Covered)
+		if metric.hasNotCovered {
+			j.Data = fmt.Appendf(j.Data, `"notcovered":%d,`, t.Total-t.Covered)
 		}
-		j.Data = fmt.Appendf(j.Data, `"percent":%.17g},`, llvmview.Percent(entry.tally))
+		j.Data = fmt.Appendf(j.Data, `"percent":%.17g},`, llvmview.Percent(t))
 	}
 	j.close("}")
 }

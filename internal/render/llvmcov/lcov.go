@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
@@ -23,42 +22,56 @@ type Export struct {
 	Release int
 }
 
-// lcovScratch is the storage of one goroutine.
-type lcovScratch struct {
+// lcovWriter renders files on one goroutine.
+type lcovWriter struct {
+	Export
+	selection *Selection
+	viewer    *llvmview.Viewer
+
+	// The rest is storage that each file reuses.
 	lines  []cover.Line
 	paths  []cover.Position
 	placed []placedBranch
 	sorter bulk.Sorter[placedBranch]
 }
 
-// WriteLCOV writes a tracefile.
+// WriteLCOV writes a tracefile, with a record for each file in the order of the selection.
 func WriteLCOV(ctx context.Context, out io.Writer, s *Selection, e Export) error {
-	viewers, scratch := s.Viewers(par.Workers(ctx)), make([]lcovScratch, par.Workers(ctx))
+	viewers := s.Viewers(par.Workers(ctx))
+	writers := make([]lcovWriter, len(viewers))
+	for i := range writers {
+		writers[i] = lcovWriter{Export: e, selection: s, viewer: &viewers[i]}
+	}
 	return par.Stream(ctx, out, len(s.Files), func(worker, i int, piece *par.Piece) {
-		v, own, file := &viewers[worker], &scratch[worker], s.Files[i]
-		summary := v.OfFile(file, nil)
-		piece.Data = append(append(append(piece.Data, "SF:"...), s.Paths[file]...), '\n')
-		if !e.SummaryOnly && !e.SkipFunctions {
-			addFunctionRecords(piece, v, s.FunctionsIn(file))
-		}
-		dst := lcovout.AppendTally(piece.Data, "FN", summary.Totals[cover.Functions])
-		if !e.SummaryOnly {
-			text := v.File(file)
-			own.lines = cover.AppendLines(own.lines[:0], text.Segments)
-			if dst = lcovout.AppendLines(dst, own.lines); !e.SkipBranches {
-				dst = appendBranchRecords(dst, own.placeBranches(text, e.Unify))
-			}
-		}
-		if !e.SkipBranches {
-			dst = lcovout.AppendTally(dst, "BR", summary.Totals[cover.BranchSides])
-		}
-		piece.Data = append(lcovout.AppendTally(dst, "L", summary.Totals[cover.Lines]), "end_of_record\n"...)
+		writers[worker].addFile(piece, s.Files[i])
 	})
+}
+
+func (w *lcovWriter) addFile(piece *par.Piece, file uint32) {
+	totals := w.viewer.OfFile(file, nil).Totals
+	piece.Data = append(piece.Data, "SF:"+w.selection.Paths[file]+"\n"...)
+	if !w.SummaryOnly && !w.SkipFunctions {
+		addFunctionRecords(piece, w.viewer, w.selection.FunctionsIn(file))
+	}
+	dst := lcovout.AppendTally(piece.Data, "FN", totals[cover.Functions])
+	if !w.SummaryOnly {
+		text := w.viewer.File(file)
+		w.lines = cover.AppendLines(w.lines[:0], text.Segments)
+		dst = lcovout.AppendLines(dst, w.lines)
+		if !w.SkipBranches {
+			dst = appendBranchRecords(dst, w.placeBranches(text))
+		}
+	}
+	if !w.SkipBranches {
+		dst = lcovout.AppendTally(dst, "BR", totals[cover.BranchSides])
+	}
+	dst = lcovout.AppendTally(dst, "L", totals[cover.Lines])
+	piece.Data = append(dst, "end_of_record\n"...)
 }
 
 func addFunctionRecords(piece *par.Piece, v *llvmview.Viewer, functions []*llvmview.Function) {
 	add := func(key string, number uint64, f *llvmview.Function) {
-		piece.Data = append(append(lcovout.AppendNumbers(piece.Data, key, ',', number), v.Name(f)...), '\n')
+		piece.Data = lcovout.AppendFunction(piece.Data, key, number, v.Name(f))
 		piece.Spill()
 	}
 	for _, f := range functions {
@@ -77,12 +90,22 @@ type placedBranch struct {
 	number int
 }
 
-func (s *lcovScratch) placeBranches(text *llvmview.Text, unify bool) []placedBranch {
-	placed, number := s.placed[:0], 0
-	s.paths = s.paths[:0]
+func (b *placedBranch) line() uint32 { return b.path[0].Line() }
+
+func compareBranches(a, b placedBranch) int {
+	return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number)
+}
+
+// placeBranches lists the branches of a file and of the macros that it uses, in order.
+// The result lasts until the next call.
+func (w *lcovWriter) placeBranches(text *llvmview.Text) []placedBranch {
+	w.paths = w.paths[:0]
+	placed := w.placed[:0]
+	number := 0
 	add := func(branch llvmview.Region, path []cover.Position) {
-		s.paths = append(bulk.Grow(s.paths, len(path)), path...)
-		placed = bulk.Append(placed, placedBranch{s.paths[len(s.paths)-len(path):], branch.Counts(), number})
+		start := len(w.paths)
+		w.paths = append(bulk.Grow(w.paths, len(path)), path...)
+		placed = bulk.Append(placed, placedBranch{path: w.paths[start:], counts: branch.Counts(), number: number})
 		number++
 	}
 	for _, branch := range text.Branches {
@@ -95,11 +118,16 @@ func (s *lcovScratch) placeBranches(text *llvmview.Text, unify bool) []placedBra
 	for _, expansion := range text.Expansions {
 		llvmview.EachNestedBranch(expansion, path, add)
 	}
-	s.placed = placed
-	s.sorter.Sort(placed, func(b *placedBranch) uint32 { return b.path[0].Line() }, func(a, b placedBranch) int { return cmp.Or(slices.Compare(a.path, b.path), a.number-b.number) })
-	if !unify {
-		return placed
+	w.placed = placed
+	w.sorter.Sort(placed, (*placedBranch).line, compareBranches)
+	if w.Unify {
+		return unifyBranches(placed)
 	}
+	return placed
+}
+
+// unifyBranches adds up the neighbours that have one path, in place.
+func unifyBranches(placed []placedBranch) []placedBranch {
 	sums := placed[:0]
 	for _, branch := range placed {
 		if last := len(sums) - 1; last >= 0 && slices.Equal(sums[last].path, branch.path) {
@@ -112,21 +140,21 @@ func (s *lcovScratch) placeBranches(text *llvmview.Text, unify bool) []placedBra
 	return sums
 }
 
+// appendBranchRecords numbers the branches of each line from 0, and likewise all their sides.
 func appendBranchRecords(dst []byte, branches []placedBranch) []byte {
 	var block uint64
 	for i, branch := range branches {
-		line := branch.path[0].Line()
-		if block++; i == 0 || line != branches[i-1].path[0].Line() {
+		line := branch.line()
+		block++
+		if i == 0 || line != branches[i-1].line() {
 			block = 0
 		}
 		// llvm-cov cuts these counts to 32 bits.
 		counts := [2]uint32{uint32(branch.counts[0]), uint32(branch.counts[1])}
+		reached := counts != [2]uint32{}
 		for side, count := range counts {
-			if dst = lcovout.AppendNumbers(dst, "BRDA:", ',', uint64(line), block, 2*block+uint64(side)); counts == [2]uint32{} {
-				dst = append(dst, "-\n"...)
-			} else {
-				dst = append(strconv.AppendUint(dst, uint64(count), 10), '\n')
-			}
+			dst = lcovout.AppendNumbers(dst, "BRDA:", ',', uint64(line), block, 2*block+uint64(side))
+			dst = lcovout.AppendTaken(dst, uint64(count), reached)
 		}
 	}
 	return dst

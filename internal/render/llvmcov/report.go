@@ -1,4 +1,3 @@
-// Package llvmcov writes llvm-cov's formats, byte for byte as LLVM 22 does.
 package llvmcov
 
 import (
@@ -11,43 +10,6 @@ import (
 	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/srcpath"
 )
-
-// Selection is what to write about.
-type Selection struct {
-	*llvmview.Program
-	Files []uint32
-	// Demangled has the names that an external demangler gave.
-	Demangled map[string]string
-	Color     bool
-}
-
-func (s *Selection) displayName(f *llvmview.Function) string {
-	name := s.Name(f)
-	if demangled, has := s.Demangled[name]; has {
-		return demangled
-	}
-	return name
-}
-
-type color string
-
-const (
-	plain   color = ""
-	red     color = "31"
-	green   color = "32"
-	yellow  color = "33"
-	magenta color = "35"
-	cyan    color = "36"
-	onRed   color = "41"
-	onCyan  color = "46"
-)
-
-func (s *Selection) paint(c color, text string) string {
-	if !s.Color || c == plain {
-		return text
-	}
-	return "\x1b[0;" + string(c) + "m" + text + "\x1b[0m"
-}
 
 func colorOf(t cover.Tally) color {
 	switch {
@@ -62,14 +24,21 @@ func colorOf(t cover.Tally) color {
 // Columns chooses the optional columns of a table.
 type Columns struct{ Regions, Instantiations, Branches, MCDC bool }
 
-// columnGroup is the three columns of one metric.
+// columnGroup is the three columns of one metric: its total, its misses and its percentage.
 type columnGroup struct {
 	shown  bool
 	titles [3]string
 	widths [3]int
-	cells  func(*llvmview.Summary) (t cover.Tally, missed, percent color)
+	cells  func(*llvmview.Summary) cells
 }
 
+// cells is what one row has in a columnGroup.
+type cells struct {
+	cover.Tally
+	missedColor, percentColor color
+}
+
+// table is the text of a report under construction.
 type table struct {
 	*Selection
 	strings.Builder
@@ -87,9 +56,12 @@ func (t *table) name(name string) {
 
 func (t *table) heading(first string) {
 	t.name(first)
-	for _, g := range t.groups {
-		for i := 0; g.shown && i < len(g.titles); i++ {
-			fmt.Fprintf(t, "%*s", g.widths[i], g.titles[i])
+	for _, group := range t.groups {
+		if !group.shown {
+			continue
+		}
+		for i, title := range group.titles {
+			fmt.Fprintf(t, "%*s", group.widths[i], title)
 		}
 	}
 	t.WriteByte('\n')
@@ -108,42 +80,106 @@ func (t *table) rule() {
 
 func (t *table) row(name string, s *llvmview.Summary) {
 	t.name(name)
-	for _, g := range t.groups {
-		if !g.shown {
+	for _, group := range t.groups {
+		if !group.shown {
 			continue
 		}
-		tally, missed, percent := g.cells(s)
-		fmt.Fprintf(t, "%*d%s", g.widths[0], tally.Total, t.paint(missed, fmt.Sprintf("%*d", g.widths[1], tally.Total-tally.Covered)))
-		if tally.Total == 0 && t.unmeasured != "" {
-			fmt.Fprintf(t, "%*s", g.widths[2], t.unmeasured)
-		} else {
-			t.WriteString(t.paint(percent, fmt.Sprintf("%*.2f%%", g.widths[2]-1, llvmview.Percent(tally))))
+		c := group.cells(s)
+		fmt.Fprintf(t, "%*d", group.widths[0], c.Total)
+		t.WriteString(t.paint(c.missedColor, fmt.Sprintf("%*d", group.widths[1], c.Total-c.Covered)))
+		if c.Total == 0 && t.unmeasured != "" {
+			fmt.Fprintf(t, "%*s", group.widths[2], t.unmeasured)
+			continue
 		}
+		percent := fmt.Sprintf("%*.2f%%", group.widths[2]-1, llvmview.Percent(c.Tally))
+		t.WriteString(t.paint(c.percentColor, percent))
 	}
 	t.WriteByte('\n')
 }
 
 // cellsOf colours the misses and the percentage of a metric by other metrics, as llvm-cov does.
-func cellsOf(metric, missedBy, percentBy cover.Metric) func(*llvmview.Summary) (cover.Tally, color, color) {
-	return func(s *llvmview.Summary) (cover.Tally, color, color) {
-		return s.Totals[metric], colorOf(s.Totals[missedBy]), colorOf(s.Totals[percentBy])
+func cellsOf(metric, missedBy, percentBy cover.Metric) func(*llvmview.Summary) cells {
+	return func(s *llvmview.Summary) cells {
+		return cells{
+			Tally:        s.Totals[metric],
+			missedColor:  colorOf(s.Totals[missedBy]),
+			percentColor: colorOf(s.Totals[percentBy]),
+		}
 	}
 }
 
-// WriteReport writes a row for each file.
-func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Columns, wanted llvmview.Filter) error {
-	t := table{Selection: s, nameWidth: minNameWidth, unmeasured: "-", groups: []columnGroup{
-		{columns.Regions, [3]string{"Regions", "Missed Regions", "Cover"}, [3]int{12, 18, 10}, cellsOf(cover.Regions, cover.Regions, cover.Regions)},
-		{true, [3]string{"Functions", "Missed Functions", "Executed"}, [3]int{12, 18, 10}, func(s *llvmview.Summary) (cover.Tally, color, color) {
-			return s.Totals[cover.Functions], plain, colorOf(s.Totals[cover.Functions])
-		}},
-		{columns.Instantiations, [3]string{"Instantiations", "Missed Insts.", "Executed"}, [3]int{16, 16, 10}, func(s *llvmview.Summary) (cover.Tally, color, color) {
-			return s.Instantiations, plain, colorOf(s.Instantiations)
-		}},
-		{true, [3]string{"Lines", "Missed Lines", "Cover"}, [3]int{12, 18, 10}, cellsOf(cover.Lines, cover.Lines, cover.Lines)},
-		{columns.Branches, [3]string{"Branches", "Missed Branches", "Cover"}, [3]int{12, 18, 10}, cellsOf(cover.BranchSides, cover.Lines, cover.Lines)},
-		{columns.MCDC, [3]string{"MC/DC Conditions", "Missed Conditions", "Cover"}, [3]int{20, 21, 10}, cellsOf(cover.MCDC, cover.Lines, cover.Lines)},
+func functionCells(s *llvmview.Summary) cells {
+	return cells{Tally: s.Totals[cover.Functions], percentColor: colorOf(s.Totals[cover.Functions])}
+}
+
+func instantiationCells(s *llvmview.Summary) cells {
+	return cells{Tally: s.Instantiations, percentColor: colorOf(s.Instantiations)}
+}
+
+// ofFiles lays out the table whose rows are files.
+func (c Columns) ofFiles() []columnGroup {
+	return []columnGroup{{
+		shown:  c.Regions,
+		titles: [3]string{"Regions", "Missed Regions", "Cover"},
+		widths: [3]int{12, 18, 10},
+		cells:  cellsOf(cover.Regions, cover.Regions, cover.Regions),
+	}, {
+		shown:  true,
+		titles: [3]string{"Functions", "Missed Functions", "Executed"},
+		widths: [3]int{12, 18, 10},
+		cells:  functionCells,
+	}, {
+		shown:  c.Instantiations,
+		titles: [3]string{"Instantiations", "Missed Insts.", "Executed"},
+		widths: [3]int{16, 16, 10},
+		cells:  instantiationCells,
+	}, {
+		shown:  true,
+		titles: [3]string{"Lines", "Missed Lines", "Cover"},
+		widths: [3]int{12, 18, 10},
+		cells:  cellsOf(cover.Lines, cover.Lines, cover.Lines),
+	}, {
+		shown:  c.Branches,
+		titles: [3]string{"Branches", "Missed Branches", "Cover"},
+		widths: [3]int{12, 18, 10},
+		cells:  cellsOf(cover.BranchSides, cover.Lines, cover.Lines),
+	}, {
+		shown:  c.MCDC,
+		titles: [3]string{"MC/DC Conditions", "Missed Conditions", "Cover"},
+		widths: [3]int{20, 21, 10},
+		cells:  cellsOf(cover.MCDC, cover.Lines, cover.Lines),
 	}}
+}
+
+// ofFunctions lays out the table whose rows are functions.
+func (c Columns) ofFunctions() []columnGroup {
+	return []columnGroup{{
+		shown:  true,
+		titles: [3]string{"Regions", "Miss", "Cover"},
+		widths: [3]int{10, 8, 8},
+		cells:  cellsOf(cover.Regions, cover.Regions, cover.Regions),
+	}, {
+		shown:  true,
+		titles: [3]string{"Lines", "Miss", "Cover"},
+		widths: [3]int{10, 8, 8},
+		cells:  cellsOf(cover.Lines, cover.Lines, cover.Lines),
+	}, {
+		shown:  c.Branches,
+		titles: [3]string{"Branches", "Miss", "Cover"},
+		widths: [3]int{10, 8, 8},
+		cells:  cellsOf(cover.BranchSides, cover.Lines, cover.BranchSides),
+	}, {
+		shown:  c.MCDC,
+		titles: [3]string{"MC/DC Conditions", "Miss", "Cover"},
+		widths: [3]int{20, 8, 8},
+		cells:  cellsOf(cover.MCDC, cover.Lines, cover.MCDC),
+	}}
+}
+
+// WriteReport writes a row for each file. If wanted is set, only the functions that it chooses
+// count, and a file with none of them has no row.
+func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Columns, wanted llvmview.Filter) error {
+	t := table{Selection: s, nameWidth: minNameWidth, unmeasured: "-", groups: columns.ofFiles()}
 	rows, total := s.Summarize(ctx, s.Files, wanted)
 	names := s.shortNames()
 	for _, name := range names {
@@ -170,29 +206,25 @@ func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Colum
 	return err
 }
 
+// shortNames leaves out the folder that all files share. A single file keeps its whole path.
 func (s *Selection) shortNames() []string {
 	names := make([]string, len(s.Files))
 	for i, file := range s.Files {
 		names[i] = s.Paths[file]
 	}
-	if common := len(srcpath.CommonFolder(names)); len(names) > 1 {
-		for i := range names {
-			names[i] = srcpath.WithoutDots(names[i][common:])
-		}
-	} else if len(names) == 1 {
-		names[0] = srcpath.WithoutDots(names[0])
+	shared := 0
+	if len(names) > 1 {
+		shared = len(srcpath.CommonFolder(names))
+	}
+	for i, name := range names {
+		names[i] = srcpath.WithoutDots(name[shared:])
 	}
 	return names
 }
 
 // WriteFunctionReport writes a table for each file, with a row for each instantiation.
 func WriteFunctionReport(out io.Writer, s *Selection, columns Columns) error {
-	t := table{Selection: s, nameWidth: minNameWidth, groups: []columnGroup{
-		{true, [3]string{"Regions", "Miss", "Cover"}, [3]int{10, 8, 8}, cellsOf(cover.Regions, cover.Regions, cover.Regions)},
-		{true, [3]string{"Lines", "Miss", "Cover"}, [3]int{10, 8, 8}, cellsOf(cover.Lines, cover.Lines, cover.Lines)},
-		{columns.Branches, [3]string{"Branches", "Miss", "Cover"}, [3]int{10, 8, 8}, cellsOf(cover.BranchSides, cover.Lines, cover.BranchSides)},
-		{columns.MCDC, [3]string{"MC/DC Conditions", "Miss", "Cover"}, [3]int{20, 8, 8}, cellsOf(cover.MCDC, cover.Lines, cover.MCDC)},
-	}}
+	t := table{Selection: s, nameWidth: minNameWidth, groups: columns.ofFunctions()}
 	viewer := &s.Viewers(1)[0]
 	for i, file := range s.Files {
 		if i > 0 {

@@ -24,7 +24,7 @@ type Show struct {
 	Functions llvmview.Filter
 	// Title, if set, heads each file.
 	Title []string
-	// ReadSource reports its own errors.
+	// ReadSource is called at most once for a file, on any goroutine. It reports its own errors.
 	ReadSource func(file uint32) (text []byte, found bool)
 }
 
@@ -36,31 +36,17 @@ func WriteShow(ctx context.Context, out io.Writer, s *Selection, show *Show) err
 	})
 }
 
-// DistinctFiles lists the files by path, each once.
-func (s *Selection) DistinctFiles() []uint32 {
-	return slices.Compact(slices.SortedFunc(slices.Values(s.Files), func(a, b uint32) int { return strings.Compare(s.Paths[a], s.Paths[b]) }))
-}
-
 // EachShown calls write, in order, for each file that there is something to show of.
+// The text lasts until write returns.
 func EachShown(ctx context.Context, s *Selection, show *Show, write func(file uint32, text []byte) error) error {
 	files := s.Files
 	if show.Functions != nil {
 		files = s.DistinctFiles()
 	}
-	sources := make([]func() []string, len(s.Paths))
-	for file := range sources {
-		sources[file] = sync.OnceValue(func() []string {
-			if text, found := show.ReadSource(uint32(file)); found {
-				// LLVM stops at a NUL, and keeps a byte-order mark.
-				visible, _, _ := strings.Cut(string(text), "\x00")
-				return fileio.Lines(visible)
-			}
-			return nil
-		})
-	}
+	sources := show.lazySources(len(s.Paths))
 	viewers := s.Viewers(par.Workers(ctx))
 	return par.Ordered(ctx, len(files), func(worker, i int, text *[]byte) {
-		p := shower{Selection: s, Show: show, viewer: &viewers[worker], sources: sources, dst: (*text)[:0]}
+		p := showPrinter{Selection: s, Show: show, viewer: &viewers[worker], sources: sources, dst: (*text)[:0]}
 		if show.Functions != nil {
 			p.functions(files[i])
 		} else {
@@ -75,8 +61,26 @@ func EachShown(ctx context.Context, s *Selection, show *Show, write func(file ui
 	})
 }
 
-// shower renders one file. Views of macros and instantiations nest within it.
-type shower struct {
+// lazySources returns, for each file, a function that gives its lines, or nil if it cannot be read.
+func (show *Show) lazySources(files int) []func() []string {
+	sources := make([]func() []string, files)
+	for file := range sources {
+		sources[file] = sync.OnceValue(func() []string {
+			text, found := show.ReadSource(uint32(file))
+			if !found {
+				return nil
+			}
+			// LLVM stops at a NUL, and keeps a byte-order mark.
+			visible, _, _ := strings.Cut(string(text), "\x00")
+			return fileio.Lines(visible)
+		})
+	}
+	return sources
+}
+
+// showPrinter renders one file into dst. A view is a run of annotated lines: those of a file,
+// a function or a macro. Views nest, and depth is the number of margins to the left of one.
+type showPrinter struct {
 	*Selection
 	*Show
 	viewer  *llvmview.Viewer
@@ -84,36 +88,49 @@ type shower struct {
 	dst     []byte
 }
 
-func (p *shower) printf(format string, args ...any) { p.dst = fmt.Appendf(p.dst, format, args...) }
-func (p *shower) text(text string)                  { p.dst = append(p.dst, text...) }
-func (p *shower) name(name string)                  { p.text(p.paint(cyan, name+":\n")) }
+func (p *showPrinter) printf(format string, args ...any) { p.dst = fmt.Appendf(p.dst, format, args...) }
+func (p *showPrinter) text(text string)                  { p.dst = append(p.dst, text...) }
+func (p *showPrinter) name(name string)                  { p.text(p.paint(cyan, name+":\n")) }
 
-func (p *shower) title() {
+func (p *showPrinter) title() {
 	for _, line := range p.Title {
 		p.text(p.paint(cyan, line+"\n"))
 	}
 }
 
-func (p *shower) canShow(t *llvmview.Text) bool {
+func (p *showPrinter) canShow(t *llvmview.Text) bool {
 	return len(t.Segments) > 0 && p.sources[t.File]() != nil
 }
 
-func (p *shower) file(file uint32) {
+// file shows a whole file. It is named unless it is the only one.
+func (p *showPrinter) file(file uint32) {
 	text := p.viewer.File(file)
 	if !p.canShow(text) {
 		return
 	}
-	if p.title(); len(p.Selection.Files) != 1 || p.Title != nil {
+	p.title()
+	if len(p.Selection.Files) != 1 || p.Title != nil {
 		p.name(srcpath.WithoutDots(p.Paths[file]))
+	}
+	p.view(text, wholeFile, p.instantiationInsets(file), 0)
+	p.text("\n")
+}
+
+// instantiationInsets puts each instantiation of a template below the template's last line.
+func (p *showPrinter) instantiationInsets(file uint32) []inset {
+	if !p.Instantiations {
+		return nil
 	}
 	var insets []inset
 	for _, group := range p.Groups(file) {
-		for i := 0; p.Instantiations && len(group) > 1 && i < len(group); i++ {
-			insets = append(insets, inset{lastLine(group[i]), func(depth int) { p.instantiation(group[i], depth) }})
+		if len(group) == 1 {
+			continue
+		}
+		for _, f := range group {
+			insets = append(insets, inset{line: lastLine(f), render: func(depth int) { p.instantiation(f, depth) }})
 		}
 	}
-	p.view(text, insets, true, 0)
-	p.text("\n")
+	return insets
 }
 
 func lastLine(f *llvmview.Function) (line uint32) {
@@ -125,30 +142,36 @@ func lastLine(f *llvmview.Function) (line uint32) {
 	return line
 }
 
-func (p *shower) functions(file uint32) {
-	chosen := slices.DeleteFunc(p.FunctionsIn(file), func(f *llvmview.Function) bool { return !p.Show.Functions(p.viewer, f) })
+// functions shows the functions of a file that the filter chooses, each by itself.
+func (p *showPrinter) functions(file uint32) {
+	chosen := slices.DeleteFunc(p.FunctionsIn(file), func(f *llvmview.Function) bool {
+		return !p.Show.Functions(p.viewer, f)
+	})
 	for _, f := range chosen {
-		if text := p.viewer.Part(f, f.Shape.Main); p.canShow(text) {
-			if len(p.dst) == 0 {
-				p.title()
-			}
-			p.name(p.displayName(f))
-			p.view(text, nil, false, 0)
+		text := p.viewer.Part(f, f.Shape.Main)
+		if !p.canShow(text) {
+			continue
 		}
+		if len(p.dst) == 0 {
+			p.title()
+		}
+		p.name(p.displayName(f))
+		p.view(text, ownLines, nil, 0)
 	}
 	if len(chosen) > 0 {
 		p.text("\n")
 	}
 }
 
-func (p *shower) instantiation(f *llvmview.Function, depth int) {
+func (p *showPrinter) instantiation(f *llvmview.Function, depth int) {
 	p.margin(depth)
-	if p.text(" "); f.Count() == 0 {
+	p.text(" ")
+	if f.Count() == 0 {
 		p.text(p.paint(red, "Unexecuted instantiation: "+p.displayName(f)+"\n"))
 		return
 	}
 	p.name(p.displayName(f))
-	p.view(p.viewer.Part(f, f.Shape.Main), nil, false, depth)
+	p.view(p.viewer.Part(f, f.Shape.Main), ownLines, nil, depth)
 }
 
 // inset is something to show below a line.
@@ -157,19 +180,20 @@ type inset struct {
 	render func(depth int)
 }
 
-// insetsOf makes one inset of each run of items on the same line.
-func insetsOf[T any](insets []inset, items []T, lineOf func(T) uint32, render func(T, int)) []inset {
+// appendInsets makes one inset of each run of items on the same line.
+func appendInsets[T any](insets []inset, items []T, lineOf func(T) uint32, render func(T, int)) []inset {
 	for len(items) > 0 {
 		n := 1
 		for n < len(items) && lineOf(items[n]) == lineOf(items[0]) {
 			n++
 		}
 		run := items[:n]
-		insets, items = append(insets, inset{lineOf(run[0]), func(depth int) {
+		items = items[n:]
+		insets = append(insets, inset{line: lineOf(run[0]), render: func(depth int) {
 			for _, item := range run {
 				render(item, depth)
 			}
-		}}), items[n:]
+		}})
 	}
 	return insets
 }
@@ -180,52 +204,73 @@ type expansion struct {
 	text *llvmview.Text
 }
 
-func (p *shower) expansionsOf(t *llvmview.Text) (all []expansion) {
-	for i := 0; p.Expansions && i < len(t.Expansions); i++ {
-		site := t.Expansions[i]
-		if text := p.viewer.Part(site.Function, int32(site.Target)); p.canShow(text) {
-			all = append(all, expansion{site.Start, text})
+// expansionsOf lists the macros to show within a view, in the order of their uses.
+func (p *showPrinter) expansionsOf(t *llvmview.Text) []expansion {
+	if !p.Expansions {
+		return nil
+	}
+	var all []expansion
+	for _, use := range t.Expansions {
+		if text := p.viewer.Part(use.Function, int32(use.Target)); p.canShow(text) {
+			all = append(all, expansion{at: use.Start, text: text})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b expansion) int { return cmp.Compare(a.at, b.at) })
 	return all
 }
 
-func (p *shower) view(t *llvmview.Text, insets []inset, wholeFile bool, depth int) {
+// view shows the lines of t, each followed by its macros and then by its insets: those that
+// are given, its branches and its decisions. Dividers stand around each of these.
+func (p *showPrinter) view(t *llvmview.Text, which extent, insets []inset, depth int) {
 	if p.BranchCounts || p.BranchPercents {
-		insets = insetsOf(insets, t.Branches, func(r llvmview.Region) uint32 { return r.Start.Line() }, p.branch)
+		insets = appendInsets(insets, t.Branches, func(r llvmview.Region) uint32 { return r.Start.Line() }, p.branch)
 	}
 	if p.MCDC {
-		insets = insetsOf(insets, t.Decisions, func(d llvmview.Decision) uint32 { return d.End.Line() }, p.decision)
+		insets = appendInsets(insets, t.Decisions, func(d llvmview.Decision) uint32 { return d.End.Line() }, p.decision)
 	}
 	slices.SortStableFunc(insets, func(a, b inset) int { return cmp.Compare(a.line, b.line) })
-	expansions, source, segments := p.expansionsOf(t), p.sources[t.File](), t.Segments
-	l := line{number: 1}
-	if !wholeFile && len(segments) > 0 {
-		l.number = max(1, segments[0].At.Line())
-	}
-	for ; int(l.number) <= len(source) && (wholeFile || len(segments) > 0); l.number++ {
-		l.text, segments = source[l.number-1], l.advance(segments)
-		var highlighted uint32
-		if len(expansions) > 0 && expansions[0].at.Line() == l.number {
-			highlighted = expansions[0].at.Column()
-		}
-		p.line(&l, highlighted, depth)
-		shown := 0
-		for ; len(expansions) > 0 && expansions[0].at.Line() == l.number; expansions, shown = expansions[1:], shown+1 {
-			if p.divider(depth); shown > 0 {
-				p.indent(depth)
-				p.sourceText(&l, expansions[0].at.Column())
-				p.divider(depth)
-			}
-			p.view(expansions[0].text, nil, false, depth+2)
-		}
-		for ; len(insets) > 0 && insets[0].line == l.number; insets, shown = insets[1:], shown+1 {
+	expansions := p.expansionsOf(t)
+
+	for l := range linesOf(p.sources[t.File](), t.Segments, which) {
+		macros := takeWhile(&expansions, func(e expansion) bool { return e.at.Line() == l.number })
+		below := takeWhile(&insets, func(i inset) bool { return i.line == l.number })
+		p.lineWithMacros(l, macros, depth)
+		for _, inset := range below {
 			p.divider(depth)
-			insets[0].render(depth + 1)
+			inset.render(depth + 1)
 		}
-		if shown > 0 {
+		if len(macros)+len(below) > 0 {
 			p.divider(depth)
 		}
 	}
+}
+
+// lineWithMacros shows a line and the macros that it uses. The line's text is repeated above
+// each macro after the first, with that use in colour.
+func (p *showPrinter) lineWithMacros(l *line, macros []expansion, depth int) {
+	var firstColumn uint32
+	if len(macros) > 0 {
+		firstColumn = macros[0].at.Column()
+	}
+	p.line(l, firstColumn, depth)
+	for i, macro := range macros {
+		p.divider(depth)
+		if i > 0 {
+			p.indent(depth)
+			p.sourceText(l, macro.at.Column())
+			p.divider(depth)
+		}
+		p.view(macro.text, ownLines, nil, depth+2)
+	}
+}
+
+// takeWhile removes and returns the leading items that fit.
+func takeWhile[T any](items *[]T, fits func(T) bool) []T {
+	n := 0
+	for n < len(*items) && fits((*items)[n]) {
+		n++
+	}
+	taken := (*items)[:n]
+	*items = (*items)[n:]
+	return taken
 }

@@ -1,225 +1,136 @@
 package llvmcov
 
+// This file says what show has to tell about a source line; show_layout.go prints it.
+//
+// Segments cut a file's text into stretches: each runs from its segment to the next. A line
+// thus has one stretch that comes in from above, and one more for each segment on it.
+// Its annotations all follow from those stretches:
+//
+//   - Its count is that of cover.LineCount. The count stands out if it speaks for several
+//     regions that start on the line.
+//   - A stretch is red if its count is 0. A gap between statements is not code, so it is red
+//     only where it carries on a red stretch of the same line.
+//   - A stretch that is not red is cyan if it starts the use of the macro shown below.
+//   - A stretch gets a marker with its own count if it starts a region, ends on the line, and
+//     has another count than the line. Skipped text reads as 0, but gets a marker only beside
+//     that of some code.
+//
+// For example, after three calls in which x was never true:
+//
+//	    4|      3|  return x ? a : b;
+//	                           ^0
+
 import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+	"iter"
 
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/cover/llvmview"
 )
 
-const (
-	numberWidth = 5
-	countWidth  = 7
-)
-
-// line is a source line with the segment that reaches it from above and those that start on it.
+// line is a source line with the segments that cut it into stretches.
 type line struct {
-	number  uint32
-	text    string
-	carried *cover.Segment
-	own     []cover.Segment
+	number uint32
+	text   string
+	// above starts the stretch that comes in from an earlier line. It is nil outside all segments.
+	above *cover.Segment
+	// cuts are the segments on the line itself.
+	cuts []cover.Segment
+	// count is 0 for a line without code.
 	count   uint64
 	hasCode bool
 }
 
-// advance takes the line's segments and returns the rest.
-func (l *line) advance(segments []cover.Segment) []cover.Segment {
-	if len(l.own) > 0 {
-		l.carried = &l.own[len(l.own)-1]
-	}
-	if len(segments) == 0 {
-		l.carried = nil
-	}
-	l.own = segments[:cover.LeadingOnLine(segments, l.number)]
-	if l.count, l.hasCode = cover.LineCount(l.carried, l.own); !l.hasCode {
-		l.count = 0
-	}
-	return segments[len(l.own):]
-}
+// extent says which lines of its file a view has.
+type extent int
 
-func (p *shower) margin(depth int) {
-	for range depth {
-		p.text("  |")
-	}
-}
+const (
+	wholeFile extent = iota
+	// ownLines are those from the view's first segment to its last.
+	ownLines
+)
 
-func (p *shower) spaces(n int) {
-	for range n {
-		p.dst = append(p.dst, ' ')
-	}
-}
-
-func (p *shower) columnsWidth() int {
-	if p.LineCounts {
-		return numberWidth + 1 + countWidth + 1
-	}
-	return numberWidth + 1
-}
-
-// indent goes to where the source text starts.
-func (p *shower) indent(depth int) {
-	p.margin(depth)
-	p.spaces(p.columnsWidth())
-}
-
-func (p *shower) divider(depth int) {
-	p.margin(depth)
-	p.text("  " + strings.Repeat("-", p.columnsWidth()+4) + "\n")
-}
-
-// shortCount keeps three digits, rounding down: 1.23k.
-func shortCount(count uint64) string {
-	digits := strconv.FormatUint(count, 10)
-	if len(digits) <= 3 {
-		return digits
-	}
-	whole := (len(digits)-1)%3 + 1
-	return strings.TrimSuffix(digits[:whole]+"."+digits[whole:3], ".") + string(" kMGTPE"[(len(digits)-1)/3])
-}
-
-func (p *shower) count(count uint64) string {
-	if p.BinaryCounters || p.SingleByte {
-		count = min(count, 1)
-	}
-	return shortCount(count)
-}
-
-func (p *shower) line(l *line, highlighted uint32, depth int) {
-	p.margin(depth)
-	number := strconv.FormatUint(uint64(l.number), 10)
-	p.spaces(numberWidth - len(number))
-	if p.text(number[:min(len(number), numberWidth)] + "|"); p.LineCounts {
-		count, tint, starts := "", plain, 0
-		if l.hasCode {
-			count = p.count(l.count)
+// linesOf pairs the lines of a file with their segments. A line lasts until the next.
+func linesOf(source []string, segments []cover.Segment, which extent) iter.Seq[*line] {
+	return func(yield func(*line) bool) {
+		first := uint32(1)
+		if which == ownLines && len(segments) > 0 {
+			first = max(first, segments[0].At.Line())
 		}
-		for i := range l.own {
-			if l.own[i].StartsRegion() {
-				starts++
+		var l line
+		// passed counts the segments of earlier lines.
+		passed := 0
+		for number := first; int(number) <= len(source); number++ {
+			ahead := segments[passed:]
+			if which == ownLines && len(ahead) == 0 {
+				return
 			}
-		}
-		if starts > 1 {
-			tint = magenta
-		}
-		p.spaces(countWidth - len(count))
-		p.text(p.paint(tint, count) + "|")
-	}
-	if p.sourceText(l, highlighted); p.RegionMarkers {
-		p.markers(l, depth)
-	}
-}
-
-func (p *shower) sourceText(l *line, highlighted uint32) {
-	tint, at := plain, 0
-	if s := l.carried; s != nil && !s.IsGap && s.HasCount && s.Count == 0 {
-		tint = onRed
-	}
-	for i := 0; p.Color && i < len(l.own); i++ {
-		s := &l.own[i]
-		end := max(at, min(int(s.At.Column())-1, len(l.text)))
-		p.text(p.paint(tint, l.text[at:end]))
-		switch at = end; {
-		case (!s.IsGap || tint == onRed) && s.HasCount && s.Count == 0:
-			tint = onRed
-		case uint32(at+1) == highlighted:
-			tint = onCyan
-		default:
-			tint = plain
-		}
-	}
-	p.text(p.paint(tint, l.text[at:]))
-	p.text("\n")
-}
-
-// markers points at the regions whose counts differ from the line's. The last segment is never one.
-func (p *shower) markers(l *line, depth int) {
-	differs := func(s cover.Segment) bool { return s.IsEntry && s.Count != l.count }
-	candidates := l.own[:max(0, len(l.own)-1)]
-	if !slices.ContainsFunc(candidates, func(s cover.Segment) bool { return differs(s) && s.HasCount }) {
-		return
-	}
-	p.indent(depth)
-	column := 1
-	for _, s := range candidates {
-		if differs(s) {
-			// A column is never this far out unless it stands for the end of the line.
-			p.spaces(min(int(s.At.Column())-column, 1<<16))
-			marker := "^" + shortCount(s.Count)
-			p.text(marker)
-			column = int(s.At.Column()) + len(marker)
-		}
-	}
-	p.text("\n")
-}
-
-func (p *shower) branch(r llvmview.Region, depth int) {
-	p.margin(depth)
-	if p.printf("  Branch (%d:%d): [", r.Start.Line(), r.Start.Column()); !r.IsLive() {
-		p.text("Folded - Ignored]\n")
-		return
-	}
-	counts := r.Counts()
-	for side, label := range [2]string{"True", "False"} {
-		switch total := float64(counts[0]) + float64(counts[1]); {
-		case r.Folded()[side]:
-			p.text("Folded")
-		case p.BranchCounts:
-			p.text(label + ": " + p.count(counts[side]))
-		case total == 0:
-			p.text(label + ": 0.00%")
-		default:
-			p.printf("%s: %.2f%%", label, float64(counts[side])/total*100)
-		}
-		p.text([2]string{", ", "]\n"}[side])
-	}
-}
-
-func (p *shower) decision(d llvmview.Decision, depth int) {
-	row := func(format string, args ...any) {
-		p.margin(depth)
-		p.printf(format+"\n", args...)
-	}
-	row("---> MC/DC Decision Region (%d:%d) to (%d:%d)", d.Start.Line(), d.Start.Column(), d.End.Line(), d.End.Column())
-	row("")
-	row("  Number of Conditions: %d", len(d.Conditions))
-	cells := make([]string, len(d.Conditions))
-	for i, c := range d.Conditions {
-		cells[i] = fmt.Sprint("C", i+1)
-		row("     Condition %s --> (%d:%d)", cells[i], c.Start.Line(), c.Start.Column())
-	}
-	row("")
-	row("  Executed MC/DC Test Vectors:")
-	if row(""); len(d.Vectors) == 0 {
-		row("     None.")
-	} else {
-		row("     %s    Result", strings.Join(cells, ", "))
-	}
-	for n, vector := range d.Vectors {
-		for i, value := range vector.Values {
-			if cells[i] = string(value.Letter()); d.Conditions[i].Folded() {
-				cells[i] = "C"
+			l = line{number: number, text: source[number-1], cuts: ahead[:cover.LeadingOnLine(ahead, number)]}
+			if passed > 0 && len(ahead) > 0 {
+				l.above = &segments[passed-1]
 			}
-		}
-		row("  %d { %s  = %s      }", n+1, strings.Join(cells, ",  "), map[bool]string{false: "F", true: "T"}[vector.Result])
-	}
-	row("")
-	for i, c := range d.Conditions {
-		switch {
-		case c.Folded():
-			row("  C%d-Pair: constant folded", i+1)
-		case c.Pair.Found():
-			row("  C%d-Pair: covered: (%d,%d)", i+1, c.Pair[0]+1, c.Pair[1]+1)
-		default:
-			row("  C%d-Pair: not covered", i+1)
+			if count, hasCode := cover.LineCount(l.above, l.cuts); hasCode {
+				l.count = count
+				l.hasCode = true
+			}
+			if !yield(&l) {
+				return
+			}
+			passed += len(l.cuts)
 		}
 	}
-	percent, tint := llvmview.Percent(d.Tally()), plain
-	if percent < 100 {
-		tint = onRed
+}
+
+// hasSeveralRegions reports a line whose count should stand out.
+func (l *line) hasSeveralRegions() bool {
+	regions := 0
+	for i := range l.cuts {
+		if l.cuts[i].StartsRegion() {
+			regions++
+		}
 	}
-	row("  MC/DC Coverage for Decision: %s", p.paint(tint, fmt.Sprintf("%.2f%%", percent)))
-	row("")
+	return regions > 1
+}
+
+// stretch is the text of a line from an offset up to the next stretch. It may be empty.
+type stretch struct {
+	from int
+	tint color
+}
+
+// stretches colours the line. The use of a macro starts at macroColumn, unless that is 0.
+func (l *line) stretches(macroColumn uint32) []stretch {
+	all := make([]stretch, 1+len(l.cuts))
+	if l.above != nil && neverRan(l.above) && !l.above.IsGap {
+		all[0].tint = onRed
+	}
+	for i := range l.cuts {
+		cut := &l.cuts[i]
+		before, this := all[i], &all[i+1]
+		// The text may have changed since it was compiled, so a column can lie outside it.
+		this.from = max(before.from, min(int(cut.At.Column())-1, len(l.text)))
+		if neverRan(cut) && (!cut.IsGap || before.tint == onRed) {
+			this.tint = onRed
+		} else if uint32(this.from+1) == macroColumn {
+			this.tint = onCyan
+		}
+	}
+	return all
+}
+
+func neverRan(s *cover.Segment) bool { return s.HasCount && s.Count == 0 }
+
+// marked returns the segments that get a marker below the line.
+func (l *line) marked() []cover.Segment {
+	var marked []cover.Segment
+	anyCode := false
+	for i, cut := range l.cuts {
+		endsOnLine := i+1 < len(l.cuts)
+		if cut.IsEntry && endsOnLine && cut.Count != l.count {
+			marked = append(marked, cut)
+			anyCode = anyCode || cut.HasCount
+		}
+	}
+	if !anyCode {
+		return nil
+	}
+	return marked
 }
