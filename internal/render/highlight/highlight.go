@@ -1,4 +1,5 @@
 // Package highlight tells keywords, strings and comments from the rest of a source file.
+// It knows just enough of each language to find where tokens end, and accepts any bytes.
 package highlight
 
 import (
@@ -24,16 +25,20 @@ const (
 )
 
 // Classify returns a kind for each byte of a file, reusing the storage of kinds.
+// The ending of the path chooses the language.
 func Classify(path string, text []byte, kinds []Kind) []Kind {
 	kinds = bulk.Grow(kinds[:0], len(text))[:len(text)]
 	clear(kinds)
 	l := languageOf(path)
-	for at := 0; l != nil && at < len(text); {
+	if l == nil {
+		return kinds
+	}
+	for at := 0; at < len(text); {
 		if byteRoles[text[at]] == inert {
 			at++
 			continue
 		}
-		kind, size := l.token(text, at)
+		kind, size := l.token(text[at:])
 		if kind != Plain {
 			fill(kinds[at:at+size], kind)
 		}
@@ -42,6 +47,7 @@ func Classify(path string, text []byte, kinds []Kind) []Kind {
 	return kinds
 }
 
+// fill sets eight bytes at a time, since a comment can be long.
 func fill(kinds []Kind, kind Kind) {
 	for ; len(kinds) >= 8; kinds = kinds[8:] {
 		binary.LittleEndian.PutUint64(kinds, 0x0101010101010101*uint64(kind))
@@ -62,11 +68,14 @@ const (
 
 var byteRoles = func() (roles [256]uint8) {
 	for b := range roles {
-		if 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || isDigit(byte(b)) || b >= 0x80 {
+		isLetter := 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+		if isLetter || b == '_' || isDigit(byte(b)) || b >= 0x80 {
 			roles[b] = inWord
 		}
 	}
-	roles['/'], roles['#'], roles['"'], roles['\''] = opener, opener, opener, opener
+	for _, b := range `/#"'` {
+		roles[b] = opener
+	}
 	return roles
 }()
 
@@ -79,16 +88,16 @@ func wordSize(text []byte) (n int) {
 	return n
 }
 
-// through returns the size of text up to and with the first closer after an offset, or all of it.
-func through(text []byte, from int, closer string) int {
+// sizeThrough returns the size of text up to and with the first closer after an offset, or all of it.
+func sizeThrough(text []byte, from int, closer string) int {
 	if at := bytes.Index(text[from:], []byte(closer)); at >= 0 {
 		return from + at + len(closer)
 	}
 	return len(text)
 }
 
-func (l *language) token(text []byte, at int) (Kind, int) {
-	rest := text[at:]
+// token returns the kind and the size of the token that rest starts with. The size is at least 1.
+func (l *language) token(rest []byte) (Kind, int) {
 	opens := func(start string) bool { return len(rest) >= len(start) && string(rest[:len(start)]) == start }
 	switch first := rest[0]; {
 	case isDigit(first):
@@ -96,17 +105,18 @@ func (l *language) token(text []byte, at int) (Kind, int) {
 	case isWord(first):
 		return l.word(rest)
 	case first == l.lineComment[0] && opens(l.lineComment):
-		return Comment, through(rest, 0, "\n")
+		return Comment, sizeThrough(rest, 0, "\n")
 	case first == '/' && opens("/*") && l.lineComment == "//":
 		return Comment, l.blockCommentSize(rest)
 	case first == '"' && l.tripleQuotes && opens(`"""`):
-		return String, through(rest, 3, `"""`)
-	case first == '\'' && l.rust && wordSize(rest[1:]) > 0 && !bytes.HasPrefix(rest[1+wordSize(rest[1:]):], []byte("'")):
+		return String, sizeThrough(rest, 3, `"""`)
+	case first == '\'' && l.rust && isLifetime(rest):
 		return Type, 1 + wordSize(rest[1:])
 	case first == '"' || first == '\'':
 		return String, quotedSize(rest, l.rust && first == '"')
 	case first == '#' && l.rust && (opens("#[") || opens("#![")):
-		return Directive, through(rest[:through(rest, 0, "\n")], 0, "]")
+		line := rest[:sizeThrough(rest, 0, "\n")]
+		return Directive, sizeThrough(line, 0, "]")
 	case first == '#' && !l.rust:
 		name := bytes.TrimLeft(rest[1:], " \t")
 		return Directive, len(rest) - len(name) + wordSize(name)
@@ -114,16 +124,26 @@ func (l *language) token(text []byte, at int) (Kind, int) {
 	return Plain, 1
 }
 
-func numberSize(text []byte) (n int) {
-	for n = wordSize(text); n+1 < len(text) && (text[n] == '.' || text[n] == '\'') && isDigit(text[n+1]); {
+// isLifetime tells Rust's 'a from the character 'a'.
+func isLifetime(text []byte) bool {
+	name := wordSize(text[1:])
+	return name > 0 && !bytes.HasPrefix(text[1+name:], []byte("'"))
+}
+
+// numberSize goes past the points and separators within a number, as in 1'000.5f.
+func numberSize(text []byte) int {
+	n := wordSize(text)
+	for n+1 < len(text) && (text[n] == '.' || text[n] == '\'') && isDigit(text[n+1]) {
 		n += 1 + wordSize(text[n+1:])
 	}
 	return n
 }
 
+// word classifies a token that starts like a name: a raw string, a Rust macro, a keyword or a type.
 func (l *language) word(text []byte) (Kind, int) {
+	const longestRawPrefix = len("u8R")
 	n := wordSize(text)
-	if n <= 3 && n < len(text) {
+	if n <= longestRawPrefix && n < len(text) {
 		if size := l.rawStringSize(text, n); size > 0 {
 			return String, size
 		}
@@ -131,7 +151,7 @@ func (l *language) word(text []byte) (Kind, int) {
 	if l.rust && n+1 < len(text) && text[n] == '!' && text[n+1] != '=' {
 		return Directive, n + 1
 	}
-	if n > longestWord || l.initials[n]>>(text[0]-'a')&1 == 0 {
+	if n > longestWord || l.initials[n]&initialBit(text[0]) == 0 {
 		return Plain, n
 	}
 	return l.words[string(text[:n])], n
@@ -143,24 +163,29 @@ func (l *language) rawStringSize(text []byte, prefix int) int {
 	ahead := text[prefix:min(len(text), prefix+longestDelimiter+1)]
 	switch last := text[prefix-1]; {
 	case l.rust && last == 'r' && (prefix == 1 || prefix == 2 && text[0] <= 'c'):
-		if hashes := len(ahead) - len(bytes.TrimLeft(ahead, "#")); hashes < len(ahead) && ahead[hashes] == '"' {
-			return through(text, prefix+hashes+1, `"`+string(ahead[:hashes]))
+		// The prefix is r, br or cr.
+		hashes := len(ahead) - len(bytes.TrimLeft(ahead, "#"))
+		if hashes < len(ahead) && ahead[hashes] == '"' {
+			return sizeThrough(text, prefix+hashes+1, `"`+string(ahead[:hashes]))
 		}
 	case !l.rust && last == 'R' && ahead[0] == '"':
 		if delimiter, _, opens := bytes.Cut(ahead[1:], []byte("(")); opens {
-			return through(text, prefix+len(delimiter)+2, ")"+string(delimiter)+`"`)
+			return sizeThrough(text, prefix+len(delimiter)+2, ")"+string(delimiter)+`"`)
 		}
 	}
 	return 0
 }
 
 func (l *language) blockCommentSize(text []byte) int {
-	depth, n := 1, 2
+	depth := 1
+	n := len("/*")
 	for ; depth > 0 && n+1 < len(text); n++ {
 		if text[n] == '*' && text[n+1] == '/' {
-			depth, n = depth-1, n+1
+			depth--
+			n++
 		} else if l.nestsComments && text[n] == '/' && text[n+1] == '*' {
-			depth, n = depth+1, n+1
+			depth++
+			n++
 		}
 	}
 	return n

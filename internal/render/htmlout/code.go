@@ -9,7 +9,7 @@ import (
 	"github.com/profcov/profcov/internal/source"
 )
 
-// The style of a byte is its highlight.Kind, with these.
+// The style of a byte is its highlight.Kind, in the low three bits, with these flags.
 const (
 	uncovered byte = 8 << iota
 	macroUse
@@ -27,14 +27,16 @@ func readStyled(path string) *styledSource {
 	if text.Read(path) != nil {
 		return nil
 	}
-	return &styledSource{text, highlight.Classify(path, text.Text, nil)}
+	return &styledSource{File: text, styles: highlight.Classify(path, text.Text, nil)}
 }
 
+// has is false for every line of a file that could not be read, which is nil.
 func (s *styledSource) has(line uint32) bool { return s != nil && line > 0 && int(line) <= s.Len() }
 
 // mark adds a style to a stretch of a line, less the blanks around it. It reports whether any text was left.
 func (s *styledSource) mark(line uint32, from, to int, style byte) bool {
-	text, styles := s.Line(line), s.styles[s.Start(line):]
+	text := s.Line(line)
+	styles := s.styles[s.Start(line):]
 	for from < to && text[from] <= ' ' {
 		from++
 	}
@@ -47,35 +49,48 @@ func (s *styledSource) mark(line uint32, from, to int, style byte) bool {
 	return from < to
 }
 
-// code writes the text of a line.
+// code writes the text of a line, with an element around each run of one style.
 func (m *markup) code(s *styledSource, line uint32) {
-	text, styles := borrowed(s.Line(line)), s.styles[s.Start(line):]
+	text := borrowed(s.Line(line))
+	styles := s.styles[s.Start(line):]
+	// The slack lets leadingEqual take the end of the line eight bytes at a time too.
+	styles = styles[:min(len(styles), len(text)+8)]
+	// Most runs have nothing to escape, so one search for the next such byte serves many.
+	nextEscape := -1
+
 	dst := append(*m, "<code>"...)
-	// Most runs of one style have nothing to escape, and plain is where the next thing is.
-	for from, to, plain := 0, 0, -1; from < len(text); from = to {
+	for from := 0; from < len(text); {
 		style := styles[from]
-		if to = min(len(text), from+leadingEqual(styles[from:min(len(styles), len(text)+8)])); style != highlight.Plain {
+		to := min(len(text), from+leadingEqual(styles[from:]))
+		if style != highlight.Plain {
 			dst = appendOpening(dst, style)
 		}
-		if plain < from {
-			plain = from + plainPrefix(text[from:])
+		if nextEscape < from {
+			nextEscape = from + plainPrefix(text[from:])
 		}
-		if dst = append(dst, text[from:min(to, plain)]...); plain < to {
-			dst = appendEscaped(dst, text[plain:to])
+		dst = append(dst, text[from:min(to, nextEscape)]...)
+		if nextEscape < to {
+			dst = appendEscaped(dst, text[nextEscape:to])
 		}
 		if style != highlight.Plain {
 			dst = append(dst, "</i>"...)
 		}
+		from = to
 	}
 	*m = append(dst, "</code>"...)
 }
 
+// appendOpening starts the element of a style. Its classes are a letter for the highlight.Kind,
+// x for code that never ran, and m for the use of a macro.
 func appendOpening(dst []byte, style byte) []byte {
-	const classes = " ktsncd"
-	if style < uncovered {
-		return append(append(dst, "<i class="...), classes[style], '>')
+	const kindClasses = " ktsncd"
+	kind := style &^ (uncovered | macroUse)
+	if style == kind {
+		dst = append(dst, "<i class="...)
+		return append(dst, kindClasses[kind], '>')
 	}
-	dst = append(append(dst, `<i class="`...), classes[style%uncovered])
+	dst = append(dst, `<i class="`...)
+	dst = append(dst, kindClasses[kind])
 	if style&uncovered != 0 {
 		dst = append(dst, " x"...)
 	}
@@ -98,7 +113,7 @@ func leadingEqual(styles []byte) (n int) {
 	return n
 }
 
-// appendCount has at most six characters. It rounds down.
+// appendCount writes a count in at most six characters. It rounds down: 1299999 is 1.2M.
 func (o *Options) appendCount(dst []byte, count uint64) []byte {
 	if o.BinaryCounts {
 		count = min(count, 1)
@@ -109,6 +124,8 @@ func (o *Options) appendCount(dst []byte, count uint64) []byte {
 	if digits <= 6 {
 		return dst
 	}
-	whole := start + (digits-1)%3 + 1
-	return append(dst[:whole], '.', dst[whole], " kMGTPE"[(digits-1)/3])
+	point := start + (digits-1)%3 + 1
+	tenths := dst[point]
+	unit := " kMGTPE"[(digits-1)/3]
+	return append(dst[:point], '.', tenths, unit)
 }

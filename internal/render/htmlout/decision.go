@@ -11,32 +11,40 @@ import (
 // mostVectors limits the columns of test vectors that ran and are in no pair.
 const mostVectors = 32
 
-// column is a test vector. Those that ran come first, and are numbered as they are in the decision.
+// column is a test vector in the table of a decision.
 type column struct {
 	cover.Vector
-	index int
+	// index is the vector's place in the decision. The vectors that never ran are numbered after those.
+	index     int
+	isMissing bool
 }
 
-// columnsOf also returns, for each condition, the indexes of the vectors that it lacks.
+// columnsOf lists the vectors that ran, and then those that would complete the pairs.
+// For each condition, needs has the indexes of the missing vectors that would complete its own.
 func columnsOf(d *cover.Decision) (columns []column, needs [][]int) {
 	paired := map[int]bool{}
 	for _, c := range d.Conditions {
-		paired[c.Pair[0]], paired[c.Pair[1]] = true, true
+		paired[c.Pair[0]] = true
+		paired[c.Pair[1]] = true
 	}
 	for i, vector := range d.Vectors {
 		if i < mostVectors || paired[i] {
-			columns = append(columns, column{vector, i})
+			columns = append(columns, column{Vector: vector, index: i})
 		}
 	}
-	vectors, needs := slices.Clip(d.Vectors), make([][]int, len(d.Conditions))
+	// Two conditions may need the same vector, which then has one column.
+	known := slices.Clip(d.Vectors)
+	needs = make([][]int, len(d.Conditions))
 	for i := range d.Conditions {
 		for _, missing := range d.MissingVectors(i) {
-			at := slices.IndexFunc(vectors, func(v cover.Vector) bool { return cover.CompareVectors(v, missing) == 0 })
-			if at < 0 {
-				at, vectors, columns = len(vectors), append(vectors, missing), append(columns, column{missing, len(vectors)})
+			index := slices.IndexFunc(known, func(v cover.Vector) bool { return cover.CompareVectors(v, missing) == 0 })
+			if index < 0 {
+				index = len(known)
+				known = append(known, missing)
+				columns = append(columns, column{Vector: missing, index: index, isMissing: true})
 			}
-			if at >= len(d.Vectors) {
-				needs[i] = append(needs[i], at)
+			if index >= len(d.Vectors) {
+				needs[i] = append(needs[i], index)
 			}
 		}
 	}
@@ -48,7 +56,8 @@ func (p *page) decision(d *cover.Decision) {
 	columns, needs := columnsOf(d)
 	row := func(cell func(*column)) {
 		for i := range columns {
-			if p.raw("<td"); columns[i].index >= len(d.Vectors) {
+			p.raw("<td")
+			if columns[i].isMissing {
 				p.raw(" class=missing")
 			}
 			p.raw(">")
@@ -57,7 +66,8 @@ func (p *page) decision(d *cover.Decision) {
 	}
 	p.printf("<table class=mcdc><thead><tr><th>MC/DC %s", render.Fraction(d.Tally()))
 	row(func(c *column) { p.number(uint64(c.index + 1)) })
-	if p.raw("<td>"); len(d.Vectors) > mostVectors {
+	p.raw("<td>")
+	if len(d.Vectors) > mostVectors {
 		p.printf("%d tests ran", len(d.Vectors))
 	}
 	p.raw("<tbody>")
@@ -69,12 +79,19 @@ func (p *page) decision(d *cover.Decision) {
 	}
 	if len(columns) > 0 {
 		p.raw("<tfoot><tr><th>result")
-		row(func(c *column) { p.raw(map[bool]string{true: "T", false: "F"}[c.Result]) })
+		row(func(c *column) {
+			if c.Result {
+				p.raw("T")
+			} else {
+				p.raw("F")
+			}
+		})
 		p.raw("<td>")
 	}
 	p.raw("</table>")
 }
 
+// verdict ends the row of a condition: which tests show it, or which are missing.
 func (p *page) verdict(d *cover.Decision, c *cover.Condition, needs []int) {
 	switch {
 	case c.Constant:

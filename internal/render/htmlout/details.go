@@ -17,6 +17,7 @@ type details struct {
 
 func isTemplate(f cover.Function) bool { return len(f.Instantiations) > 1 }
 
+// keepWanted drops what the options leave out, and what would only repeat the line's count.
 func (d *details) keepWanted(o *Options) {
 	if !o.Branches {
 		d.Outcomes = nil
@@ -27,7 +28,8 @@ func (d *details) keepWanted(o *Options) {
 	if !o.Instantiations || !slices.ContainsFunc(d.functions, isTemplate) {
 		d.functions = nil
 	}
-	if !o.RegionRows || !slices.ContainsFunc(d.regions, func(r cover.CodeRegion) bool { return r.Count != d.Count }) {
+	differs := func(r cover.CodeRegion) bool { return r.Count != d.Count }
+	if !o.RegionRows || !slices.ContainsFunc(d.regions, differs) {
 		d.regions = nil
 	}
 }
@@ -36,6 +38,7 @@ func (d *details) isEmpty() bool {
 	return len(d.Outcomes)+len(d.Decisions)+len(d.functions)+len(d.regions)+len(d.uses) == 0
 }
 
+// lacksPair reports a condition on the line that MC/DC has not covered.
 func (d *details) lacksPair() bool {
 	return slices.ContainsFunc(d.Decisions, func(decision cover.Decision) bool {
 		t := decision.Tally()
@@ -43,10 +46,12 @@ func (d *details) lacksPair() bool {
 	})
 }
 
+// badge is the button that opens a line's details. It says the most telling thing about them.
 func (p *page) badge(d *details, sides cover.Tally) {
 	switch {
 	case sides.Total > 0:
-		if p.raw("<button"); sides.Covered < sides.Total {
+		p.raw("<button")
+		if sides.Covered < sides.Total {
 			p.raw(" class=w")
 		}
 		p.raw(` title="Branch sides taken">`)
@@ -66,15 +71,20 @@ func (p *page) badge(d *details, sides cover.Tally) {
 	p.raw("</button>")
 }
 
-// details starts open where it says which test is missing, except in a long file. Its script adds the macros when it is opened.
+// details starts open where it says which test is missing, except in a long file.
+// The page's script adds the macros when it is opened.
 func (p *page) details(d *details) {
-	if p.raw("<aside"); d.Count > 0 && d.lacksPair() && p.source.Len() <= longFile {
+	p.raw("<aside")
+	if d.Count > 0 && d.lacksPair() && p.source.Len() <= longFile {
 		p.raw(" class=open")
 	}
 	if len(d.uses) > 0 {
-		p.markup = append(p.excerpts.appendUses(append(p.markup, " data-macros=["...), &p.source, d.uses), ']')
+		p.raw(" data-macros=[")
+		p.markup = p.excerpts.appendUses(p.markup, &p.source, d.uses)
+		p.raw("]")
 	}
-	if p.raw(">"); len(d.Outcomes)+len(d.regions) > 0 {
+	p.raw(">")
+	if len(d.Outcomes)+len(d.regions) > 0 {
 		p.raw("<table class=branches>")
 		for branch := range cover.Branches(d.Outcomes) {
 			p.branch(branch)
@@ -127,7 +137,8 @@ func (p *page) branch(outcomes []cover.Outcome) {
 			continue
 		}
 		p.raw("<td>" + outcome.Side.String() + " ")
-		if p.count(outcome.Count); p.BranchPercents {
+		p.count(outcome.Count)
+		if p.BranchPercents {
 			p.printf(" (%.2f%%)", 100*float64(outcome.Count)/total)
 		}
 	}

@@ -8,64 +8,95 @@ import (
 	"github.com/profcov/profcov/internal/render"
 )
 
-// excerpts are the views of a page that open on demand: one instantiation, or one use of a macro. Each has only
-// numbers, and equal ones are kept once, so a page grows with what differs and not with text times instantiations.
+// excerpts are the views of a page that open on demand: one instantiation, or one use of a macro.
+// Each has only numbers, and equal ones are kept once, so a page grows with what differs and not
+// with text times instantiations. The page's script reads each as a JSON list:
 //
 //	[file, first line, last line, [line, count ...], uncovered, branch sides, macro uses]
 //
-// The last three lists hold stretches (line, from, to), followed by nothing, by a side and a count, and by an
-// excerpt. File indexes the page's macro files; it is -1 for its own text.
+// The last three lists hold stretches (line, from, to), followed by nothing, by a side and a count,
+// and by the number of an excerpt. File is the number of a macro file, or ownFile.
 type excerpts struct {
-	*pages
+	*pageMaker
 	own       *styledSource
 	excerpter cover.Excerpter
-	encoded   []byte
-	indexOf   map[string]int
+
+	// encoded has the finished excerpts, and numberOf the number of each by its encoding.
+	encoded  []byte
+	numberOf map[string]int
+	// unfinished has the excerpts that are being encoded, the outermost first.
+	unfinished []byte
 	// macros and members have the excerpts by their keys, which saves making one again to find that it is known.
 	macros, members hashtab.Index
-	// scratch has the excerpts that are being encoded, the outermost first.
-	scratch []byte
-	// files numbers the files of macros, and texts has the lines of them that are shown.
-	files map[uint32]int
-	shown map[[2]uint32]bool
-	texts markup
+
+	// fileNumbers numbers the files of macros from 0, in the order of their first use on the page.
+	fileNumbers map[uint32]int
+	// texts has the lines of those files that excerpts show, and hasText says which they are.
+	texts   markup
+	hasText map[fileLine]bool
 }
 
-func (e *excerpts) reset(p *pages, own *styledSource) {
-	e.pages, e.own, e.encoded, e.texts = p, own, e.encoded[:0], e.texts[:0]
+type fileLine struct{ file, line uint32 }
+
+const (
+	// ownFile stands for the text of the page itself.
+	ownFile = -1
+	// noExcerpt stands for a macro whose text cannot be read.
+	noExcerpt = -1
+)
+
+// reset starts a page, whose text is own.
+func (e *excerpts) reset(maker *pageMaker, own *styledSource) {
+	e.pageMaker = maker
+	e.own = own
+	e.encoded = e.encoded[:0]
+	e.numberOf = map[string]int{}
 	e.macros.Reset(0)
-	e.indexOf, e.files, e.shown = map[string]int{}, map[uint32]int{}, map[[2]uint32]bool{}
+	e.fileNumbers = map[uint32]int{}
+	e.texts = e.texts[:0]
+	e.hasText = map[fileLine]bool{}
 }
 
+// appendNumbers adds to the JSON list that is open at the end of dst.
 func appendNumbers(dst []byte, numbers ...int) []byte {
 	for _, n := range numbers {
 		if last := dst[len(dst)-1]; last != '[' {
 			dst = append(dst, ',')
 		}
 		if n < 0 {
-			dst, n = append(dst, '-'), -n
+			dst = append(dst, '-')
+			n = -n
 		}
 		dst = render.AppendNumber(dst, uint64(n))
 	}
 	return dst
 }
 
+// appendStretch adds a line and the part of it that a span takes, in the script's UTF-16 units.
 func appendStretch(dst []byte, s *styledSource, line uint32, span cover.Span) []byte {
-	text, from := s.Line(line), s.Offset(line, span.Start)
+	text := s.Line(line)
+	from := s.Offset(line, span.Start)
+	to := max(from, s.Offset(line, span.End))
 	before := scriptLength(text[:from])
-	return appendNumbers(dst, int(line), before, before+scriptLength(text[from:max(from, s.Offset(line, span.End))]))
+	return appendNumbers(dst, int(line), before, before+scriptLength(text[from:to]))
 }
 
 func (e *excerpts) appendQuotedCount(dst []byte, count uint64) []byte {
-	return append(e.appendCount(append(dst, `,"`...), count), '"')
+	dst = append(dst, `,"`...)
+	dst = e.appendCount(dst, count)
+	return append(dst, '"')
 }
 
-// begin encodes all of an excerpt but its macro uses, and returns where it starts in scratch.
+// begin encodes all of an excerpt but its macro uses, whose list it leaves open.
+// It returns where the excerpt starts in unfinished.
 func (e *excerpts) begin(file int, s *styledSource, x *cover.Excerpt) (start int) {
-	start = len(e.scratch)
-	dst := append(appendNumbers(append(e.scratch, '['), file, int(x.Start.Line()), min(int(x.End.Line()), s.Len())), ",["...)
+	start = len(e.unfinished)
+	dst := append(e.unfinished, '[')
+	dst = appendNumbers(dst, file, int(x.Start.Line()), min(int(x.End.Line()), s.Len()))
+	dst = append(dst, ",["...)
 	for _, line := range x.Lines {
-		dst = e.appendQuotedCount(appendNumbers(dst, int(line.Number)), line.Count)
+		dst = appendNumbers(dst, int(line.Number))
+		dst = e.appendQuotedCount(dst, line.Count)
 	}
 	dst = append(dst, "],["...)
 	for _, span := range x.Uncovered {
@@ -75,96 +106,121 @@ func (e *excerpts) begin(file int, s *styledSource, x *cover.Excerpt) (start int
 	}
 	dst = append(dst, "],["...)
 	for _, outcome := range x.Outcomes {
-		if e.Branches && s.has(outcome.Start.Line()) {
-			dst = e.appendQuotedCount(appendNumbers(appendStretch(dst, s, outcome.Start.Line(), outcome.Span), int(outcome.Side)), outcome.Count)
+		if line := outcome.Start.Line(); e.Branches && s.has(line) {
+			dst = appendStretch(dst, s, line, outcome.Span)
+			dst = appendNumbers(dst, int(outcome.Side))
+			dst = e.appendQuotedCount(dst, outcome.Count)
 		}
 	}
-	e.scratch = append(dst, "],["...)
+	e.unfinished = append(dst, "],["...)
 	return start
 }
 
-// end returns the number of the excerpt.
+// end finishes the excerpt that begin started, and returns its number or that of its equal.
 func (e *excerpts) end(start int) int {
-	e.scratch = append(e.scratch, "]]"...)
-	encoded := e.scratch[start:]
-	index, known := e.indexOf[string(encoded)]
+	e.unfinished = append(e.unfinished, "]]"...)
+	excerpt := e.unfinished[start:]
+	number, known := e.numberOf[string(excerpt)]
 	if !known {
-		if index = len(e.indexOf); index > 0 {
+		number = len(e.numberOf)
+		e.numberOf[string(excerpt)] = number
+		if number > 0 {
 			e.encoded = append(e.encoded, ",\n"...)
 		}
-		e.indexOf[string(encoded)], e.encoded = index, append(e.encoded, encoded...)
+		e.encoded = append(e.encoded, excerpt...)
 	}
-	e.scratch = e.scratch[:start]
-	return index
+	e.unfinished = e.unfinished[:start]
+	return number
 }
 
-// ofMember needs the members to be reset for each function.
+// startFunction must come before ofMember, whose keys hold only within one function.
+func (e *excerpts) startFunction() { e.members.Reset(0) }
+
+// ofMember returns the number of the excerpt of one instantiation.
 func (e *excerpts) ofMember(f *cover.Function, compiled, member int) int {
 	c := f.Compiled[compiled]
 	key := hashtab.Mix(c.MemberKey(member), uint64(compiled))
-	index, known := e.members.Get(key)
+	number, known := e.members.Get(key)
 	if !known {
-		index, _ = e.members.Intern(key, e.end(e.begin(-1, e.own, e.excerpter.OfMember(c, member))))
+		start := e.begin(ownFile, e.own, e.excerpter.OfMember(c, member))
+		number, _ = e.members.Intern(key, e.end(start))
 	}
-	return index
+	return number
 }
 
-// ofMacro returns -1 if the macro's text cannot be read.
+// ofMacro returns the number of the excerpt of one use of a macro, or noExcerpt.
 func (e *excerpts) ofMacro(pieces []cover.Piece) int {
 	var key uint64
 	for _, piece := range pieces {
 		key += piece.Key()
 	}
-	index, known := e.macros.Get(key)
+	// The index holds each number plus 1, so that noExcerpt fits too.
+	stored, known := e.macros.Get(key)
 	if !known {
-		index, _ = e.macros.Intern(key, e.encodeMacro(pieces)+1)
+		stored, _ = e.macros.Intern(key, e.encodeMacro(pieces)+1)
 	}
-	return index - 1
+	return stored - 1
 }
 
 func (e *excerpts) encodeMacro(pieces []cover.Piece) int {
 	x := e.excerpter.Of(pieces...)
 	s := e.macroFiles[x.File]()
 	if !s.has(x.Start.Line()) {
-		return -1
+		return noExcerpt
 	}
-	file, known := e.files[x.File]
-	if !known {
-		file = len(e.files)
-		e.files[x.File] = file
-		e.texts.printf("<b id=F%d>%s</b>", file, path.Base(e.Paths[x.File]))
-	}
-	if key := [2]uint32{x.File, x.Start.Line()}; !e.shown[key] || !e.shown[[2]uint32{x.File, x.End.Line()}] {
-		for ; key[1] <= x.End.Line() && s.has(key[1]); key[1]++ {
-			if !e.shown[key] {
-				e.shown[key] = true
-				e.texts.printf("<p id=F%dL%d>", file, key[1])
-				e.texts.code(s, key[1])
-			}
-		}
-	}
+	file := e.addText(s, x)
 	start := e.begin(file, s, x)
+	// The inner macros reuse the excerpter, so x ends here.
 	for _, use := range cover.UsesIn(pieces) {
 		if line := use.Site.Start.Line(); s.has(line) {
 			inner := e.ofMacro(use.Pieces)
-			e.scratch = appendNumbers(appendStretch(e.scratch, s, line, use.Site), inner)
+			e.unfinished = appendStretch(e.unfinished, s, line, use.Site)
+			e.unfinished = appendNumbers(e.unfinished, inner)
 		}
 	}
 	return e.end(start)
 }
 
+// addText puts the lines of a macro on the page, unless they are there. It returns the number of its file.
+func (e *excerpts) addText(s *styledSource, x *cover.Excerpt) (file int) {
+	file, known := e.fileNumbers[x.File]
+	if !known {
+		file = len(e.fileNumbers)
+		e.fileNumbers[x.File] = file
+		e.texts.printf("<b id=F%d>%s</b>", file, path.Base(e.Paths[x.File]))
+	}
+	first := fileLine{file: x.File, line: x.Start.Line()}
+	last := fileLine{file: x.File, line: x.End.Line()}
+	if e.hasText[first] && e.hasText[last] {
+		return file
+	}
+	for at := first; at.line <= last.line && s.has(at.line); at.line++ {
+		if !e.hasText[at] {
+			e.hasText[at] = true
+			e.texts.printf("<p id=F%dL%d>", file, at.line)
+			e.texts.code(s, at.line)
+		}
+	}
+	return file
+}
+
 // appendUses lists the macros of one line of the page.
 func (e *excerpts) appendUses(dst []byte, s *styledSource, uses []cover.Use) []byte {
 	for _, use := range uses {
-		dst = appendNumbers(appendStretch(dst, s, max(1, use.Site.Start.Line()), use.Site), e.ofMacro(use.Pieces))
+		dst = appendStretch(dst, s, max(1, use.Site.Start.Line()), use.Site)
+		dst = appendNumbers(dst, e.ofMacro(use.Pieces))
 	}
 	return dst
 }
 
+// appendTo ends a page with its excerpts and the texts that they need.
 func (e *excerpts) appendTo(m *markup) {
-	if len(e.encoded) > 0 {
-		*m = append(append(*m, "<template id=texts>"...), e.texts...)
-		*m = append(append(*m, "</template>\n<script type=application/json id=excerpts>["...), e.encoded...)
-		m.raw("]</script>\n")
+	if len(e.encoded) == 0 {
+		return
 	}
+	m.raw("<template id=texts>")
+	*m = append(*m, e.texts...)
+	m.raw("</template>\n<script type=application/json id=excerpts>[")
+	*m = append(*m, e.encoded...)
+	m.raw("]</script>\n")
 }

@@ -20,25 +20,32 @@ const (
 	pageFolder = "coverage"
 )
 
-// pageNames gives each source a page of its own, also where the file system ignores case or has short names.
+// pageNames gives each source a page of its own, also where the file system ignores case or
+// limits the length of names. The pages of a.c and A.c are coverage/a.c.html and coverage/A.c~2.html.
 func pageNames(sources []string) []string {
-	const longest = 200
-	names, taken := make([]string, len(sources)), map[string]bool{}
+	const longestName = 200
+	// taken has, in lower case, the names of all folders and of the pages so far.
+	taken := map[string]bool{}
+	stems := make([]string, len(sources))
 	for i, source := range sources {
 		parts := strings.Split(srcpath.Confined(source), "/")
 		for j, part := range parts {
-			parts[j] = strings.ToValidUTF8(part[:min(len(part), longest)], "_")
-			taken[strings.ToLower(path.Join(pageFolder, path.Join(parts[:j]...)))] = true
+			parts[j] = strings.ToValidUTF8(part[:min(len(part), longestName)], "_")
+			folder := path.Join(pageFolder, path.Join(parts[:j]...))
+			taken[strings.ToLower(folder)] = true
 		}
-		names[i] = pageFolder + "/" + path.Join(parts...)
+		stems[i] = pageFolder + "/" + path.Join(parts...)
 	}
+	names := make([]string, len(sources))
 	repeats := map[string]int{}
-	for i, stem := range names {
-		for names[i] = stem + ".html"; taken[strings.ToLower(names[i])]; {
+	for i, stem := range stems {
+		name := stem + ".html"
+		for taken[strings.ToLower(name)] {
 			repeats[stem]++
-			names[i] = fmt.Sprintf("%s~%d.html", stem, repeats[stem]+1)
+			name = fmt.Sprintf("%s~%d.html", stem, repeats[stem]+1)
 		}
-		taken[strings.ToLower(names[i])] = true
+		taken[strings.ToLower(name)] = true
+		names[i] = name
 	}
 	return names
 }
@@ -51,6 +58,7 @@ func signature(name string) string {
 	return "<!DOCTYPE html><!-- profcov " + href(name) + " -->\n"
 }
 
+// isOurs reports a file that profcov wrote under this very name.
 func isOurs(folder, name string) bool {
 	file, err := fileio.Open(filepath.Join(folder, filepath.FromSlash(name)))
 	if err != nil {
@@ -64,8 +72,10 @@ func isOurs(folder, name string) bool {
 // CheckFolder refuses to replace the index of some other site, or any of these pages.
 func CheckFolder(folder string, names ...string) error {
 	for _, name := range append([]string{indexName}, names...) {
-		if page := filepath.Join(folder, filepath.FromSlash(name)); srcpath.IsFile(page) && !isOurs(folder, name) {
-			return diag.Errorf(diag.OutputUnwritable, "profcov did not write this page, and will not replace it").In(page).WithFix("remove it, or choose another folder")
+		page := filepath.Join(folder, filepath.FromSlash(name))
+		if srcpath.IsFile(page) && !isOurs(folder, name) {
+			return diag.Errorf(diag.OutputUnwritable, "profcov did not write this page, and will not replace it").
+				In(page).WithFix("remove it, or choose another folder")
 		}
 	}
 	return nil
@@ -79,24 +89,36 @@ func (s *Site) CheckFolder() error {
 	return CheckFolder(s.folder, s.names...)
 }
 
-// removeStalePages also removes the folders that this leaves empty. It follows no link.
+// removeStalePages removes the pages of an older report that this one lacks, what an interrupted
+// run left behind, and the folders that this leaves empty. It follows no link.
 func (s *Site) removeStalePages() error {
 	current := make(map[string]bool, len(s.names))
 	for _, name := range s.names {
 		current[name] = true
 	}
 	var failed error
+	// The walk goes on after any failure, so it has no error of its own.
 	_ = fs.WalkDir(os.DirFS(s.folder), pageFolder, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || current[name] || !entry.Type().IsRegular() || !fileio.IsTemporary(entry.Name()) && !isOurs(s.folder, name) {
+		if err != nil || current[name] || !entry.Type().IsRegular() {
 			return nil
 		}
-		if err := os.Remove(filepath.Join(s.folder, name)); err != nil {
+		if !fileio.IsTemporary(entry.Name()) && !isOurs(s.folder, name) {
+			return nil
+		}
+		if err := os.Remove(s.pathOf(name)); err != nil {
 			failed = diag.From(err, diag.OutputUnwritable)
 		}
-		for name = path.Dir(name); name != "." && syscall.Rmdir(filepath.Join(s.folder, name)) == nil; {
-			name = path.Dir(name)
-		}
+		s.removeEmptyParents(name)
 		return nil
 	})
 	return failed
+}
+
+func (s *Site) removeEmptyParents(name string) {
+	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+		// Unlike os.Remove, this cannot remove a link to a folder.
+		if syscall.Rmdir(s.pathOf(folder)) != nil {
+			return
+		}
+	}
 }

@@ -26,51 +26,72 @@ type indexFile struct {
 	Sums [][2]int `json:"sums"`
 }
 
+const indexTools = `<section id=map aria-hidden=true></section>
+<div class=tools><input id=search type=search placeholder="Search files  ( / )" aria-label="Search files" ` +
+	`autocomplete=off spellcheck=false>
+<span id=found role=status></span>` +
+	`<span class=legend aria-hidden=true>Area is lines; colour is coverage: 0% <i></i> 100%</span></div>
+<table id=files></table>
+`
+
+// index renders the first page. Its script fills the map and the table; without scripts it has a plain list.
 func (s *Site) index(summary *render.Summary) []byte {
-	var m markup
 	var patch cover.Tally
 	if summary.Patch != nil {
 		patch = *summary.Patch
 	}
+	var m markup
 	m.head(indexName, "", s.Title, indexScript)
 	m.printf("<header class=index><h1>%s</h1>", s.Title)
 	m.figures(s.Options, &summary.Totals, patch)
 	m.raw("</header>\n<main class=index>")
-	m.findings(summary)
-	m.raw(`<section id=map aria-hidden=true></section>
-<div class=tools><input id=search type=search placeholder="Search files  ( / )" aria-label="Search files" autocomplete=off spellcheck=false>
-<span id=found role=status></span><span class=legend aria-hidden=true>Area is lines; colour is coverage: 0% <i></i> 100%</span></div>
-<table id=files></table>
-<noscript><ul class=plain>`)
+	m.missedThresholds(summary.Checks)
+	m.warnings(summary.Problems)
+	m.raw(indexTools)
+
+	m.raw("<noscript><ul class=plain>")
 	for i := range summary.Files {
-		m.printf("<li><b>%s</b> <a href=\"%s\">%s</a>\n", render.Percent(summary.Files[i].Sums[cover.Lines]), href(s.names[i]), summary.Files[i].Relative)
+		file := &summary.Files[i]
+		m.printf("<li><b>%s</b> <a href=\"%s\">%s</a>\n",
+			render.Percent(file.Sums[cover.Lines]), href(s.names[i]), file.Relative)
 	}
-	// This escapes <, so that no name can end the script.
+	m.raw("</ul></noscript></main>\n")
+
+	// Marshal escapes <, so that no name can end the script.
 	data, _ := json.Marshal(s.indexData(summary, patch.Total > 0))
-	m.raw("</ul></noscript></main>\n<script type=application/json id=data>" + string(data) + "</script>\n")
+	m.raw("<script type=application/json id=data>" + string(data) + "</script>\n")
 	m.foot(strings.Join(append(summary.Used.Sentences(), s.Footer), " "))
 	return m
 }
 
-func (m *markup) findings(summary *render.Summary) {
-	for _, check := range summary.Checks {
+func (m *markup) missedThresholds(checks []render.Check) {
+	for _, check := range checks {
 		if !check.Passed {
-			m.printf("<p class=notice><b>Threshold missed:</b> %s is at %s, and must reach %s%%.</p>\n", check.Metric, render.Percent(check.Tally), check.Least)
+			m.printf("<p class=notice><b>Threshold missed:</b> %s is at %s, and must reach %s%%.</p>\n",
+				check.Metric, render.Percent(check.Tally), check.Least)
 		}
 	}
-	warnings := slices.DeleteFunc(slices.Clone(summary.Problems), func(d *diag.Diagnostic) bool { return d.Severity != diag.Warning })
+}
+
+// warnings repeats what the terminal showed, since the reader of a page may never see that.
+func (m *markup) warnings(problems diag.List) {
+	warnings := slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
+		return d.Severity != diag.Warning
+	})
 	if len(warnings) == 0 {
 		return
 	}
 	var text strings.Builder
 	diag.Printer{}.Print(&text, warnings)
-	m.printf("<details class=notice><summary><b>%s</b> about the inputs</summary><pre>", diag.Count(len(warnings), "warning"))
+	m.printf("<details class=notice><summary><b>%s</b> about the inputs</summary><pre>",
+		diag.Count(len(warnings), "warning"))
 	for line := range strings.SplitSeq(strings.TrimSpace(text.String()), "\n") {
 		m.printf("%s\n", line)
 	}
 	m.raw("</pre></details>\n")
 }
 
+// indexData has a column for the patch if there is one, for lines, and for each other metric that is shown.
 func (s *Site) indexData(summary *render.Summary, hasPatch bool) *indexData {
 	data := &indexData{Watermarks: s.Watermarks, Files: make([]indexFile, len(summary.Files))}
 	for i := range data.Files {

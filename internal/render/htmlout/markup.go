@@ -17,13 +17,11 @@ func (m *markup) raw(text string) { *m = append(*m, text...) }
 
 func (m *markup) number(n uint64) { *m = render.AppendNumber(*m, n) }
 
-// printf escapes its string arguments.
+// printf escapes its string arguments, so that users' text stays text.
 func (m *markup) printf(format string, args ...any) {
 	for i, arg := range args {
-		if text, isText := arg.(string); isText {
-			if plainPrefix(text) < len(text) {
-				args[i] = appendEscaped(nil, text)
-			}
+		if text, isText := arg.(string); isText && plainPrefix(text) < len(text) {
+			args[i] = appendEscaped(nil, text)
 		}
 	}
 	*m = fmt.Appendf(*m, format, args...)
@@ -36,7 +34,9 @@ func (m *markup) text(text string) { *m = appendEscaped(*m, text) }
 func appendEscaped(dst []byte, text string) []byte {
 	for {
 		plain := plainPrefix(text)
-		if dst, text = append(dst, text[:plain]...), text[plain:]; text == "" {
+		dst = append(dst, text[:plain]...)
+		text = text[plain:]
+		if text == "" {
 			return dst
 		}
 		b := text[0]
@@ -59,6 +59,7 @@ func appendEscaped(dst []byte, text string) []byte {
 	}
 }
 
+// plainPrefix returns how much of the start of text needs no escaping.
 func plainPrefix(text string) int { return render.PlainPrefix(text, '<', '&', '"') }
 
 // borrowed is a string that must not outlive its bytes.
@@ -75,10 +76,12 @@ func scriptLength(text []byte) (units int) {
 	return units
 }
 
+// head starts the page of that name. Root is the way from there to the site's folder.
 func (m *markup) head(name, root, title string, scripts ...string) {
 	m.raw(signature(name))
-	m.printf(`<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1"><title>%s</title>
-<link rel=icon href="data:,"><link rel=stylesheet href="%s">`, title, root+styleSheet)
+	m.raw(`<html lang=en><meta charset=utf-8><meta name=viewport content="width=device-width,initial-scale=1">`)
+	m.printf("<title>%s</title>\n", title)
+	m.printf(`<link rel=icon href="data:,"><link rel=stylesheet href="%s">`, root+styleSheet)
 	for _, script := range scripts {
 		m.printf(`<script src="%s"></script>`, root+script)
 	}
@@ -87,13 +90,16 @@ func (m *markup) head(name, root, title string, scripts ...string) {
 
 func (m *markup) foot(footer string) { m.printf("<footer>%s</footer>\n", footer) }
 
+var gradeClasses = [...]string{render.Low: "low", render.Medium: "medium", render.High: "high"}
+
 // figure is a percentage with its bar.
 func (m *markup) figure(title string, t cover.Tally, watermarks render.Watermarks) {
-	grade := [...]string{render.Low: "low", render.Medium: "medium", render.High: "high"}[watermarks.Grade(t)]
-	m.printf(`<div class=%s><dt>%s<dd><b>%s</b> <span>%s</span><progress aria-hidden=true value=%d max=%d></progress></div>`,
-		grade, title, render.Percent(t), render.Fraction(t), t.Covered, max(t.Total, 1))
+	m.printf(`<div class=%s><dt>%s`, gradeClasses[watermarks.Grade(t)], title)
+	m.printf(`<dd><b>%s</b> <span>%s</span>`, render.Percent(t), render.Fraction(t))
+	m.printf(`<progress aria-hidden=true value=%d max=%d></progress></div>`, t.Covered, max(t.Total, 1))
 }
 
+// figures has a figure for the patch and for each metric, if they were measured.
 func (m *markup) figures(o *Options, totals *cover.Totals, patch cover.Tally) {
 	m.raw("<dl class=figures>")
 	if patch.Total > 0 {

@@ -10,16 +10,18 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// page renders source files on one goroutine, reusing its storage.
+// page renders source files on one goroutine. Its methods add to its markup.
 type page struct {
-	*pages
+	*pageMaker
 	markup
+	// write takes the markup of a Site's page as it grows. It is nil in a Document.
+	write func([]byte)
+
+	// The rest is about the current file, and its storage is reused for the next.
 	source   styledSource
 	excerpts excerpts
 	pieces   []cover.Piece
 	members  []member
-	// write is nil for a part of a Document.
-	write func([]byte)
 }
 
 // spill keeps the text of a large page within the processor's cache.
@@ -36,43 +38,54 @@ const (
 	longFile   = 1500
 )
 
-// file has no links or controls if index, the link to the index, is empty.
-func (p *page) file(f *render.File, index string) {
+// file renders a source file. It has no links or controls if indexLink is empty.
+func (p *page) file(f *render.File, indexLink string) {
 	p.raw("<header class=file><h1>")
-	p.breadcrumbs(f.Relative, index)
+	p.breadcrumbs(f.Relative, indexLink)
 	p.raw("</h1>")
 	p.figures(p.Options, &f.Sums, f.Patch)
-	if index != "" && f.Source != nil {
+	if indexLink != "" && f.Source != nil {
 		p.controls(f)
 	}
 	p.raw("</header>\n")
-	if f.Source == nil {
-		p.printf("<p class=notice><b>The source is missing.</b> %s cannot be read, so this page has only its totals and functions.</p>\n", f.Path)
-	} else if f.Misfit {
-		p.raw("<p class=notice><b>The source has changed.</b> This text does not fit what was compiled, so counts may stand beside the wrong lines.</p>\n")
-	}
+	p.sourceNotice(f)
+
 	p.raw("<div class=columns>")
-	if p.functionList(f); f.Source != nil {
-		p.source = styledSource{f.Source, highlight.Classify(f.Path, f.Source.Text, p.source.styles)}
-		p.excerpts.reset(p.pages, &p.source)
+	p.functionList(f)
+	if f.Source != nil {
+		p.source = styledSource{File: f.Source, styles: highlight.Classify(f.Path, f.Source.Text, p.source.styles)}
+		p.excerpts.reset(p.pageMaker, &p.source)
 		p.lines(f)
 		p.excerpts.appendTo(&p.markup)
 	}
 	p.raw("</div>\n")
 }
 
-func (p *page) breadcrumbs(name, index string) {
-	if index == "" {
+func (p *page) sourceNotice(f *render.File) {
+	switch {
+	case f.Source == nil:
+		p.printf("<p class=notice><b>The source is missing.</b> "+
+			"%s cannot be read, so this page has only its totals and functions.</p>\n", f.Path)
+	case f.Misfit:
+		p.raw("<p class=notice><b>The source has changed.</b> " +
+			"This text does not fit what was compiled, so counts may stand beside the wrong lines.</p>\n")
+	}
+}
+
+// breadcrumbs links each folder of a path to its place in the index.
+func (p *page) breadcrumbs(name, indexLink string) {
+	if indexLink == "" {
 		p.text(name)
 		return
 	}
-	p.printf(`<a href="%s">%s</a>`, index, p.Title)
+	p.printf(`<a href="%s">%s</a>`, indexLink, p.Title)
 	end := 0
 	for part := range strings.SplitAfterSeq(name, "/") {
-		if end += len(part); end == len(name) {
+		end += len(part)
+		if end == len(name) {
 			p.printf("<b>%s</b>", part)
 		} else if part != "/" {
-			p.printf(`<a href="%s#%s">%s</a>`, index, href(name[:end]), part[:len(part)-1])
+			p.printf(`<a href="%s#%s">%s</a>`, indexLink, href(name[:end]), strings.TrimSuffix(part, "/"))
 		}
 	}
 }
@@ -96,7 +109,8 @@ func (p *page) functionList(f *render.File) {
 			p.raw("</div><div>")
 		}
 		function := &f.Functions[i]
-		if p.raw("<a "); function.Count == 0 {
+		p.raw("<a ")
+		if function.Count == 0 {
 			p.raw("class=z ")
 		}
 		p.raw("href=#L")
@@ -110,30 +124,38 @@ func (p *page) functionList(f *render.File) {
 	p.raw("</div></nav>")
 }
 
-// name leaves a long symbol to the page's script, if there is one, since those take most of the time.
+// name demangles a symbol. It leaves a long one to the page's script, if there is one, since
+// those take most of the time.
 func (p *page) name(symbol string) {
 	const longestCheap = 64
-	if symbol = p.Spell(symbol); len(symbol) <= longestCheap || p.write == nil {
+	symbol = p.Spell(symbol)
+	if len(symbol) <= longestCheap || p.write == nil {
 		symbol = symtab.DemangleSymbol(symbol)
 	}
 	p.text(symbol)
 }
 
+// count has the exact number in a tooltip where it is shortened.
 func (p *page) count(count uint64) {
-	if p.raw("<b"); count >= 1e6 && !p.BinaryCounts {
+	p.raw("<b")
+	if count >= 1e6 && !p.BinaryCounts {
 		p.raw(" title=")
 		p.number(count)
 	}
-	p.markup = append(p.appendCount(append(p.markup, '>'), count), "</b>"...)
+	p.raw(">")
+	p.markup = p.appendCount(p.markup, count)
+	p.raw("</b>")
 }
 
+// lines renders the whole text, each line followed by its details.
 func (p *page) lines(f *render.File) {
 	p.printf(`<main class="source tab%d`, min(p.TabSize, 8))
 	if f.Source.Len() > longFile {
 		p.raw(" long")
 	}
 	p.raw(`"><div>`)
-	functions, uses := f.Functions, p.macroUses(f)
+	functions := f.Functions
+	uses := p.macroUses(f)
 	var regions []cover.CodeRegion
 	if p.RegionRows {
 		regions = f.SortRegions()
@@ -144,13 +166,14 @@ func (p *page) lines(f *render.File) {
 			p.raw("</div><div>")
 		}
 		d.Line = line
-		d.functions = render.TakeUpTo(&functions, line.Number, func(f *cover.Function) uint32 { return f.Start.Line() })
-		d.regions = render.TakeUpTo(&regions, line.Number, func(r *cover.CodeRegion) uint32 { return r.Start.Line() })
-		d.uses = render.TakeUpTo(&uses, line.Number, func(u *cover.Use) uint32 { return u.Site.Start.Line() })
+		d.functions = render.TakeUpTo(&functions, line.Number, lineOfFunction)
+		d.regions = render.TakeUpTo(&regions, line.Number, lineOfRegion)
+		d.uses = render.TakeUpTo(&uses, line.Number, lineOfUse)
 		if !d.isEmpty() {
 			d.keepWanted(p.Options)
 		}
-		if p.line(f, &d); !d.isEmpty() {
+		p.line(f, &d)
+		if !d.isEmpty() {
 			p.details(&d)
 		}
 		p.spill()
@@ -158,9 +181,17 @@ func (p *page) lines(f *render.File) {
 	p.raw("</div></main>\n")
 }
 
+func lineOfFunction(f *cover.Function) uint32 { return f.Start.Line() }
+func lineOfRegion(r *cover.CodeRegion) uint32 { return r.Start.Line() }
+func lineOfUse(u *cover.Use) uint32           { return u.Site.Start.Line() }
+
+// macroUses lists the macros that the file's functions use, in the order of the text.
 func (p *page) macroUses(f *render.File) []cover.Use {
+	if !p.Expansions {
+		return nil
+	}
 	p.pieces = p.pieces[:0]
-	for i := 0; p.Expansions && i < len(f.Functions); i++ {
+	for i := range f.Functions {
 		for _, c := range f.Functions[i].Compiled {
 			if len(c.Shape.Parts) > 1 {
 				p.pieces = append(p.pieces, cover.Piece{Compiled: c, Part: c.Shape.Main})
@@ -170,41 +201,44 @@ func (p *page) macroUses(f *render.File) []cover.Use {
 	return cover.UsesIn(p.pieces)
 }
 
-// line has the class z if it never ran, y if only part of it did, h if all did, e if a marker excludes it, and g if it is changed.
+// The classes of a line.
+const (
+	classNeverRan = "z"
+	classPartial  = "y"
+	classCovered  = "h"
+	classExcluded = "e"
+	// classChanged comes with any of the others.
+	classChanged = "g"
+)
+
+// line renders a line's number, its count, the button that opens its details, and its text.
 func (p *page) line(f *render.File, d *details) {
 	sides := cover.TallyOf(d.Outcomes)
-	isPartial := sides.Covered < sides.Total || d.lacksPair()
-	// A line that never ran is marked as a whole.
-	for i := 0; d.Count > 0 && i < len(d.Uncovered); i++ {
-		isPartial = p.source.mark(d.Number, d.Uncovered[i].From, d.Uncovered[i].To, uncovered) || isPartial
-	}
-	for _, use := range d.uses {
-		p.source.mark(d.Number, f.Source.Offset(d.Number, use.Site.Start), f.Source.Offset(d.Number, use.Site.End), macroUse)
-	}
+	hasUncoveredText := p.markText(d)
 	var class string
 	switch {
 	case d.HasCode && d.Count == 0:
-		class = "z"
-	case isPartial:
-		class = "y"
+		class = classNeverRan
+	case hasUncoveredText || sides.Covered < sides.Total || d.lacksPair():
+		class = classPartial
 	case d.HasCode:
-		class = "h"
+		class = classCovered
 	case f.Excluded.Has(d.Number):
-		class = "e"
+		class = classExcluded
 	}
+
 	p.raw("<p id=L")
-	start := len(p.markup)
 	p.number(uint64(d.Number))
-	number := borrowed(p.markup[start:])
 	if f.Changed.Has(d.Number) {
-		p.raw(` class="g ` + class + `"`)
+		p.raw(` class="` + classChanged + " " + class + `"`)
 	} else if class != "" {
 		p.raw(" class=")
 		p.raw(class)
 	}
 	p.raw("><a>")
-	p.raw(number)
-	if p.raw("</a>"); d.HasCode && p.Counts {
+	p.number(uint64(d.Number))
+	p.raw("</a>")
+	if d.HasCode && p.Counts {
 		p.count(d.Count)
 	}
 	if !d.isEmpty() {
@@ -212,4 +246,23 @@ func (p *page) line(f *render.File, d *details) {
 	}
 	p.code(&p.source, d.Number)
 	p.raw("\n")
+}
+
+// markText styles the macros of a line, and the parts that never ran. It reports whether there
+// are such parts. A line that never ran has none, since its class marks it as a whole.
+func (p *page) markText(d *details) (hasUncovered bool) {
+	for _, use := range d.uses {
+		from := p.source.Offset(d.Number, use.Site.Start)
+		to := p.source.Offset(d.Number, use.Site.End)
+		p.source.mark(d.Number, from, to, macroUse)
+	}
+	if d.Count == 0 {
+		return false
+	}
+	for _, stretch := range d.Uncovered {
+		if p.source.mark(d.Number, stretch.From, stretch.To, uncovered) {
+			hasUncovered = true
+		}
+	}
+	return hasUncovered
 }

@@ -1,4 +1,9 @@
-// Package htmlout writes a static site: an index, and a page for each source file.
+// Package htmlout writes coverage as HTML: a Site, which has an index and a page for each
+// source file, or a Document, which has all files on one page.
+//
+// The markup is terse, with one-letter classes and no optional tags, because a large report
+// has millions of lines. What opens on demand is stored as numbers (see excerpts), and the
+// scripts in assets build its text. So a change to a class or an id is a change to them too.
 package htmlout
 
 import (
@@ -28,26 +33,40 @@ const (
 	namesScript  = "profcov-names.js"
 )
 
-// Options say what the pages show.
+// Options say what the pages show. They must not change while a report is written.
 type Options struct {
 	// Title heads the index, and Footer ends every page.
 	Title, Footer string
 	TabSize       int
 	Watermarks    render.Watermarks
 	// Hidden marks the metrics that get no figures.
-	Hidden                                                         [cover.Metrics]bool
-	Counts, Branches, MCDC, Expansions, Instantiations, RegionRows bool
+	Hidden [cover.Metrics]bool
+
+	// Counts puts its count beside each line.
+	Counts bool
+	// These add to the details that open below a line.
+	Branches, MCDC, Expansions, Instantiations, RegionRows bool
 	// BinaryCounts shows 1 for every count above 0.
-	BinaryCounts   bool
+	BinaryCounts bool
+	// BranchPercents adds its share to the count of each side of a branch.
 	BranchPercents bool
 }
 
 // Everything returns the options of profcov's own report.
 func Everything() Options {
-	return Options{Title: "Coverage", TabSize: 4, Watermarks: render.UsualWatermarks(), Counts: true, Branches: true, MCDC: true, Expansions: true, Instantiations: true}
+	return Options{
+		Title:          "Coverage",
+		TabSize:        4,
+		Watermarks:     render.UsualWatermarks(),
+		Counts:         true,
+		Branches:       true,
+		MCDC:           true,
+		Expansions:     true,
+		Instantiations: true,
+	}
 }
 
-// Code is what pages need beyond the file that they show.
+// Code is what pages need beyond the file that they show. Many goroutines read it at once.
 type Code struct {
 	Names *symtab.Table
 	// Spell returns a symbol, or what a user's demangler makes of it.
@@ -56,48 +75,64 @@ type Code struct {
 	Paths []string
 }
 
-// pages makes the text of pages, on any number of goroutines.
-type pages struct {
+// pageMaker is what a Site and a Document share: the settings, and a page for each goroutine.
+type pageMaker struct {
 	*Options
 	*Code
-	// macroFiles loads the text of each path once.
+	// macroFiles loads the text of each of Paths once. The result is nil if it cannot be read.
 	macroFiles []func() *styledSource
-	workers    []page
+	// workers is indexed by render.File's Worker.
+	workers []page
 }
 
-func newPages(options *Options, code *Code, workers int) *pages {
-	p := &pages{Options: options, Code: code, macroFiles: make([]func() *styledSource, len(code.Paths)), workers: make([]page, workers)}
+func newPageMaker(options *Options, code *Code, workers int) *pageMaker {
+	maker := &pageMaker{
+		Options:    options,
+		Code:       code,
+		macroFiles: make([]func() *styledSource, len(code.Paths)),
+		workers:    make([]page, workers),
+	}
 	for file, path := range code.Paths {
-		p.macroFiles[file] = sync.OnceValue(func() *styledSource { return readStyled(path) })
+		maker.macroFiles[file] = sync.OnceValue(func() *styledSource { return readStyled(path) })
 	}
-	for i := range p.workers {
-		p.workers[i].pages = p
+	for i := range maker.workers {
+		maker.workers[i].pageMaker = maker
 	}
-	return p
+	return maker
 }
 
-// Site is the renderer of a folder. Until Commit, an older report there is untouched.
+// Site is the render.Renderer of a folder. Until Commit, an older report there is untouched.
+// Its owner must end it with Commit or Discard.
 type Site struct {
-	*pages
+	*pageMaker
 	folder string
-	isNew  bool
-	// names has the page of each file, from the folder, and files what is waiting to get those names.
+	// isNew is set if the folder has no pages yet, so that there are none to check or remove.
+	isNew bool
+	// names has the page of each source file, as a path within the folder.
 	names []string
+	// files holds what is written, under temporary names, until Commit.
 	files fileio.Batch
 }
 
 // NewSite prepares a page for each of some source files, which are named as the index will name them.
 func NewSite(ctx context.Context, folder string, sources []string, options *Options, code *Code) *Site {
 	_, err := os.Stat(filepath.Join(folder, pageFolder))
-	return &Site{pages: newPages(options, code, par.Workers(ctx)), folder: folder, isNew: err != nil, names: pageNames(sources)}
+	return &Site{
+		pageMaker: newPageMaker(options, code, par.Workers(ctx)),
+		folder:    folder,
+		isNew:     err != nil,
+		names:     pageNames(sources),
+	}
 }
 
 // AppendFile writes a page itself, so that pages are written in parallel. It appends nothing.
 func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
-	p, name := &s.workers[file.Worker], s.names[file.Index]
+	p := &s.workers[file.Worker]
+	name := s.names[file.Index]
 	root := strings.Repeat("../", strings.Count(name, "/"))
 	s.files.Add(s.pathOf(name), func(write func([]byte)) {
-		p.markup, p.write = p.markup[:0], write
+		p.markup = p.markup[:0]
+		p.write = write
 		p.head(name, root, path.Base(file.Relative), namesScript, sourceScript)
 		p.file(file, root+indexName)
 		p.foot(s.Footer)
@@ -125,7 +160,7 @@ func (s *Site) Finish(summary *render.Summary) error {
 }
 
 func asset(name string) []byte {
-	data, _ := assets.ReadFile("assets/" + name) // Every test of a page needs these.
+	data, _ := assets.ReadFile("assets/" + name) // The names are constants, and the files embedded.
 	return data
 }
 
@@ -142,7 +177,7 @@ func (s *Site) Discard() { s.files.Discard() }
 
 // Document is the renderer of one page that holds all files and needs no script.
 type Document struct {
-	*pages
+	*pageMaker
 	out io.Writer
 }
 
@@ -152,7 +187,7 @@ func NewDocument(ctx context.Context, out io.Writer, options *Options, code *Cod
 	m.printf("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><title>%s</title><style>\n", options.Title)
 	m.raw(string(asset(styleSheet)) + "</style>\n")
 	_, _ = out.Write(m)
-	return &Document{newPages(options, code, par.Workers(ctx)), out}
+	return &Document{pageMaker: newPageMaker(options, code, par.Workers(ctx)), out: out}
 }
 
 // AppendFile renders a file.
