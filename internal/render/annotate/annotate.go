@@ -1,4 +1,8 @@
-// Package annotate prints a source file with its coverage.
+// Package annotate prints a source file with its coverage, for profcov show:
+//
+//	2 3 |   return x ? a : b;
+//	    |              ^ not run
+//	    |   branch `x`: never true, false 3
 package annotate
 
 import (
@@ -14,6 +18,7 @@ import (
 	"github.com/profcov/profcov/internal/source"
 )
 
+// printer is the text of one file under construction.
 type printer struct {
 	strings.Builder
 	source                  *source.File
@@ -22,14 +27,14 @@ type printer struct {
 }
 
 // Write prints each line with its count, and below it what else is known of that line.
+// The file must have its Source.
 func Write(out io.Writer, file *render.File, color bool) error {
-	source := file.Source
-	p := &printer{source: source, color: color, numberWidth: len(strconv.Itoa(source.Len())), countWidth: 1}
+	p := &printer{source: file.Source, color: color, numberWidth: len(strconv.Itoa(file.Source.Len())), countWidth: 1}
 	for _, line := range file.Lines {
 		p.countWidth = max(p.countWidth, len(strconv.FormatUint(line.Count, 10)))
 	}
 	p.heading(file.File)
-	for line := range render.ByLine(file.File, source, 1, math.MaxUint32) {
+	for line := range render.ByLine(file.File, file.Source, 1, math.MaxUint32) {
 		p.line(line)
 		for branch := range cover.Branches(line.Outcomes) {
 			p.branch(branch)
@@ -47,43 +52,58 @@ func (p *printer) heading(file *cover.File) {
 	for metric, tally := range file.Totals() {
 		if tally.Total > 0 {
 			percent := render.GradeOf(tally).Style().Paint(p.color, render.Percent(tally))
-			figures = append(figures, fmt.Sprintf("%s %d/%d %s", cover.Metric(metric), tally.Covered, tally.Total, percent))
+			figures = append(figures, fmt.Sprintf("%s %s %s", cover.Metric(metric), render.Fraction(tally), percent))
 		}
 	}
 	fmt.Fprintf(p, "%s\n%s\n\n", render.Bold.Paint(p.color, diag.Printable(file.Path)), strings.Join(figures, ", "))
 }
 
 func (p *printer) line(line *render.Line) {
-	count, style := "", render.Green
-	if line.HasCode {
-		count = strconv.FormatUint(line.Count, 10)
-	}
-	if line.Count == 0 {
-		style = render.Red
-	}
-	fmt.Fprintf(p, "%s %s | ", render.Dim.Paint(p.color, fmt.Sprintf("%*d", p.numberWidth, line.Number)), style.Paint(p.color, fmt.Sprintf("%*s", p.countWidth, count)))
+	p.gutter(line)
 	var carets strings.Builder
 	for piece, uncovered := range line.Pieces() {
 		text := diag.Printable(string(piece))
 		p.WriteString(render.OnRed.Paint(p.color && uncovered, text))
-		for _, r := range text {
-			switch {
-			case r == '\t':
-				carets.WriteRune(r)
-			case uncovered:
-				carets.WriteByte('^')
-			default:
-				carets.WriteByte(' ')
-			}
-		}
+		underline(&carets, text, uncovered)
 	}
 	p.WriteByte('\n')
-	// A count of 0 already says that nothing on the line ran.
-	if marks := strings.TrimRight(carets.String(), " \t"); !p.color && line.Count > 0 && marks != "" {
+	// Carets stand in for colour. A count of 0 already says that nothing on the line ran.
+	marks := strings.TrimRight(carets.String(), " \t")
+	if !p.color && line.Count > 0 && marks != "" {
 		p.note("%s not run", marks)
 	}
 }
 
+// gutter prints a line's number and count.
+func (p *printer) gutter(line *render.Line) {
+	count := ""
+	if line.HasCode {
+		count = strconv.FormatUint(line.Count, 10)
+	}
+	style := render.Green
+	if line.Count == 0 {
+		style = render.Red
+	}
+	fmt.Fprintf(p, "%s %s | ",
+		render.Dim.Paint(p.color, fmt.Sprintf("%*d", p.numberWidth, line.Number)),
+		style.Paint(p.color, fmt.Sprintf("%*s", p.countWidth, count)))
+}
+
+// underline adds a caret or a space for each character. Tabs stay, so that the carets line up.
+func underline(carets *strings.Builder, text string, uncovered bool) {
+	for _, r := range text {
+		switch {
+		case r == '\t':
+			carets.WriteRune(r)
+		case uncovered:
+			carets.WriteByte('^')
+		default:
+			carets.WriteByte(' ')
+		}
+	}
+}
+
+// note prints a row with an empty gutter.
 func (p *printer) note(format string, args ...any) {
 	fmt.Fprintf(p, "%*s | %s\n", p.numberWidth+1+p.countWidth, "", fmt.Sprintf(format, args...))
 }
@@ -115,22 +135,28 @@ func (p *printer) branch(outcomes []cover.Outcome) {
 func (p *printer) decision(d *cover.Decision) {
 	p.note("  %s%s", render.Dim.Paint(p.color, "MC/DC"), p.quote(d.Place))
 	for i, vector := range d.Vectors {
-		p.note("    vector %d: %s", i+1, spell(vector))
+		p.note("    vector %d: %s", i+1, spellVector(vector))
 	}
 	for i, c := range d.Conditions {
-		verdict := render.Red.Paint(p.color, "no independence pair") + missing(d, i)
-		if c.Constant {
-			verdict = "constant"
-		} else if c.Pair.Found() {
-			verdict = fmt.Sprintf("shown by vectors %d and %d", c.Pair[0]+1, c.Pair[1]+1)
-		} else if d.Masking {
-			verdict = render.Red.Paint(p.color && !c.Covered(), render.MaskingVerdict(&c))
-		}
-		p.note("    condition %d%s: %s", i+1, p.quote(c.Place), verdict)
+		p.note("    condition %d%s: %s", i+1, p.quote(c.Place), p.verdict(d, i))
 	}
 }
 
-func spell(vector cover.Vector) string {
+// verdict says which tests show that a condition matters, or which would.
+func (p *printer) verdict(d *cover.Decision, condition int) string {
+	switch c := &d.Conditions[condition]; {
+	case c.Constant:
+		return "constant"
+	case c.Pair.Found():
+		return fmt.Sprintf("shown by vectors %d and %d", c.Pair[0]+1, c.Pair[1]+1)
+	case d.Masking:
+		return render.Red.Paint(p.color && !c.Covered(), render.MaskingVerdict(c))
+	}
+	return render.Red.Paint(p.color, "no independence pair") + missingTests(d, condition)
+}
+
+// spellVector writes a test as "T F - -> false".
+func spellVector(vector cover.Vector) string {
 	var text []byte
 	for _, value := range vector.Values {
 		text = append(text, value.Letter(), ' ')
@@ -138,10 +164,10 @@ func spell(vector cover.Vector) string {
 	return fmt.Sprintf("%s-> %t", text, vector.Result)
 }
 
-func missing(d *cover.Decision, condition int) string {
+func missingTests(d *cover.Decision, condition int) string {
 	var vectors []string
 	for _, vector := range d.MissingVectors(condition) {
-		vectors = append(vectors, spell(vector))
+		vectors = append(vectors, spellVector(vector))
 	}
 	if len(vectors) == 0 {
 		return ""

@@ -1,4 +1,4 @@
-// Package callsout lists indirect calls and their targets.
+// Package callsout lists the indirect calls of a profile and their targets, for profcov calls.
 package callsout
 
 import (
@@ -14,20 +14,23 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Writer has what is known of the calls.
+// Writer has what is known of the calls. Its methods change none of it.
 type Writer struct {
-	Calls        []profile.Call
-	Name         func(hash uint64) (string, bool)
+	Calls []profile.Call
+	// Name returns the name of a function, and whether any input has it.
+	Name func(hash uint64) (string, bool)
+	// OnlyInBinary marks the targets whose names are in no profile, so that the compiler cannot find them.
 	OnlyInBinary map[uint64]bool
 	Color        bool
 }
 
+// name fits in one cell of a row.
 func (w *Writer) name(hash uint64) string {
 	name, _ := w.Name(hash)
 	return diag.Printable(strings.ReplaceAll(cmp.Or(name, "(unknown)"), "\t", " "))
 }
 
-// targets has one entry for all that are unknown.
+// targets lists those of a call, with one last entry for all that have no name and are not promoted.
 func (w *Writer) targets(call *profile.Call) (targets profile.Site) {
 	unknown := profile.Value{}
 	for i, target := range call.Targets {
@@ -48,38 +51,60 @@ func (w *Writer) WriteTSV(out io.Writer) error {
 	text := []byte("# function\tsite\ttarget\tcount\n")
 	for _, call := range w.Calls {
 		for _, target := range w.targets(&call) {
-			text = fmt.Appendf(text, "%s\t%d\t%s\t%d\n", w.name(call.Function), call.Site, w.name(target.Value), target.Count)
+			text = fmt.Appendf(text, "%s\t%d\t%s\t%d\n",
+				w.name(call.Function), call.Site, w.name(target.Value), target.Count)
 		}
 	}
 	_, err := out.Write(text)
 	return err
 }
 
-// WriteText writes a paragraph for each call.
+// WriteText writes a paragraph for each call, and then the totals.
 func (w *Writer) WriteText(out io.Writer) error {
 	var text []byte
 	promoted := 0
-	for _, call := range w.Calls {
-		stage := map[bool]string{true: " after inlining"}[call.AfterInlining]
-		text = fmt.Appendf(text, "%s, site %d%s: %s\n", render.Bold.Paint(w.Color, symtab.Demangle(w.name(call.Function))), call.Site, stage, diag.Count(call.Total, "call"))
-		for i, target := range w.targets(&call) {
-			mark, remark := "         ", ""
-			if i < call.Promoted {
-				mark = render.Green.Paint(w.Color, "promoted ")
+	for i := range w.Calls {
+		call := &w.Calls[i]
+		text = w.appendHeading(text, call)
+		for rank, target := range w.targets(call) {
+			isPromoted := rank < call.Promoted
+			if isPromoted {
 				promoted++
 			}
-			if w.OnlyInBinary[target.Value] {
-				remark = render.Dim.Paint(w.Color, "  [named by the binary]")
-			}
-			text = fmt.Appendf(text, "  %*d %5.1f%%  %s %s%s\n", len(fmt.Sprint(call.Total)), target.Count, math.Floor(1000*float64(target.Count)/float64(call.Total))/10,
-				mark, symtab.Demangle(w.name(target.Value)), remark)
+			text = w.appendTarget(text, target, call.Total, isPromoted)
 		}
 		text = append(text, '\n')
 	}
-	text = fmt.Appendf(text, "%s ran; LLVM's default thresholds would promote %s.\n", diag.Count(len(w.Calls), "indirect call site"), diag.Count(promoted, "target"))
+	text = fmt.Appendf(text, "%s ran; LLVM's default thresholds would promote %s.\n",
+		diag.Count(len(w.Calls), "indirect call site"), diag.Count(promoted, "target"))
 	if len(w.OnlyInBinary) > 0 {
-		text = append(text, "The compiler cannot promote a target that only the binary names; a second profile, with -fcs-profile-generate, can name it.\n"...)
+		text = append(text, "The compiler cannot promote a target that only the binary names; "+
+			"a second profile, with -fcs-profile-generate, can name it.\n"...)
 	}
 	_, err := out.Write(text)
 	return err
+}
+
+func (w *Writer) appendHeading(dst []byte, call *profile.Call) []byte {
+	caller := render.Bold.Paint(w.Color, symtab.Demangle(w.name(call.Function)))
+	stage := ""
+	if call.AfterInlining {
+		stage = " after inlining"
+	}
+	return fmt.Appendf(dst, "%s, site %d%s: %s\n", caller, call.Site, stage, diag.Count(call.Total, "call"))
+}
+
+func (w *Writer) appendTarget(dst []byte, target profile.Value, total uint64, isPromoted bool) []byte {
+	const promoted = "promoted "
+	mark := strings.Repeat(" ", len(promoted))
+	if isPromoted {
+		mark = render.Green.Paint(w.Color, promoted)
+	}
+	name := symtab.Demangle(w.name(target.Value))
+	if w.OnlyInBinary[target.Value] {
+		name += render.Dim.Paint(w.Color, "  [named by the binary]")
+	}
+	countWidth := len(fmt.Sprint(total))
+	percent := math.Floor(1000*float64(target.Count)/float64(total)) / 10
+	return fmt.Appendf(dst, "  %*d %5.1f%%  %s %s\n", countWidth, target.Count, percent, mark, name)
 }

@@ -1,4 +1,7 @@
-// Package gcovtext writes what llvm-cov gcov does. For GCC's files it has GCC's counts, calls and branches in the same layout.
+// Package gcovtext writes what llvm-cov gcov does: summaries, annotated .gcov files and the
+// intermediate format. For GCC's files it has GCC's counts, calls and branches in the same layout.
+//
+// Its methods do not report failed writes, so give them a writer that remembers its first error.
 package gcovtext
 
 import (
@@ -12,10 +15,20 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Writer has the flags that change the text.
+// Writer has one compilation's graph and counts, and the flags that change the text.
+// Its methods change neither.
 type Writer struct {
-	Unit                                                       *gcov.Unit
-	AllBlocks, Branches, BranchCounts, Unconditional, Demangle bool
+	Unit *gcov.Unit
+	// AllBlocks (-a) adds the count of each block that ends on a line.
+	AllBlocks bool
+	// Branches (-b) adds branches, calls and the figures of each function.
+	Branches bool
+	// BranchCounts (-c) gives counts in place of percentages.
+	BranchCounts bool
+	// Unconditional (-u) adds the jumps that are not branches.
+	Unconditional bool
+	// Demangle (-m) writes names as the source has them.
+	Demangle bool
 }
 
 func (w *Writer) name(f *gcov.Function) string {
@@ -25,6 +38,8 @@ func (w *Writer) name(f *gcov.Function) string {
 	return f.Name
 }
 
+// summary is how much of a function or a file ran. A branch counts in branches if it was
+// reached, and in taken if it was followed.
 type summary struct{ lines, branches, taken, calls cover.Tally }
 
 func (w *Writer) writeSummary(out io.Writer, s summary) {
@@ -35,7 +50,12 @@ func (w *Writer) writeSummary(out io.Writer, s summary) {
 			fmt.Fprintf(out, "%s:%.2f%% of %d\n", label, float64(t.Covered)*100/float64(t.Total), t.Total)
 		}
 	}
-	if row("Lines executed", s.lines, map[bool]string{true: "Lines executed:-nan% of 0\n", false: "No executable lines\n"}[w.Unit.FromClang]); w.Branches {
+	noLines := "No executable lines\n"
+	if w.Unit.FromClang {
+		noLines = "Lines executed:-nan% of 0\n"
+	}
+	row("Lines executed", s.lines, noLines)
+	if w.Branches {
 		row("Branches executed", s.branches, "No branches\n")
 		row("Taken at least once", s.taken, "")
 		row("Calls executed", s.calls, "No calls\n")
@@ -82,35 +102,51 @@ func functionsByLine(source *gcov.Source) map[uint32][]*gcov.Function {
 	return starting
 }
 
-// Annotate writes a .gcov file. The header has the names of the source, the notes and the data.
+// Annotate writes a .gcov file. The header has the names of the source, the notes and the data,
+// and text has the lines of the source.
 func (w *Writer) Annotate(out io.Writer, source *gcov.Source, header [3]string, text []string) {
-	for i, label := range [3]string{"Source", "Graph", "Data"} {
-		fmt.Fprintf(out, "        -:    0:%s:%s\n", label, header[i])
-	}
-	if fmt.Fprintf(out, "        -:    0:Runs:%d\n", w.Unit.Runs); w.Unit.Version < gcov.SinceDirectory {
-		fmt.Fprintf(out, "        -:    0:Programs:%d\n", w.Unit.Programs)
-	}
-	starting, lines := functionsByLine(source), source.Lines
+	w.writeHeader(out, header)
+	starting := functionsByLine(source)
+	// counted has the lines with code that are still to come.
+	counted := source.Lines
 	write := func(number uint32, text string) {
-		for i := 0; w.Branches && i < len(starting[number]); i++ {
-			w.functionDetails(out, starting[number][i])
+		if w.Branches {
+			for _, f := range starting[number] {
+				w.functionDetails(out, f)
+			}
 		}
-		if len(lines) == 0 || lines[0].Number != number {
+		if len(counted) == 0 || counted[0].Number != number {
 			fmt.Fprintf(out, "        -:%5d:%s\n", number, text)
 			return
 		}
-		fmt.Fprintf(out, "%9s:%5d:%s\n", w.count(lines[0].Count, "#####"), number, text)
-		w.lineDetails(out, &lines[0])
-		lines = lines[1:]
+		fmt.Fprintf(out, "%9s:%5d:%s\n", w.count(counted[0].Count, "#####"), number, text)
+		w.lineDetails(out, &counted[0])
+		counted = counted[1:]
 	}
 	for i, line := range text {
 		write(uint32(i+1), line)
 	}
-	for !w.Unit.FromClang && len(lines) > 0 {
-		write(lines[0].Number, "/*EOF*/")
+	// gcov shows the counts that lie past the end of the text, and llvm-cov drops them.
+	if w.Unit.FromClang {
+		return
+	}
+	for len(counted) > 0 {
+		write(counted[0].Number, "/*EOF*/")
 	}
 }
 
+func (w *Writer) writeHeader(out io.Writer, names [3]string) {
+	field := func(label string, value any) { fmt.Fprintf(out, "        -:    0:%s:%v\n", label, value) }
+	field("Source", names[0])
+	field("Graph", names[1])
+	field("Data", names[2])
+	field("Runs", w.Unit.Runs)
+	if w.Unit.Version < gcov.SinceDirectory {
+		field("Programs", w.Unit.Programs)
+	}
+}
+
+// count writes never for 0. A count that came out negative is signed in gcov and wraps in llvm-cov.
 func (w *Writer) count(count int64, never string) string {
 	switch {
 	case count == 0:
@@ -121,6 +157,8 @@ func (w *Writer) count(count int64, never string) string {
 	return fmt.Sprint(count)
 }
 
+// functionDetails says how often a function was called and returned, and how many of its blocks
+// ran. The entry and the exit do not count as blocks.
 func (w *Writer) functionDetails(out io.Writer, f *gcov.Function) {
 	var returns, ran int64
 	for _, in := range f.Blocks[f.Exit].In {
@@ -139,37 +177,52 @@ func (w *Writer) functionDetails(out io.Writer, f *gcov.Function) {
 		}
 		return max(1, part*100/whole)
 	}
-	fmt.Fprintf(out, "function %s called %d returned %d%% blocks executed %d%%\n", w.name(f), f.Blocks[0].Count, percent(returns, f.Blocks[0].Count), percent(ran, int64(len(f.Blocks)-2)))
+	calls := f.Blocks[0].Count
+	fmt.Fprintf(out, "function %s called %d returned %d%% blocks executed %d%%\n",
+		w.name(f), calls, percent(returns, calls), percent(ran, int64(len(f.Blocks)-2)))
 }
 
+// lineDetails describes the blocks that end on a line, and the arcs that leave them.
+// The arcs of one line are numbered together.
 func (w *Writer) lineDetails(out io.Writer, line *gcov.Line) {
 	number := 0
 	for i, end := range line.Ends {
-		f, block := end.Function, &end.Function.Blocks[end.Block]
 		if w.AllBlocks {
-			fmt.Fprintf(out, "%9s:%5d-block %2d\n", w.count(block.Count, "$$$$$"), line.Number, i)
+			count := end.Function.Blocks[end.Block].Count
+			fmt.Fprintf(out, "%9s:%5d-block %2d\n", w.count(count, "$$$$$"), line.Number, i)
 		}
-		isBranch, mayThrow := f.Branches(end.Block) != nil, slices.ContainsFunc(block.Out, func(arc int32) bool { return f.Arcs[arc].IsCall() })
-		for j := 0; w.Branches && j < len(block.Out); j++ {
-			switch arc := &f.Arcs[block.Out[j]]; {
-			case arc.IsCall():
-				fmt.Fprintf(out, "call   %2d %s\n", number, w.share("returned", block.Count-arc.Count, block.Count, ""))
-			case isBranch:
-				remark := ""
-				if arc.FallsThrough() {
-					remark = " (fallthrough)"
-				} else if mayThrow {
-					remark = " (throw)"
-				}
-				fmt.Fprintf(out, "branch %2d %s\n", number, w.share("taken", arc.Count, block.Count, remark))
-			case w.Unconditional && !mayThrow:
-				fmt.Fprintf(out, "unconditional %2d %s\n", number, w.share("taken", arc.Count, block.Count, ""))
-			default:
-				continue
-			}
-			number++
+		if w.Branches {
+			number = w.arcDetails(out, end.Function, end.Block, number)
 		}
 	}
+}
+
+// arcDetails describes the arcs that leave a block, from a number on. It returns the next number.
+func (w *Writer) arcDetails(out io.Writer, f *gcov.Function, index int32, number int) int {
+	block := &f.Blocks[index]
+	isBranch := f.Branches(index) != nil
+	mayThrow := slices.ContainsFunc(block.Out, func(arc int32) bool { return f.Arcs[arc].IsCall() })
+	for _, leaving := range block.Out {
+		switch arc := &f.Arcs[leaving]; {
+		case arc.IsCall():
+			// The arc of a call counts the times that it did not return.
+			fmt.Fprintf(out, "call   %2d %s\n", number, w.share("returned", block.Count-arc.Count, block.Count, ""))
+		case isBranch:
+			remark := ""
+			if arc.FallsThrough() {
+				remark = " (fallthrough)"
+			} else if mayThrow {
+				remark = " (throw)"
+			}
+			fmt.Fprintf(out, "branch %2d %s\n", number, w.share("taken", arc.Count, block.Count, remark))
+		case w.Unconditional && !mayThrow:
+			fmt.Fprintf(out, "unconditional %2d %s\n", number, w.share("taken", arc.Count, block.Count, ""))
+		default:
+			continue
+		}
+		number++
+	}
+	return number
 }
 
 // share gives 0% and 100% only for none and all.
@@ -182,28 +235,36 @@ func (w *Writer) share(verb string, count, total int64, remark string) string {
 	case count == 0 || count == total:
 		return fmt.Sprintf("%s %d%%%s", verb, count/total*100, remark)
 	}
-	return fmt.Sprintf("%s %d%%%s", verb, min(max((count*100+total/2)/total, 1), 99), remark)
+	rounded := (count*100 + total/2) / total
+	return fmt.Sprintf("%s %d%%%s", verb, min(max(rounded, 1), 99), remark)
 }
 
 // Intermediate writes the text form that gcov had before JSON.
 func (w *Writer) Intermediate(out io.Writer, source *gcov.Source) {
 	fmt.Fprintf(out, "file:%s\n", source.Name)
-	for _, f := range slices.SortedStableFunc(slices.Values(source.Functions), func(a, b *gcov.Function) int { return cmp.Compare(a.Line, b.Line) }) {
+	byLine := func(a, b *gcov.Function) int { return cmp.Compare(a.Line, b.Line) }
+	for _, f := range slices.SortedStableFunc(slices.Values(source.Functions), byLine) {
 		fmt.Fprintf(out, "function:%d,%d,%s\n", f.Line, f.Blocks[0].Count, w.name(f))
 	}
-	for _, line := range source.Lines {
+	for i := range source.Lines {
+		line := &source.Lines[i]
 		fmt.Fprintf(out, "lcount:%d,%s\n", line.Number, w.count(line.Count, "0"))
-		for i := 0; w.Branches && i < len(line.Ends); i++ {
-			end := line.Ends[i]
-			for _, arc := range end.Function.Branches(end.Block) {
-				verdict := "taken"
-				if end.Function.Blocks[end.Block].Count == 0 {
-					verdict = "notexec"
-				} else if arc.Count == 0 {
-					verdict = "nottaken"
-				}
-				fmt.Fprintf(out, "branch:%d,%s\n", line.Number, verdict)
+		if w.Branches {
+			writeBranchVerdicts(out, line)
+		}
+	}
+}
+
+func writeBranchVerdicts(out io.Writer, line *gcov.Line) {
+	for _, end := range line.Ends {
+		for _, arc := range end.Function.Branches(end.Block) {
+			verdict := "taken"
+			if end.Function.Blocks[end.Block].Count == 0 {
+				verdict = "notexec"
+			} else if arc.Count == 0 {
+				verdict = "nottaken"
 			}
+			fmt.Fprintf(out, "branch:%d,%s\n", line.Number, verdict)
 		}
 	}
 }

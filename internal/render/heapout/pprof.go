@@ -8,38 +8,92 @@ import (
 	"github.com/profcov/profcov/internal/heap"
 )
 
-// WritePprof writes a sample for each context, labelled with its kind.
+// WritePprof writes a sample for each context, with the label kind set to cold or notcold.
 func (w *Writer) WritePprof(out io.Writer) error {
-	p := &pprof.Profile{DefaultSampleType: "alloc_space", SampleType: []*pprof.ValueType{
-		{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"}, {Type: "cold_space", Unit: "bytes"}, {Type: "lifetime", Unit: "milliseconds"}},
-		Mapping: []*pprof.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}}}
-	functions, locations := map[uint64]*pprof.Function{}, map[heap.Frame]*pprof.Location{}
-	locate := func(f heap.Frame) *pprof.Location {
-		place, known := w.Places[f]
-		if !known {
-			place.Line = f.LineOffset
-		}
-		if functions[f.Function] == nil {
-			functions[f.Function] = &pprof.Function{ID: uint64(len(functions) + 1), Name: w.Names.Display(f.Function), SystemName: w.Names.Name(f.Function), Filename: place.File}
-			p.Function = append(p.Function, functions[f.Function])
-		}
-		if locations[f] == nil {
-			locations[f] = &pprof.Location{ID: uint64(len(locations) + 1), Mapping: p.Mapping[0],
-				Line: []pprof.Line{{Function: functions[f.Function], Line: int64(place.Line), Column: int64(f.Column)}}}
-			p.Location = append(p.Location, locations[f])
-		}
-		return locations[f]
+	b := pprofBuilder{
+		Writer:    w,
+		result:    emptyPprof(),
+		functions: map[uint64]*pprof.Function{},
+		locations: map[heap.Frame]*pprof.Location{},
 	}
 	for _, c := range w.Contexts() {
-		sample := &pprof.Sample{Value: []int64{int64(c.Stats[heap.Count]), int64(c.Stats[heap.Bytes]), 0, int64(c.Stats[heap.Lifetime])},
-			Label: map[string][]string{"kind": {"notcold"}}}
+		size := int64(c.Stats[heap.Bytes])
+		kind := "notcold"
+		var coldSize int64
 		if c.Cold {
-			sample.Value[2], sample.Label["kind"][0] = sample.Value[1], "cold"
+			kind = "cold"
+			coldSize = size
 		}
-		for _, f := range c.Stack {
-			sample.Location = append(sample.Location, locate(f))
+		sample := &pprof.Sample{
+			Value: []int64{int64(c.Stats[heap.Count]), size, coldSize, int64(c.Stats[heap.Lifetime])},
+			Label: map[string][]string{"kind": {kind}},
 		}
-		p.Sample = append(p.Sample, sample)
+		for _, frame := range c.Stack {
+			sample.Location = append(sample.Location, b.location(frame))
+		}
+		b.result.Sample = append(b.result.Sample, sample)
 	}
-	return p.Write(out)
+	return b.result.Write(out)
+}
+
+// emptyPprof has one mapping, which tells pprof not to look for a binary to find names in.
+func emptyPprof() *pprof.Profile {
+	return &pprof.Profile{
+		DefaultSampleType: "alloc_space",
+		SampleType: []*pprof.ValueType{
+			{Type: "alloc_objects", Unit: "count"},
+			{Type: "alloc_space", Unit: "bytes"},
+			{Type: "cold_space", Unit: "bytes"},
+			{Type: "lifetime", Unit: "milliseconds"},
+		},
+		Mapping: []*pprof.Mapping{
+			{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true},
+		},
+	}
+}
+
+// pprofBuilder adds each function and each location to its result once.
+type pprofBuilder struct {
+	*Writer
+	result    *pprof.Profile
+	functions map[uint64]*pprof.Function
+	locations map[heap.Frame]*pprof.Location
+}
+
+// location gives the line within the function if the file is unknown.
+func (b *pprofBuilder) location(frame heap.Frame) *pprof.Location {
+	if location, known := b.locations[frame]; known {
+		return location
+	}
+	place, known := b.Places[frame]
+	if !known {
+		place.Line = frame.LineOffset
+	}
+	location := &pprof.Location{
+		ID:      uint64(len(b.locations) + 1),
+		Mapping: b.result.Mapping[0],
+		Line: []pprof.Line{{
+			Function: b.function(frame.Function, place.File),
+			Line:     int64(place.Line),
+			Column:   int64(frame.Column),
+		}},
+	}
+	b.locations[frame] = location
+	b.result.Location = append(b.result.Location, location)
+	return location
+}
+
+func (b *pprofBuilder) function(hash uint64, file string) *pprof.Function {
+	if function, known := b.functions[hash]; known {
+		return function
+	}
+	function := &pprof.Function{
+		ID:         uint64(len(b.functions) + 1),
+		Name:       b.Names.Display(hash),
+		SystemName: b.Names.Name(hash),
+		Filename:   file,
+	}
+	b.functions[hash] = function
+	b.result.Function = append(b.result.Function, function)
+	return function
 }

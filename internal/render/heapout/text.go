@@ -14,7 +14,7 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Writer has a profile and the names of its functions.
+// Writer has a profile and the names of its functions. Its methods change neither.
 type Writer struct {
 	*heap.Profile
 	Names *symtab.Table
@@ -27,7 +27,8 @@ func (w *Writer) describe(f heap.Frame) string {
 	if place, known := w.Places[f]; known {
 		where = fmt.Sprintf("%s:%d", path.Base(place.File), place.Line)
 	}
-	return diag.Printable(w.Names.Display(f.Function)) + render.Dim.Paint(w.Color, diag.Printable(fmt.Sprintf(" at %s:%d", where, f.Column)))
+	where = diag.Printable(fmt.Sprintf(" at %s:%d", where, f.Column))
+	return diag.Printable(w.Names.Display(f.Function)) + render.Dim.Paint(w.Color, where)
 }
 
 func (w *Writer) kind(cold bool) string {
@@ -37,6 +38,7 @@ func (w *Writer) kind(cold bool) string {
 	return "not cold"
 }
 
+// callers has a line for each frame. All but the first are indented.
 func (w *Writer) callers(frames []heap.Frame, indent int) string {
 	var lines []string
 	for _, f := range frames {
@@ -45,6 +47,7 @@ func (w *Writer) callers(frames []heap.Frame, indent int) string {
 	return strings.Join(lines, "\n"+strings.Repeat(" ", indent))
 }
 
+// figures fills the columns of the heading.
 func figures(s *heap.Stats) string {
 	return fmt.Sprintf("%14d %10d %12.3f %12.2f", s[heap.Bytes], s[heap.Count], s.MeanLifetime()/1000, s.Density())
 }
@@ -57,22 +60,28 @@ func (w *Writer) WriteText(out io.Writer) error {
 	var contexts, cold int
 	sites := w.Sites()
 	for _, site := range sites {
-		fmt.Fprintf(text, "\n%s  %s\n", render.Bold.Paint(w.Color, figures(&site.Stats)), w.describe(site.Contexts[0].Stack[0]))
+		allocation := site.Contexts[0].Stack[0]
+		fmt.Fprintf(text, "\n%s  %s\n", render.Bold.Paint(w.Color, figures(&site.Stats)), w.describe(allocation))
 		for _, c := range site.Contexts {
-			if contexts++; c.Cold {
+			contexts++
+			if c.Cold {
 				cold++
 			}
-			fmt.Fprintln(text, strings.TrimRight(fmt.Sprintf("%s    %s  %s", figures(&c.Stats), w.kind(c.Cold), w.callers(c.Stack[1:], len(heading)+12)), " "))
+			row := figures(&c.Stats) + "    " + w.kind(c.Cold) + "  " + w.callers(c.Stack[1:], len(heading)+12)
+			fmt.Fprintln(text, strings.TrimRight(row, " "))
 		}
 		if site.Mixed {
 			w.writeClones(text, site)
 		}
 	}
-	fmt.Fprintf(text, "\n%s, %s, %d of them cold.\n", diag.Count(len(sites), "allocation site"), diag.Count(contexts, "context"), cold)
-	fmt.Fprintln(text, "Lifetime is the mean. Density is accesses for each byte and second. Cold is a lifetime of 200 s or more at a density under 0.05.")
+	fmt.Fprintf(text, "\n%s, %s, %d of them cold.\n",
+		diag.Count(len(sites), "allocation site"), diag.Count(contexts, "context"), cold)
+	fmt.Fprintln(text, "Lifetime is the mean. Density is accesses for each byte and second. "+
+		"Cold is a lifetime of 200 s or more at a density under 0.05.")
 	return text.Flush()
 }
 
+// writeClones lists, for a site with both kinds of context, the callers that tell them apart.
 func (w *Writer) writeClones(out io.Writer, site *heap.Site) {
 	fmt.Fprintln(out, "  These callers tell cold from not cold, so the compiler must clone the functions below them:")
 	seen := map[string]bool{}

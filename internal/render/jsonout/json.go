@@ -1,4 +1,5 @@
-// Package jsonout writes profcov's own JSON, which docs/json.md describes. Fields may be added, but never changed.
+// Package jsonout writes profcov's own JSON, which docs/json.md describes. Fields may be added,
+// but never changed. schema.go has a type for each object of the document.
 package jsonout
 
 import (
@@ -14,7 +15,7 @@ import (
 // Version changes only if a field must change its meaning.
 const Version = 1
 
-// Renderer streams the document, one file to a line.
+// Renderer is a render.Renderer that streams the document, one file to a line.
 type Renderer struct {
 	Out     io.Writer
 	Names   *symtab.Table
@@ -39,7 +40,8 @@ func Append(dst []byte, value any) []byte {
 func (r *Renderer) WriteFile(object []byte) error {
 	before := ","
 	if !r.started {
-		before, r.started = fmt.Sprintf(`{"format":"profcov-report","version":%d,"files":[`, Version), true
+		before = fmt.Sprintf(`{"format":"profcov-report","version":%d,"files":[`, Version)
+		r.started = true
 	}
 	_, err := fmt.Fprintf(r.Out, "%s\n%s", before, object)
 	return err
@@ -48,6 +50,9 @@ func (r *Renderer) WriteFile(object []byte) error {
 // Finish ends the document. A report always has a file.
 func (r *Renderer) Finish(s *render.Summary) error {
 	_, err := fmt.Fprintf(r.Out, "\n],\"totals\":%s,\"thresholds\":%s,\"used\":%s,\"diagnostics\":%s}\n",
-		Append(nil, totalsOf(&s.Totals, s.Patch)), Append(nil, each(s.Checks, thresholdOf)), Append(nil, s.Used), Append(nil, Diagnostics(s.Problems)))
+		Append(nil, totalsOf(&s.Totals, s.Patch)),
+		Append(nil, each(s.Checks, thresholdOf)),
+		Append(nil, s.Used),
+		Append(nil, Diagnostics(s.Problems)))
 	return err
 }

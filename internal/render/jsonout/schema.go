@@ -26,7 +26,7 @@ type threshold struct {
 }
 
 func thresholdOf(c render.Check) threshold {
-	return threshold{c.Metric, json.Number(c.Least), c.Passed}
+	return threshold{Metric: c.Metric, Least: json.Number(c.Least), Passed: c.Passed}
 }
 
 type tally struct {
@@ -93,7 +93,7 @@ type vector struct {
 	Result bool   `json:"result"`
 }
 
-// each never returns nil, which would be written as null.
+// each converts every item. It never returns nil, which would be written as null.
 func each[From, To any](items []From, convert func(From) To) []To {
 	converted := make([]To, len(items))
 	for i, item := range items {
@@ -103,9 +103,16 @@ func each[From, To any](items []From, convert func(From) To) []To {
 }
 
 func placeOf(p cover.Place) place {
-	return place{p.Start.Line(), p.Start.Column(), p.End.Line(), p.End.Column(), p.InMacro}
+	return place{
+		Line:      p.Start.Line(),
+		Column:    p.Start.Column(),
+		EndLine:   p.End.Line(),
+		EndColumn: p.End.Column(),
+		InMacro:   p.InMacro,
+	}
 }
 
+// totalsOf leaves out what was not measured.
 func totalsOf(totals *cover.Totals, patch *cover.Tally) map[string]tally {
 	measured := map[string]tally{}
 	if patch != nil && patch.Total > 0 {
@@ -120,28 +127,55 @@ func totalsOf(totals *cover.Totals, patch *cover.Tally) map[string]tally {
 }
 
 func (r *Renderer) fileOf(f *render.File) file {
-	branches := []branch{}
-	for outcomes := range cover.Branches(f.Outcomes) {
-		branches = append(branches, branch{placeOf(outcomes[0].Place), each(outcomes, func(o cover.Outcome) side { return side{o.Side.String(), o.Count} })})
+	lineOf := func(l cover.Line) line {
+		return line{Line: l.Number, Count: l.Count, Changed: f.Changed.Has(l.Number)}
 	}
 	return file{
-		Path: f.Path, Totals: totalsOf(&f.Sums, &f.Patch), Branches: branches,
-		Lines:     each(f.Lines, func(l cover.Line) line { return line{l.Number, l.Count, f.Changed.Has(l.Number)} }),
+		Path:      f.Path,
+		Totals:    totalsOf(&f.Sums, &f.Patch),
+		Lines:     each(f.Lines, lineOf),
 		Functions: each(f.Functions, r.functionOf),
-		Regions:   each(f.SortRegions(), func(r cover.CodeRegion) region { return region{placeOf(r.Place), r.Count} }),
+		Regions:   each(f.SortRegions(), regionOf),
+		Branches:  branchesOf(f.Outcomes),
 		Decisions: each(f.Decisions, decisionOf),
 	}
 }
 
+func regionOf(r cover.CodeRegion) region { return region{place: placeOf(r.Place), Count: r.Count} }
+
+func branchesOf(outcomes []cover.Outcome) []branch {
+	branches := []branch{}
+	for sides := range cover.Branches(outcomes) {
+		branches = append(branches, branch{place: placeOf(sides[0].Place), Sides: each(sides, sideOf)})
+	}
+	return branches
+}
+
+func sideOf(o cover.Outcome) side { return side{Side: o.Side.String(), Count: o.Count} }
+
 func (r *Renderer) functionOf(f cover.Function) function {
-	return function{symtab.Demangle(f.Symbol(r.Names)), placeOf(cover.Place{Span: f.Span}), f.Count,
-		each(f.Names(r.Names), func(n cover.Named) instantiation { return instantiation{n.Name, n.Count} })}
+	return function{
+		Name:           symtab.Demangle(f.Symbol(r.Names)),
+		place:          placeOf(cover.Place{Span: f.Span}),
+		Count:          f.Count,
+		Instantiations: each(f.Names(r.Names), instantiationOf),
+	}
+}
+
+func instantiationOf(n cover.Named) instantiation {
+	return instantiation{Symbol: n.Name, Count: n.Count}
 }
 
 func decisionOf(d cover.Decision) decision {
-	return decision{placeOf(d.Place), each(d.Conditions, conditionOf), each(d.Vectors, func(v cover.Vector) vector {
-		return vector{string(each(v.Values, cover.Truth.Letter)), v.Result}
-	})}
+	return decision{
+		place:      placeOf(d.Place),
+		Conditions: each(d.Conditions, conditionOf),
+		Vectors:    each(d.Vectors, vectorOf),
+	}
+}
+
+func vectorOf(v cover.Vector) vector {
+	return vector{Values: string(each(v.Values, cover.Truth.Letter)), Result: v.Result}
 }
 
 func conditionOf(c cover.Condition) condition {
@@ -170,7 +204,18 @@ type Diagnostic struct {
 // Diagnostics converts a list of problems.
 func Diagnostics(problems diag.List) []Diagnostic {
 	return each(problems, func(d *diag.Diagnostic) Diagnostic {
-		converted := Diagnostic{d.Code, d.Severity.String(), d.Lossy, d.File, d.Member, d.Section, nil, d.Message, d.Items, d.Notes, d.Fix}
+		converted := Diagnostic{
+			Code:     d.Code,
+			Severity: d.Severity.String(),
+			Lossy:    d.Lossy,
+			File:     d.File,
+			Member:   d.Member,
+			Section:  d.Section,
+			Message:  d.Message,
+			Items:    d.Items,
+			Notes:    d.Notes,
+			Fix:      d.Fix,
+		}
 		if d.Offset != diag.NoOffset {
 			converted.Offset = &d.Offset
 		}

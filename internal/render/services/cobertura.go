@@ -34,32 +34,42 @@ func rate(t cover.Tally) string {
 	if t.Total == 0 {
 		return "0"
 	}
-	return strconv.FormatFloat(float64(int64(t.Covered)*1e6/int64(t.Total))/1e6, 'f', -1, 64)
+	millionths := int64(t.Covered) * 1e6 / int64(t.Total)
+	return strconv.FormatFloat(float64(millionths)/1e6, 'f', -1, 64)
 }
 
 func rates(t *cover.Totals) string {
-	return fmt.Sprintf(`line-rate="%s" branch-rate="%s" complexity="0"`, rate(t[cover.Lines]), rate(t[cover.BranchSides]))
+	return fmt.Sprintf(`line-rate="%s" branch-rate="%s" complexity="0"`,
+		rate(t[cover.Lines]), rate(t[cover.BranchSides]))
 }
 
 // AppendFile renders a class.
 func (c *Cobertura) AppendFile(dst []byte, file *render.File) []byte {
-	dst = fmt.Appendf(dst, "<class name=\"%s\" filename=\"%[1]s\" %s>\n<methods>\n", escaped(file.Relative), rates(&file.Sums))
+	name := escaped(file.Relative)
+	dst = fmt.Appendf(dst, "<class name=\"%s\" filename=\"%s\" %s>\n", name, name, rates(&file.Sums))
+	dst = append(dst, "<methods>\n"...)
 	for i, name := range render.FunctionNames(file.Functions, c.Names) {
-		function := &file.Functions[i]
-		var called cover.Totals
-		called[cover.Lines].Count(function.Count > 0)
-		dst = fmt.Appendf(dst, "<method name=\"%s\" signature=\"\" %s><lines><line number=\"%d\" hits=\"%d\" branch=\"false\"/></lines></method>\n",
-			escaped(name), rates(&called), function.Start.Line(), function.Count)
+		dst = appendMethod(dst, name, &file.Functions[i])
 	}
 	dst = append(dst, "</methods>\n<lines>\n"...)
 	for line, branches := range render.CodeLines(file.File) {
 		dst = fmt.Appendf(dst, `<line number="%d" hits="%d" branch="%t"`, line.Number, line.Count, branches.Total > 0)
 		if branches.Total > 0 {
-			dst = fmt.Appendf(dst, ` condition-coverage="%d%% (%s)"`, branches.Covered*100/branches.Total, render.Fraction(branches))
+			percent := branches.Covered * 100 / branches.Total
+			dst = fmt.Appendf(dst, ` condition-coverage="%d%% (%s)"`, percent, render.Fraction(branches))
 		}
 		dst = append(dst, "/>\n"...)
 	}
 	return append(dst, "</lines>\n</class>\n"...)
+}
+
+// appendMethod gives a function one line, its first, with the number of calls.
+func appendMethod(dst []byte, name string, function *cover.Function) []byte {
+	var called cover.Totals
+	called[cover.Lines].Count(function.Count > 0)
+	dst = fmt.Appendf(dst, `<method name="%s" signature="" %s><lines>`, escaped(name), rates(&called))
+	dst = fmt.Appendf(dst, `<line number="%d" hits="%d" branch="false"/>`, function.Start.Line(), function.Count)
+	return append(dst, "</lines></method>\n"...)
 }
 
 // WriteFile keeps a class.
@@ -70,25 +80,34 @@ func (c *Cobertura) WriteFile(class []byte) error {
 
 // Finish writes the document.
 func (c *Cobertura) Finish(s *render.Summary) error {
-	out, lines, branches := bufio.NewWriter(c.Out), s.Totals[cover.Lines], s.Totals[cover.BranchSides]
-	fmt.Fprintf(out, `%s<coverage %s lines-covered="%d" lines-valid="%d" branches-covered="%d" branches-valid="%d" version="profcov %s" timestamp="%d">`,
-		xml.Header, rates(&s.Totals), lines.Covered, lines.Total, branches.Covered, branches.Total, escaped(c.Version), c.Time.UnixMilli())
+	out := bufio.NewWriter(c.Out)
+	lines := s.Totals[cover.Lines]
+	branches := s.Totals[cover.BranchSides]
+	fmt.Fprintf(out, `%s<coverage %s`, xml.Header, rates(&s.Totals))
+	fmt.Fprintf(out, ` lines-covered="%d" lines-valid="%d"`, lines.Covered, lines.Total)
+	fmt.Fprintf(out, ` branches-covered="%d" branches-valid="%d"`, branches.Covered, branches.Total)
+	fmt.Fprintf(out, ` version="profcov %s" timestamp="%d">`, escaped(c.Version), c.Time.UnixMilli())
 	fmt.Fprintf(out, "\n<sources><source>%s</source></sources>\n<packages>\n", escaped(c.Repository))
-	folders := map[string][]int{}
-	for i, file := range s.Files {
-		folders[path.Dir(file.Relative)] = append(folders[path.Dir(file.Relative)], i)
+	c.writePackages(out, s.Files)
+	out.WriteString("</packages>\n</coverage>\n")
+	return out.Flush()
+}
+
+func (c *Cobertura) writePackages(out *bufio.Writer, files []render.FileTotals) {
+	filesIn := map[string][]int{}
+	for i, file := range files {
+		folder := path.Dir(file.Relative)
+		filesIn[folder] = append(filesIn[folder], i)
 	}
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+	for _, folder := range slices.Sorted(maps.Keys(filesIn)) {
 		var sums cover.Totals
-		for _, i := range folders[folder] {
-			sums.Add(&s.Files[i].Sums)
+		for _, i := range filesIn[folder] {
+			sums.Add(&files[i].Sums)
 		}
 		fmt.Fprintf(out, "<package name=\"%s\" %s>\n<classes>\n", escaped(folder), rates(&sums))
-		for _, i := range folders[folder] {
+		for _, i := range filesIn[folder] {
 			out.Write(c.classes[i])
 		}
 		out.WriteString("</classes>\n</package>\n")
 	}
-	out.WriteString("</packages>\n</coverage>\n")
-	return out.Flush()
 }

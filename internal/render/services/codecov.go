@@ -33,13 +33,14 @@ func (*Codecov) AppendFile(dst []byte, file *render.File) []byte {
 func (c *Codecov) WriteFile(member []byte) error {
 	before := ","
 	if !c.started {
-		before, c.started = `{"coverage":{`, true
+		before = `{"coverage":{`
+		c.started = true
 	}
 	_, err := fmt.Fprintf(c.Out, "%s\n%s", before, member)
 	return err
 }
 
-// Finish ends the document.
+// Finish ends the document. A report always has a file.
 func (c *Codecov) Finish(*render.Summary) error {
 	_, err := io.WriteString(c.Out, "\n}}\n")
 	return err

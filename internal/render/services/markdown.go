@@ -45,28 +45,25 @@ func (m Markdown) Finish(s *render.Summary) error {
 	return out.Flush()
 }
 
+// writeTotals has a row for each metric that was measured or has a threshold.
 func writeTotals(out io.Writer, s *render.Summary) {
-	head, rule := "| Metric | Covered | Total | Coverage |", "|:--|--:|--:|--:|"
+	head := "| Metric | Covered | Total | Coverage |"
+	rule := "|:--|--:|--:|--:|"
 	if len(s.Checks) > 0 {
-		head, rule = head+" Threshold |", rule+":--|"
+		head += " Threshold |"
+		rule += ":--|"
 	}
 	fmt.Fprintf(out, "\n\n%s\n%s\n", head, rule)
 	row := func(title, metric string, t cover.Tally) {
-		verdict := ""
-		for _, check := range s.Checks {
-			switch {
-			case check.Metric != metric:
-			case check.Passed:
-				verdict = " ✅ meets " + check.Least + "%"
-			case check.Total == 0:
-				verdict = " ❌ **not measured**"
-			default:
-				verdict = " ❌ **below " + check.Least + "%**"
-			}
+		verdict := verdictOn(metric, s.Checks)
+		if t.Total == 0 && verdict == "" {
+			return
 		}
-		if t.Total > 0 || verdict != "" {
-			fmt.Fprintf(out, "| %s | %d | %d | %s |%s\n", title, t.Covered, t.Total, render.Percent(t), verdict+strings.Repeat(" |", min(len(s.Checks), 1)))
+		fmt.Fprintf(out, "| %s | %d | %d | %s |", title, t.Covered, t.Total, render.Percent(t))
+		if len(s.Checks) > 0 {
+			fmt.Fprint(out, verdict+" |")
 		}
+		fmt.Fprintln(out)
 	}
 	for metric := range cover.Metrics {
 		row(render.Title(metric), metric.String(), s.Totals[metric])
@@ -74,6 +71,23 @@ func writeTotals(out io.Writer, s *render.Summary) {
 	if s.Patch != nil {
 		row("Patch", "patch", *s.Patch)
 	}
+}
+
+// verdictOn fills the cell of a metric's last threshold. It returns "" if there is none.
+func verdictOn(metric string, checks []render.Check) string {
+	for _, check := range slices.Backward(checks) {
+		switch {
+		case check.Metric != metric:
+			continue
+		case check.Passed:
+			return " ✅ meets " + check.Least + "%"
+		case check.Total == 0:
+			return " ❌ **not measured**"
+		default:
+			return " ❌ **below " + check.Least + "%**"
+		}
+	}
+	return ""
 }
 
 func writeChanges(out io.Writer, s *render.Summary) {
@@ -85,7 +99,8 @@ func writeChanges(out io.Writer, s *render.Summary) {
 		return
 	}
 	fmt.Fprint(out, "\n| Changed file | Patch | Lines not covered |\n|:--|--:|:--|\n")
-	writeRows(out, s.Files, func(f *render.FileTotals) cover.Tally { return f.Patch }, func(f *render.FileTotals) string {
+	patch := func(f *render.FileTotals) cover.Tally { return f.Patch }
+	writeRows(out, s.Files, patch, func(f *render.FileTotals) string {
 		ranges := render.Ranges(f.Untested[:min(len(f.Untested), mostRanges)])
 		if len(f.Untested) > mostRanges {
 			ranges += ", …"
@@ -95,15 +110,19 @@ func writeChanges(out io.Writer, s *render.Summary) {
 }
 
 func writeFiles(out io.Writer, s *render.Summary) {
-	head, rule := "| File |", "|:--|"
+	head := "| File |"
+	rule := "|:--|"
 	var metrics []cover.Metric
 	for metric := range cover.Metrics {
 		if s.Totals[metric].Total > 0 {
-			metrics, head, rule = append(metrics, metric), head+" "+render.Title(metric)+" |", rule+"--:|"
+			metrics = append(metrics, metric)
+			head += " " + render.Title(metric) + " |"
+			rule += "--:|"
 		}
 	}
 	fmt.Fprintf(out, "\n<details><summary>Files, by lines not covered</summary>\n\n%s\n%s\n", head, rule)
-	writeRows(out, s.Files, func(f *render.FileTotals) cover.Tally { return f.Sums[cover.Lines] }, func(f *render.FileTotals) (cells string) {
+	lines := func(f *render.FileTotals) cover.Tally { return f.Sums[cover.Lines] }
+	writeRows(out, s.Files, lines, func(f *render.FileTotals) (cells string) {
 		for _, metric := range metrics {
 			cells += figure(f.Sums[metric]) + " | "
 		}
@@ -113,7 +132,10 @@ func writeFiles(out io.Writer, s *render.Summary) {
 }
 
 // writeRows lists the files that have something to count, those that miss the most first.
-func writeRows(out io.Writer, files []render.FileTotals, tally func(*render.FileTotals) cover.Tally, cells func(*render.FileTotals) string) {
+func writeRows(
+	out io.Writer, files []render.FileTotals,
+	tally func(*render.FileTotals) cover.Tally, cells func(*render.FileTotals) string,
+) {
 	files = slices.DeleteFunc(slices.Clone(files), func(f render.FileTotals) bool { return tally(&f).Total == 0 })
 	missed := func(f *render.FileTotals) int { return tally(f).Total - tally(f).Covered }
 	slices.SortStableFunc(files, func(a, b render.FileTotals) int { return missed(&b) - missed(&a) })
@@ -127,7 +149,9 @@ func writeRows(out io.Writer, files []render.FileTotals, tally func(*render.File
 
 // writeProblems shows what the reader of a green job would never look for in its log.
 func writeProblems(out io.Writer, problems diag.List) {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool { return d.Severity == diag.Note || d.Code == diag.BelowThreshold })
+	problems = slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
+		return d.Severity == diag.Note || d.Code == diag.BelowThreshold
+	})
 	for _, d := range problems[:min(len(problems), mostNotices)] {
 		fmt.Fprintf(out, "\n> **%s** %s\n", d.Severity, code(d.Error()))
 		for _, item := range d.Items[:min(len(d.Items), mostNotices)] {
@@ -146,7 +170,8 @@ func figure(t cover.Tally) string {
 	return fmt.Sprintf("%s (%s)", render.Percent(t), render.Fraction(t))
 }
 
-// code keeps text from becoming markup, a link or a mention. Backticks could not hold a | in a table and out of one alike.
+// code keeps text from becoming markup, a link or a mention. It uses HTML, since backticks could
+// not hold a | in a table and out of one alike.
 func code(text string) string {
 	var result strings.Builder
 	runes := []rune(diag.Printable(text))

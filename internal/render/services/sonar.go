@@ -31,7 +31,8 @@ func (*Sonar) AppendFile(dst []byte, file *render.File) []byte {
 func (s *Sonar) WriteFile(element []byte) error {
 	before := ""
 	if !s.started {
-		before, s.started = xml.Header+"<coverage version=\"1\">\n", true
+		before = xml.Header + "<coverage version=\"1\">\n"
+		s.started = true
 	}
 	_, err := fmt.Fprintf(s.Out, "%s%s", before, element)
 	return err

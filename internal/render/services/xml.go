@@ -1,4 +1,5 @@
-// Package services writes the formats that CI services read. Their paths are relative to the repository.
+// Package services writes the formats that CI services read: Cobertura, Sonar, Codecov and
+// Markdown. Each is a render.Renderer for one report. Their paths are relative to the repository.
 package services
 
 import (

@@ -29,6 +29,7 @@ const (
 	shortestName    = 8
 )
 
+// column shows one metric, as "12/15  80.0%".
 type column struct {
 	metric cover.Metric
 	title  string
@@ -45,31 +46,31 @@ func (c column) width() int {
 
 // Write prints a row for each file, the totals, and what they were made from.
 func Write(out io.Writer, s *render.Summary, o Options) error {
-	names := make([]string, len(s.Files))
-	for i, file := range s.Files {
-		names[i] = file.Relative
+	folder, names := shortNames(s.Files)
+	longestName := len("Total")
+	for _, name := range names {
+		longestName = max(longestName, utf8.RuneCountInString(name))
 	}
-	folder, nameWidth := srcpath.CommonFolder(names), len("Total")
-	for i, name := range names {
-		names[i] = diag.Printable(name[len(folder):])
-		nameWidth = max(nameWidth, utf8.RuneCountInString(names[i]))
-	}
-	columns, nameWidth := o.fit(&s.Totals, nameWidth)
-
-	var text strings.Builder
-	if folder != "" {
-		text.WriteString(render.Dim.Paint(o.Color, "In "+diag.Printable(folder)) + "\n")
-	}
+	columns, nameWidth := o.fit(&s.Totals, longestName)
 	header := fitName("File", nameWidth)
 	for _, c := range columns {
 		header += fmt.Sprintf("%s%*s", gap, c.width(), c.title)
 	}
 	rule := render.Dim.Paint(o.Color, strings.Repeat("-", len(header))) + "\n"
-	text.WriteString(render.Bold.Paint(o.Color, header) + "\n" + rule)
+
+	var text strings.Builder
+	if folder != "" {
+		text.WriteString(render.Dim.Paint(o.Color, "In "+diag.Printable(folder)) + "\n")
+	}
+	text.WriteString(render.Bold.Paint(o.Color, header) + "\n")
+	text.WriteString(rule)
 	for i := range s.Files {
 		text.WriteString(fitName(names[i], nameWidth) + o.cells(columns, &s.Files[i].Sums))
 	}
-	text.WriteString(rule + render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals) + "\n" + o.patch(s))
+	text.WriteString(rule)
+	text.WriteString(render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals))
+	text.WriteString("\n")
+	text.WriteString(o.patch(s))
 	for _, sentence := range s.Used.Sentences() {
 		text.WriteString(render.Dim.Paint(o.Color, sentence) + "\n")
 	}
@@ -77,12 +78,30 @@ func Write(out io.Writer, s *render.Summary, o Options) error {
 	return err
 }
 
-// fit drops the counts, from the last column to the first, and then shortens the names.
+// shortNames returns the folder that all files share, and the path of each within it.
+func shortNames(files []render.FileTotals) (folder string, names []string) {
+	names = make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Relative
+	}
+	folder = srcpath.CommonFolder(names)
+	for i, name := range names {
+		names[i] = diag.Printable(name[len(folder):])
+	}
+	return folder, names
+}
+
+// fit returns a column for each metric that was measured, and the width of names. In a narrow
+// terminal it drops the counts, from the last column to the first, and then shortens the names.
 func (o Options) fit(totals *cover.Totals, nameWidth int) ([]column, int) {
 	var columns []column
 	for metric := range cover.Metrics {
 		if total := totals[metric]; total.Total > 0 {
-			columns = append(columns, column{metric, render.Title(metric), len(render.Fraction(total))})
+			columns = append(columns, column{
+				metric:     metric,
+				title:      render.Title(metric),
+				countWidth: len(render.Fraction(total)),
+			})
 		}
 	}
 	if o.Width == 0 {
@@ -103,6 +122,7 @@ func (o Options) fit(totals *cover.Totals, nameWidth int) ([]column, int) {
 	return columns, min(nameWidth, max(room(), shortestName))
 }
 
+// patch is the paragraph on the changed lines, or "" without a diff.
 func (o Options) patch(s *render.Summary) string {
 	switch {
 	case s.Patch == nil:
@@ -110,11 +130,13 @@ func (o Options) patch(s *render.Summary) string {
 	case s.Patch.Total == 0:
 		return "Patch: no changed line has code.\n\n"
 	}
-	text := fmt.Sprintf("%s %s %s of the changed lines\n", render.Bold.Paint(o.Color, "Patch:"), render.Fraction(*s.Patch),
-		render.GradeOf(*s.Patch).Style().Paint(o.Color, render.Percent(*s.Patch)))
+	percent := render.GradeOf(*s.Patch).Style().Paint(o.Color, render.Percent(*s.Patch))
+	text := fmt.Sprintf("%s %s %s of the changed lines\n",
+		render.Bold.Paint(o.Color, "Patch:"), render.Fraction(*s.Patch), percent)
 	for _, file := range s.Files {
 		if len(file.Untested) > 0 {
-			text += fmt.Sprintf("  %s: %s not covered\n", diag.Printable(file.Relative), render.Red.Paint(o.Color, render.Ranges(file.Untested)))
+			lines := render.Red.Paint(o.Color, render.Ranges(file.Untested))
+			text += fmt.Sprintf("  %s: %s not covered\n", diag.Printable(file.Relative), lines)
 		}
 	}
 	return text + "\n"
@@ -131,7 +153,8 @@ func fitName(name string, width int) string {
 func (o Options) cells(columns []column, totals *cover.Totals) string {
 	var row string
 	for _, c := range columns {
-		tally, counts := totals[c.metric], ""
+		tally := totals[c.metric]
+		counts := ""
 		if c.countWidth > 0 && tally.Total > 0 {
 			counts = render.Fraction(tally) + " "
 		}

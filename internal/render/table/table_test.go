@@ -14,7 +14,10 @@ func TestTableFitsTheTerminalAndNeverRoundsUpToFull(t *testing.T) {
 	for metric := range totals {
 		totals[metric] = cover.Tally{Covered: 99999, Total: 100000}
 	}
-	summary := &render.Summary{Totals: totals, Files: []render.FileTotals{{Relative: strings.Repeat("folder/", 20) + "é.c", Sums: totals}, {Relative: "b.c"}}}
+	summary := &render.Summary{Totals: totals, Files: []render.FileTotals{
+		{Relative: strings.Repeat("folder/", 20) + "é.c", Sums: totals},
+		{Relative: "b.c"},
+	}}
 	for _, width := range []int{60, 80, 120, 200} {
 		var text strings.Builder
 		if err := Write(&text, summary, Options{Width: width}); err != nil {
