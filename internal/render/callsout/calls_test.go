@@ -1,0 +1,33 @@
+package callsout
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/render/rendertest"
+)
+
+func TestUnknownTargetsShareARow(t *testing.T) {
+	names := map[uint64]string{1: "main", 2: "_Z1fv"}
+	w := Writer{
+		Calls: []profile.Call{{
+			Function: 1,
+			Total:    30,
+			Targets:  profile.Site{{Value: 2, Count: 20}, {Value: 8, Count: 6}, {Value: 9, Count: 4}},
+			Promoted: 1,
+		}},
+		Name: func(hash uint64) (string, bool) { return names[hash], names[hash] != "" },
+	}
+	var out strings.Builder
+	if err := errors.Join(w.WriteText(&out), w.WriteTSV(&out)); err != nil {
+		t.Fatal(err)
+	}
+	rendertest.Contains(t, out.String(),
+		"main, site 0: 30 calls\n  20  66.6%  promoted  f()\n  10  33.3%            (unknown)\n",
+		"main\t0\t_Z1fv\t20\nmain\t0\t(unknown)\t10\n")
+	if w.WriteText(rendertest.FullDisk{}) == nil {
+		t.Error("a failed write went unreported")
+	}
+}

@@ -1,0 +1,61 @@
+package gcovtext
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/profcov/profcov/internal/format/gcov"
+	"github.com/profcov/profcov/internal/render/rendertest"
+)
+
+// branching has a line that ran three times and always went one way, and a line that never ran.
+func branching() *gcov.Source {
+	f := &gcov.Function{
+		Name: "f",
+		Line: 1,
+		Exit: 3,
+		Arcs: []gcov.Arc{{From: 0, To: 1, Count: 3}, {From: 1, To: 2}, {From: 1, To: 3, Count: 3}, {From: 2, To: 3}},
+		Blocks: []gcov.Block{
+			{Count: 3, Out: []int32{0}},
+			{Count: 3, In: []int32{0}, Out: []int32{1, 2}},
+			{In: []int32{1}, Out: []int32{3}},
+			{Count: 3, In: []int32{2, 3}},
+		},
+	}
+	return &gcov.Source{
+		Name:      "a.c",
+		Functions: []*gcov.Function{f},
+		Lines:     []gcov.Line{{Number: 1, Count: 3, Ends: []gcov.End{{Function: f, Block: 1}}}, {Number: 2}},
+	}
+}
+
+func TestSummaryAndIntermediate(t *testing.T) {
+	w := Writer{Unit: new(gcov.Unit), Branches: true}
+	var out strings.Builder
+	w.FileSummary(&out, branching(), "a.c")
+	w.Intermediate(&out, branching())
+	rendertest.Contains(t, out.String(),
+		"Lines executed:50.00% of 2\nBranches executed:100.00% of 2\nTaken at least once:50.00% of 2\nNo calls\n",
+		"file:a.c\nfunction:1,3,f\nlcount:1,3\nbranch:1,nottaken\nbranch:1,taken\nlcount:2,0\n")
+}
+
+func TestOnlyGCCShowsCountsPastTheText(t *testing.T) {
+	for _, fromClang := range []bool{false, true} {
+		w := Writer{Unit: &gcov.Unit{FromClang: fromClang}, Branches: true}
+		var out strings.Builder
+		w.Annotate(&out, branching(), [3]string{"a.c", "a.gcno", "a.gcda"}, []string{"if (x)"})
+		rendertest.Contains(t, out.String(), "function f called 3 returned 100% blocks executed 50%\n"+
+			"        3:    1:if (x)\nbranch  0 taken 0%\nbranch  1 taken 100%\n")
+		if strings.HasSuffix(out.String(), "    #####:    2:/*EOF*/\n") == fromClang {
+			t.Errorf("from clang: %t\n%s", fromClang, &out)
+		}
+	}
+}
+
+func TestShareNeverRoundsToNoneOrAll(t *testing.T) {
+	for count, want := range map[int64]string{1: "taken 1%", 999: "taken 99%"} {
+		if got := new(Writer).share("taken", count, 1000, ""); got != want {
+			t.Errorf("%d of 1000: %s", count, got)
+		}
+	}
+}
