@@ -38,7 +38,8 @@ func ExampleLoad() {
 
 func ExampleCoverage_Write() {
 	ctx := context.Background()
-	coverage, err := profcov.Load(ctx, []string{"testdata/exclusion-markers"}, &profcov.LoadOptions{SourceRoot: "testdata/exclusion-markers"})
+	const folder = "testdata/exclusion-markers"
+	coverage, err := profcov.Load(ctx, []string{folder}, &profcov.LoadOptions{SourceRoot: folder})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -52,7 +53,8 @@ func ExampleCoverage_Write() {
 
 func ExampleMerge() {
 	var text strings.Builder
-	_, err := profcov.Merge(context.Background(), &text, []string{"example/calendar.profraw"}, &profcov.MergeOptions{Text: true})
+	profiles := []string{"example/calendar.profraw"}
+	_, err := profcov.Merge(context.Background(), &text, profiles, &profcov.MergeOptions{Text: true})
 	if err != nil {
 		log.Fatal(err)
 	}

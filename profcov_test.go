@@ -19,10 +19,14 @@ func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	var group sync.WaitGroup
-	for _, format := range []profcov.Format{profcov.FormatLCOV, profcov.FormatJSON, profcov.FormatSonar, profcov.FormatCodecov, profcov.FormatMarkdown} {
+	for _, format := range []profcov.Format{
+		profcov.FormatLCOV, profcov.FormatJSON, profcov.FormatSonar, profcov.FormatCodecov, profcov.FormatMarkdown,
+	} {
 		group.Go(func() {
 			var first, second strings.Builder
-			err := errors.Join(coverage.Write(t.Context(), &first, format), coverage.Write(t.Context(), &second, format))
+			err := errors.Join(
+				coverage.Write(t.Context(), &first, format),
+				coverage.Write(t.Context(), &second, format))
 			if err != nil || first.Len() == 0 || first.String() != second.String() {
 				t.Errorf("%s: %v\n%s\n%s", format, err, &first, &second)
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/profcov/profcov/internal/testkit"
 )
 
+// browser is a headless Chromium. Each of its methods fails the test if it cannot do its job.
 type browser struct {
 	*testing.T
 	ctx context.Context
@@ -26,9 +26,12 @@ type browser struct {
 func openBrowser(t *testing.T) browser {
 	testkit.Need(t, "chromium")
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, _ = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.WindowSize(1400, 900))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.WindowSize(1400, 900))
+	ctx, _ = chromedp.NewExecAllocator(ctx, options...)
 	ctx, _ = chromedp.NewContext(ctx)
-	b, messages := browser{t, ctx}, chromedp.Console(ctx)
+	b := browser{T: t, ctx: ctx}
+	messages := chromedp.Console(ctx)
 	t.Cleanup(func() {
 		defer cancel()
 		defer chromedp.Cancel(ctx)
@@ -50,6 +53,7 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+// run returns the value of a JavaScript expression.
 func (b browser) run(script string) string {
 	b.Helper()
 	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
@@ -67,11 +71,14 @@ func (b browser) click(selector string) {
 // expect waits until the texts of what is visible, joined by commas, match a pattern.
 func (b browser) expect(selector, pattern string) {
 	b.Helper()
-	script := fmt.Sprintf("String([...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.textContent))", selector)
+	script := fmt.Sprintf(`String([...document.querySelectorAll(%q)]
+		.filter((e) => e.checkVisibility())
+		.map((e) => e.textContent))`, selector)
 	var got string
 	for range 200 {
 		// It fails while one page gives way to the next.
-		if got, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](script)); regexp.MustCompile(pattern).MatchString(got) {
+		got, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](script))
+		if regexp.MustCompile(pattern).MatchString(got) {
 			return
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -86,34 +93,56 @@ func TestPagesDemangleAsTheToolDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.run(fmt.Sprintf("(globalThis.demangled = eval(%q))", string(script)+"; demangled"))
-	symbols := []string{"_Z1fIJicEEvDpOT_", "_ZNK1AIiEcvPT_IcEEv", "_Z1fIRA3_KcEvOT_PFviEM1AFvvE", "_ZZ4mainENKUliE0_clEi", "_ZN1AI1BILb1ELi3EEED2Ev",
-		"_RINvCs1_1a1fTReQShAjj4_EEB2_", "_RNCNvXCs1_1aNtB4_1SNtB4_1T1f0B4_", "_Z"}
+	symbols := []string{
+		"_Z1fIJicEEvDpOT_",
+		"_ZNK1AIiEcvPT_IcEEv",
+		"_Z1fIRA3_KcEvOT_PFviEM1AFvvE",
+		"_ZZ4mainENKUliE0_clEi",
+		"_ZN1AI1BILb1ELi3EEED2Ev",
+		"_RINvCs1_1a1fTReQShAjj4_EEB2_",
+		"_RNCNvXCs1_1aNtB4_1SNtB4_1T1f0B4_",
+		"_Z",
+	}
 	for _, build := range []string{"llvm22", "rust"} {
 		text := mustRun(t, testkit.Path("releases/"+build), "profcov", "merge", "cov.profraw", "--text", "-o", "-")
 		symbols = append(symbols, regexp.MustCompile(`(?m)^_[ZR].*`).FindAllString(text, -1)...)
 	}
 	for _, symbol := range symbols {
-		if got, want := b.run(fmt.Sprintf("demangled(%q)", symbol)), symtab.DemangleSymbol(symbol); got != want {
+		got := b.run(fmt.Sprintf("demangled(%q)", symbol))
+		if want := symtab.DemangleSymbol(symbol); got != want {
 			t.Errorf("%s: %s, want %s", symbol, got, want)
 		}
 	}
 }
 
+// awkwardSources has what pages get wrong most easily: a byte-order mark, CRLF, markup, bytes that are no UTF-8, and
+// paths that a URL must escape.
+var awkwardSources = map[string]string{
+	"app/main.cpp": "\ufeff#include \"../lib é/#max.h\"\r\n" +
+		"int idle();\r\n" +
+		"int main(int n, char **) {\r\n" +
+		"\tconst char *s = \"é😀<b>\"; /* \xe9 */ if (n > 5) idle();\r\n" +
+		"\tif (n > 0 && n < 9)\r\n" +
+		"\t\treturn larger(n, 0) + larger(0.0, 1.0) - MAX(n, 2);\r\n" +
+		"\treturn *s;\r\n" +
+		"}\r\n",
+	"lib é/#max.h": "#define MAX(a, b) (a > b ? a : b)\n" +
+		"template <class T> T larger(T a, T b) {\n" +
+		"  return a > b ? a : b;\n" +
+		"}\n",
+	"lib é/idle.cpp": "int idle() { return 0; }\n",
+}
+
 func TestPagesInABrowser(t *testing.T) {
 	testkit.Need(t, "clang++-22")
-	b, folder := openBrowser(t), t.TempDir()
-	for name, text := range map[string]string{
-		"app/main.cpp": "\ufeff#include \"../lib é/#max.h\"\r\nint idle();\r\nint main(int n, char **) {\r\n" +
-			"\tconst char *s = \"é😀<b>\"; /* \xe9 */ if (n > 5) idle();\r\n\tif (n > 0 && n < 9)\r\n\t\treturn larger(n, 0) + larger(0.0, 1.0) - MAX(n, 2);\r\n\treturn *s;\r\n}\r\n",
-		"lib é/#max.h":   "#define MAX(a, b) (a > b ? a : b)\ntemplate <class T> T larger(T a, T b) {\n  return a > b ? a : b;\n}\n",
-		"lib é/idle.cpp": "int idle() { return 0; }\n",
-	} {
-		path := filepath.Join(folder, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
-			t.Fatal(err)
-		}
+	b := openBrowser(t)
+	folder := t.TempDir()
+	for name, text := range awkwardSources {
+		writeFile(t, filepath.Join(folder, name), []byte(text))
 	}
-	shellIn(t, folder)("clang++-22 -w -fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc */*.cpp; ./a.out; profcov report --strict --html site")
+	shell := shellIn(t, folder)
+	shell("clang++-22 -w -fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc */*.cpp; ./a.out")
+	shell("profcov report --strict --html site")
 
 	const files = "#files tbody a"
 	b.do(chromedp.Navigate("file://" + folder + "/site/index.html"))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -15,14 +14,24 @@ import (
 
 // damageCases are a folder of testdata, and the files in it that belong together.
 var damageCases = []string{
-	"releases/llvm22 mcdc mcdc.profraw", "releases/llvm18 mcdc mcdc.profraw", "releases/llvm9 cov cov.profdata", "releases/llvm22 ir.profraw",
-	"releases/gcc15 b.gcno b.gcda", "pe-gnu-padded prog.exe prog.profraw", "pe-gnu-gc prog.exe prog.o lib.o prog.profraw",
-	"wasm-opt prog.wasm prog.profdata", "mcdc-correlation gate gate.profraw", "macho prog-arm64.o prog.proftext",
-	"memprof heap22.zst heap22.memprofraw", "core-crash prog prog.core.zst", "coroutine-names coro22 coro22.profraw",
+	"releases/llvm22 mcdc mcdc.profraw",
+	"releases/llvm18 mcdc mcdc.profraw",
+	"releases/llvm9 cov cov.profdata",
+	"releases/llvm22 ir.profraw",
+	"releases/gcc15 b.gcno b.gcda",
+	"pe-gnu-padded prog.exe prog.profraw",
+	"pe-gnu-gc prog.exe prog.o lib.o prog.profraw",
+	"wasm-opt prog.wasm prog.profdata",
+	"mcdc-correlation gate gate.profraw",
+	"macho prog-arm64.o prog.proftext",
+	"memprof heap22.zst heap22.memprofraw",
+	"core-crash prog prog.core.zst",
+	"coroutine-names coro22 coro22.profraw",
 }
 
-// matter returns the parts of a file that its readers look at most.
-func matter(data []byte) [][]byte {
+// partsToDamage returns slices of a file: all of it, its two ends, and its coverage sections. The mappings of functions
+// are listed many times, so that more edits hit them.
+func partsToDamage(data []byte) [][]byte {
 	parts := [][]byte{data, data[:min(len(data), 2048)], data[max(0, len(data)-4096):]}
 	object.Parse(data, nil, func(file *object.File) {
 		for _, sections := range file.Sections {
@@ -37,49 +46,74 @@ func matter(data []byte) [][]byte {
 	return slices.DeleteFunc(parts, func(part []byte) bool { return len(part) == 0 })
 }
 
-// FuzzCommands changes bytes of real inputs, and runs whole commands on them. An edit is a part, two bytes of offset, and a value.
+// editSize is the size of one edit: a byte that chooses a part, two for the offset, and the new value.
+const editSize = 4
+
+// applyEdits changes the parts in place.
+func applyEdits(parts [][]byte, edits []byte) {
+	for ; len(edits) >= editSize; edits = edits[editSize:] {
+		part := parts[int(edits[0])%len(parts)]
+		// The step lets an offset of 16 bits reach the end of a larger part.
+		step := len(part)>>16 + 1
+		offset := int(binary.LittleEndian.Uint16(edits[1:])) * step
+		part[offset%len(part)] = edits[3]
+	}
+}
+
+// FuzzCommands changes bytes of real inputs, and runs whole commands on them.
 func FuzzCommands(f *testing.F) {
+	// Each case is a seed three times: with 0, 2 and 4 edits.
 	for seed := range 3 * len(damageCases) {
-		edits := make([]byte, 4*(seed/len(damageCases)*2))
-		for random, i := testkit.Random(seed), 0; i < len(edits); i++ {
+		round := seed / len(damageCases)
+		edits := make([]byte, 2*round*editSize)
+		random := testkit.Random(seed)
+		for i := range edits {
 			edits[i] = byte(random.Uint32())
 		}
 		f.Add(uint8(seed), edits)
 	}
 	f.Fuzz(func(t *testing.T, choice uint8, edits []byte) {
-		names := strings.Fields(damageCases[int(choice)%len(damageCases)])
+		words := strings.Fields(damageCases[int(choice)%len(damageCases)])
+		folder, names := words[0], words[1:]
 		var files, parts [][]byte
-		for _, name := range names[1:] {
-			files = append(files, testkit.Read(t, names[0]+"/"+name))
-			parts = append(parts, matter(files[len(files)-1])...)
+		for _, name := range names {
+			data := testkit.Read(t, folder+"/"+name)
+			files = append(files, data)
+			parts = append(parts, partsToDamage(data)...)
 		}
-		for ; len(edits) >= 4; edits = edits[4:] {
-			part := parts[int(edits[0])%len(parts)]
-			part[int(binary.LittleEndian.Uint16(edits[1:]))*(len(part)>>16+1)%len(part)] = edits[3]
-		}
+		applyEdits(parts, edits)
+
 		t.Chdir(t.TempDir())
 		for i, data := range files {
-			if err := os.WriteFile(names[1+i], data, 0o666); err != nil {
-				t.Fatal(err)
-			}
+			writeFile(t, names[i], data)
 		}
-		if err := os.CopyFS("src", os.DirFS(testkit.Path("releases/src"))); err != nil {
-			t.Fatal(err)
-		}
-		runEveryCommand(t, names[1:])
+		must(t, os.CopyFS("src", os.DirFS(testkit.Path("releases/src"))))
+		runEveryCommand(t, names)
 	})
 }
 
+// runEveryCommand checks that each command either succeeds, or fails with status 1 and says why.
 func runEveryCommand(t *testing.T, files []string) {
-	all, first, last := strings.Join(files, " "), files[0], files[len(files)-1]
+	all := strings.Join(files, " ")
+	first, last := files[0], files[len(files)-1]
+	llvmInputs := "-instr-profile " + last + " " + first
 	for _, line := range []string{
-		"report --html h --lcov - --json /dev/null --cobertura /dev/null " + all, "show a.cpp " + all, "doctor " + all,
-		"merge --salvage -o - " + all, "calls " + all, "heap " + all, "llvm-profdata show --all-functions --counts " + last,
-		"llvm-cov export -instr-profile " + last + " " + first, "llvm-cov gcov -t -a -b " + first,
-		"llvm-cov show -path-equivalence=/corpus,. -show-branches=count -show-mcdc -show-expansions -instr-profile " + last + " " + first,
+		"report --html h --lcov - --json out.json --cobertura out.xml " + all,
+		"show a.cpp " + all,
+		"doctor " + all,
+		"merge --salvage -o - " + all,
+		"calls " + all,
+		"heap " + all,
+		"llvm-profdata show --all-functions --counts " + last,
+		"llvm-cov export " + llvmInputs,
+		"llvm-cov gcov -t -a -b " + first,
+		"llvm-cov show -path-equivalence=/corpus,. -show-branches=count -show-mcdc -show-expansions " + llvmInputs,
 	} {
 		withinMemory(t, 0, func() {
-			if status, stderr := runHere(t, line); status > 1 || status == 1 && stderr == "" && !strings.HasPrefix(line, "doctor") {
+			status, stderr := runHere(t, line)
+			// doctor gives its reasons on standard output.
+			failsInSilence := status == 1 && stderr == "" && !strings.HasPrefix(line, "doctor")
+			if status > 1 || failsInSilence {
 				t.Errorf("%s: status %d, and %q", line, status, stderr)
 			}
 		})
@@ -88,28 +122,40 @@ func runEveryCommand(t *testing.T, files []string) {
 
 // TestDamageIsNeverSilent changes a file where nothing but a cross-check can notice.
 func TestDamageIsNeverSilent(t *testing.T) {
-	const firstRecord, recordSize = 0xa0, 64
-	for _, c := range []struct {
+	for _, test := range []struct {
 		folder, file, companion string
-		change                  func(data []byte)
+		damage                  func(data []byte)
 	}{
-		{"releases/gcc15", "b.gcda", "b.gcno", func(data []byte) { clear(data[32:]) }},
-		{"releases/llvm22", "cov.profdata", "cov", func(data []byte) { data[binary.LittleEndian.Uint64(data[32:])+8]-- }},
-		{"../example", "calendar.profraw", "calendar", func(data []byte) {
-			pointer := binary.LittleEndian.Uint64(data[firstRecord+16:])
-			binary.LittleEndian.PutUint64(data[firstRecord+recordSize+16:], pointer-recordSize)
-		}},
+		{folder: "releases/gcc15", file: "b.gcda", companion: "b.gcno", damage: zeroAfterHeader},
+		{folder: "releases/llvm22", file: "cov.profdata", companion: "cov", damage: miscountEntries},
+		{folder: "../example", file: "calendar.profraw", companion: "calendar", damage: overlapCounters},
 	} {
 		t.Chdir(t.TempDir())
-		data := testkit.Read(t, c.folder+"/"+c.file)
-		c.change(data)
-		if err := errors.Join(os.WriteFile(c.file, data, 0o666), os.WriteFile(c.companion, testkit.Read(t, c.folder+"/"+c.companion), 0o666)); err != nil {
-			t.Fatal(err)
-		}
+		data := testkit.Read(t, test.folder+"/"+test.file)
+		test.damage(data)
+		writeFile(t, test.file, data)
+		writeFile(t, test.companion, testkit.Read(t, test.folder+"/"+test.companion))
 		if _, stderr := runHere(t, "report ."); !strings.Contains(stderr, "-malformed]") {
-			t.Errorf("%s: %q", c.file, stderr)
+			t.Errorf("%s: %q", test.file, stderr)
 		}
 	}
+}
+
+func zeroAfterHeader(gcda []byte) { clear(gcda[32:]) }
+
+// miscountEntries makes the hash table of an indexed profile claim one entry fewer than it has.
+func miscountEntries(indexed []byte) {
+	const tableOffsetField, entriesField = 32, 8
+	table := binary.LittleEndian.Uint64(indexed[tableOffsetField:])
+	indexed[table+entriesField]--
+}
+
+// overlapCounters points the second record of a raw profile at the counters of the first.
+func overlapCounters(raw []byte) {
+	const firstRecord, recordSize, pointerField = 0xa0, 64, 16
+	// A pointer is relative to its own record.
+	pointer := binary.LittleEndian.Uint64(raw[firstRecord+pointerField:])
+	binary.LittleEndian.PutUint64(raw[firstRecord+recordSize+pointerField:], pointer-recordSize)
 }
 
 func TestOneDamagedRunDoesNotSpoilTheOthers(t *testing.T) {
@@ -120,13 +166,9 @@ func TestOneDamagedRunDoesNotSpoilTheOthers(t *testing.T) {
 		if i == 0 || i == 5 {
 			data[firstHash] ^= byte(1 + i)
 		}
-		if err := os.WriteFile(fmt.Sprint(i, ".profraw"), data, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, fmt.Sprint(i, ".profraw"), data)
 	}
-	if err := os.WriteFile("calendar", testkit.Read(t, "../example/calendar"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, "calendar", testkit.Read(t, "../example/calendar"))
 	if status, stderr := runHere(t, "report . --fail-under functions=100"); status != 0 {
 		t.Error(stderr)
 	}

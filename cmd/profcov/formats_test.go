@@ -23,60 +23,122 @@ func TestFormatsAgree(t *testing.T) {
 		{"macro-branches"},
 		{"exclusion-markers"},
 	} {
-		t.Run(inputs[0], func(t *testing.T) {
-			out, args := t.TempDir(), append([]string{"report"}, inputs...)
-			for _, format := range engine.Formats() {
-				args = append(args, "--"+format.Name, filepath.Join(out, format.Name))
-			}
-			command := exec.Command("profcov", args...)
-			command.Dir = testkit.Path("")
-			table, err := command.Output()
-			if err != nil {
-				t.Fatal(err)
-			}
-			read := func(name string) string {
-				data, err := os.ReadFile(filepath.Join(out, name))
-				if err != nil {
-					t.Fatal(err)
-				}
-				return string(data)
-			}
-			var report struct {
-				Totals map[string]struct{ Covered, Total int }
-			}
-			if err := json.Unmarshal([]byte(read("json")), &report); err != nil {
-				t.Fatal(err)
-			}
-			lines, branches := report.Totals["lines"], report.Totals["branches"]
-			want := [4]int{lines.Covered, lines.Total, branches.Covered, branches.Total}
-			lcov, cobertura, sonar, markdown, index := read("lcov"), read("cobertura"), read("sonar"), read("markdown"), read("html/index.html")
-			listed := regexp.MustCompile(`(?s)<methods>.*?</methods>`).ReplaceAllString(cobertura, "")
-			for name, got := range map[string][4]int{
-				"LCOV's sums":       {sum(lcov, `LH:(\d+)`), sum(lcov, `LF:(\d+)`), sum(lcov, `BRH:(\d+)`), sum(lcov, `BRF:(\d+)`)},
-				"LCOV's records":    {sum(lcov, `\nDA:\d+,[1-9]`), sum(lcov, `\nDA:`), sum(lcov, `BRDA:.*,[1-9]\d*\n`), sum(lcov, `BRDA:`)},
-				"Cobertura's head":  {sum(cobertura, `lines-covered="(\d+)`), sum(cobertura, `lines-valid="(\d+)`), sum(cobertura, `branches-covered="(\d+)`), sum(cobertura, `branches-valid="(\d+)`)},
-				"Cobertura's lines": {sum(listed, `hits="[1-9]`), sum(listed, `<line `), sum(listed, `% \((\d+)/`), sum(listed, `% \(\d+/(\d+)`)},
-				"Sonar":             {sum(sonar, `covered="true`), sum(sonar, `<lineToCover`), sum(sonar, `coveredBranches="(\d+)`), sum(sonar, `branchesToCover="(\d+)`)},
-				"Markdown":          {sum(markdown, `\n\| Lines \| (\d+)`), sum(markdown, `\n\| Lines \| \d+ \| (\d+)`), sum(markdown, `\n\| Branches \| (\d+)`), sum(markdown, `\n\| Branches \| \d+ \| (\d+)`)},
-				"HTML":              {sum(index, `Lines<dd>.*?value=(\d+)`), sum(index, `Lines<dd>.*?max=(\d+)`), sum(index, `Branches<dd>.*?value=(\d+)`), sum(index, `Branches<dd>.*?max=(\d+)`)},
-			} {
-				if got != want || want[0] == 0 {
-					t.Errorf("%s: %v, but JSON has %v", name, got, want)
-				}
-			}
-			codecov := read("codecov")
-			if got := [2]int{sum(codecov, `"\d+":"?[1-9]`), sum(codecov, `"\d+":`)}; got != [2]int(want[:2]) {
-				t.Errorf("Codecov: %v, but JSON has %v", got, want[:2])
-			}
-			if total := fmt.Sprintf(`\nTotal +%d/%d `, lines.Covered, lines.Total); !regexp.MustCompile(total).Match(table) {
-				t.Errorf("the table lacks %s:\n%s", total, table)
-			}
-			for _, document := range []string{cobertura, sonar} {
-				if err := xml.Unmarshal([]byte(document), new(struct{})); err != nil {
-					t.Error(err)
-				}
-			}
-		})
+		t.Run(inputs[0], func(t *testing.T) { checkFormatsAgree(t, inputs) })
+	}
+}
+
+// totalsReaders say how to get four figures from an output with sum: the lines covered and in all, and the branches
+// covered and in all.
+var totalsReaders = []struct {
+	name, file string
+	// without, if given, matches the parts of the file to pass over.
+	without  string
+	patterns [4]string
+}{
+	{
+		name:     "LCOV's sums",
+		file:     "lcov",
+		patterns: [4]string{`LH:(\d+)`, `LF:(\d+)`, `BRH:(\d+)`, `BRF:(\d+)`},
+	},
+	{
+		name:     "LCOV's records",
+		file:     "lcov",
+		patterns: [4]string{`\nDA:\d+,[1-9]`, `\nDA:`, `BRDA:.*,[1-9]\d*\n`, `BRDA:`},
+	},
+	{
+		name: "Cobertura's head",
+		file: "cobertura",
+		patterns: [4]string{
+			`lines-covered="(\d+)`, `lines-valid="(\d+)`,
+			`branches-covered="(\d+)`, `branches-valid="(\d+)`,
+		},
+	},
+	{
+		name:     "Cobertura's lines",
+		file:     "cobertura",
+		without:  `(?s)<methods>.*?</methods>`,
+		patterns: [4]string{`hits="[1-9]`, `<line `, `% \((\d+)/`, `% \(\d+/(\d+)`},
+	},
+	{
+		name:     "Sonar",
+		file:     "sonar",
+		patterns: [4]string{`covered="true`, `<lineToCover`, `coveredBranches="(\d+)`, `branchesToCover="(\d+)`},
+	},
+	{
+		name: "Markdown",
+		file: "markdown",
+		patterns: [4]string{
+			`\n\| Lines \| (\d+)`, `\n\| Lines \| \d+ \| (\d+)`,
+			`\n\| Branches \| (\d+)`, `\n\| Branches \| \d+ \| (\d+)`,
+		},
+	},
+	{
+		name: "HTML",
+		file: "html/index.html",
+		patterns: [4]string{
+			`Lines<dd>.*?value=(\d+)`, `Lines<dd>.*?max=(\d+)`,
+			`Branches<dd>.*?value=(\d+)`, `Branches<dd>.*?max=(\d+)`,
+		},
+	},
+}
+
+// reportEveryFormat returns the table, and a function that reads the output of a format by its name.
+func reportEveryFormat(t *testing.T, inputs []string) (table string, read func(name string) string) {
+	out := t.TempDir()
+	args := append([]string{"report"}, inputs...)
+	for _, format := range engine.Formats() {
+		args = append(args, "--"+format.Name, filepath.Join(out, format.Name))
+	}
+	command := exec.Command("profcov", args...)
+	command.Dir = testkit.Path("")
+	stdout, err := command.Output()
+	must(t, err)
+	return string(stdout), func(name string) string {
+		data, err := os.ReadFile(filepath.Join(out, name))
+		must(t, err)
+		return string(data)
+	}
+}
+
+// checkFormatsAgree compares the totals of each format with those of the JSON.
+func checkFormatsAgree(t *testing.T, inputs []string) {
+	table, read := reportEveryFormat(t, inputs)
+	var report struct {
+		Totals map[string]struct{ Covered, Total int }
+	}
+	must(t, json.Unmarshal([]byte(read("json")), &report))
+	lines, branches := report.Totals["lines"], report.Totals["branches"]
+	if lines.Covered == 0 {
+		t.Fatal("JSON has no covered line")
+	}
+
+	want := [4]int{lines.Covered, lines.Total, branches.Covered, branches.Total}
+	for _, reader := range totalsReaders {
+		text := read(reader.file)
+		if reader.without != "" {
+			text = regexp.MustCompile(reader.without).ReplaceAllString(text, "")
+		}
+		var got [4]int
+		for i, pattern := range reader.patterns {
+			got[i] = sum(text, pattern)
+		}
+		if got != want {
+			t.Errorf("%s: %v, but JSON has %v", reader.name, got, want)
+		}
+	}
+
+	codecov := read("codecov")
+	if got := [2]int{sum(codecov, `"\d+":"?[1-9]`), sum(codecov, `"\d+":`)}; got != [2]int(want[:2]) {
+		t.Errorf("Codecov: %v, but JSON has %v", got, want[:2])
+	}
+	totalRow := fmt.Sprintf(`\nTotal +%d/%d `, lines.Covered, lines.Total)
+	if !regexp.MustCompile(totalRow).MatchString(table) {
+		t.Errorf("the table lacks %s:\n%s", totalRow, table)
+	}
+	for _, name := range []string{"cobertura", "sonar"} {
+		if err := xml.Unmarshal([]byte(read(name)), new(struct{})); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
 

@@ -58,6 +58,7 @@ func withinMemory(t *testing.T, inputSize int, work func()) {
 	}
 }
 
+// writeEveryWay merges a profile with itself, and writes the sum in each format. Errors are fine; only a panic is not.
 func writeEveryWay(p *profile.Profile, names *symtab.Table) {
 	names.Resolve(context.Background())
 	var merger profile.Merger
@@ -75,7 +76,8 @@ func FuzzRawProfile(f *testing.F) {
 	fuzzParser(f, func(data []byte) {
 		collector := &profraw.Collector{Names: symtab.NewTable()}
 		for range 2 {
-			(&profraw.Reader{Into: collector}).Read(&profraw.Input{File: bytes.NewReader(data), Size: int64(len(data)), Weight: 1})
+			reader := &profraw.Reader{Into: collector}
+			reader.Read(&profraw.Input{File: bytes.NewReader(data), Size: int64(len(data)), Weight: 1})
 		}
 		profiles, _ := collector.Profiles()
 		for _, p := range profiles {
@@ -84,6 +86,7 @@ func FuzzRawProfile(f *testing.F) {
 	}, "*/*.profraw", "releases/llvm2*/*.profraw", "releases/llvm9/*.profraw")
 }
 
+// fuzzStored is fuzzParser for a reader of merged profiles. What it reads is written again.
 func fuzzStored(f *testing.F, read func([]byte, *symtab.Table) (*profile.Profile, diag.List), patterns ...string) {
 	fuzzParser(f, func(data []byte) {
 		names := symtab.NewTable()
@@ -98,9 +101,8 @@ func FuzzIndexedProfile(f *testing.F) {
 	heap, _, _ := memprof.ReadYAML(testkit.Read(f, "memprof/heap22.yaml"), names)
 	for version := 2; version <= 4; version++ {
 		var seed bytes.Buffer
-		if err := profdata.Write(&seed, &profile.Profile{Heap: heap}, names, profdata.NewestVersion, memprof.Encoding{Version: version}); err != nil {
-			f.Fatal(err)
-		}
+		encoding := memprof.Encoding{Version: version}
+		must(f, profdata.Write(&seed, &profile.Profile{Heap: heap}, names, profdata.NewestVersion, encoding))
 		f.Add(seed.Bytes())
 	}
 	fuzzStored(f, profdata.Read, "releases/*/*.profdata")
@@ -119,6 +121,7 @@ func FuzzRawHeap(f *testing.F) {
 	fuzzParser(f, func(data []byte) { _, _ = memprof.ReadRaw(data) }, "memprof/*.memprofraw")
 }
 
+// readObjects takes a binary of any format through everything that reads its sections.
 func readObjects(data []byte) {
 	names := symtab.NewTable()
 	loader := covmap.Loader{Into: covmap.NewCatalog(names, srcpath.Resolve)}

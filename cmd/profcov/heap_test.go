@@ -8,9 +8,10 @@ import (
 	"github.com/profcov/profcov/internal/testkit"
 )
 
+// heapCompiler returns the start of a command that compiles portable/heap.cpp with the debug flags that MemProf needs.
 func heapCompiler(release string) string {
-	return "clang++-" + release + " -std=c++20 -O2 -gmlt -fdebug-info-for-profiling -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls '" +
-		testkit.Path("portable/heap.cpp") + "' "
+	return "clang++-" + release + " -std=c++20 -O2 -gmlt -fdebug-info-for-profiling -fno-omit-frame-pointer " +
+		"-mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls '" + testkit.Path("portable/heap.cpp") + "' "
 }
 
 func TestClangTakesOurHeapProfileAsLLVMs(t *testing.T) {
@@ -18,28 +19,51 @@ func TestClangTakesOurHeapProfileAsLLVMs(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			testkit.Need(t, "clang++-"+release, "llvm-profdata-"+release, "llvm-profdata-22")
 			t.Parallel()
-			shell, compile := shellIn(t, t.TempDir()), heapCompiler(release)
-			shell(compile + "-fmemory-profile -no-pie -Wl,-z,noseparate-code,--build-id -o app; ./app; mv memprof.profraw.* raw")
-			use := "; " + compile + "-fmemory-profile-use=p -S -emit-llvm -o -"
-			want := shell("llvm-profdata-" + release + " merge raw --profiled-binary app -o p" + use)
-			if !strings.Contains(want, `!"cold"`) || !strings.Contains(want, "!callsite") {
-				t.Fatal("the program has no cold context")
-			}
-			for _, merge := range []string{"profcov merge app raw -o p >/dev/null", "profcov llvm-profdata merge raw --profiled-binary app -o p",
-				"profcov llvm-profdata merge raw --profiled-binary app --memprof-version=2 -o p", "profcov heap app raw --yaml y >/dev/null; profcov merge y -o p >/dev/null"} {
-				if shell(merge+use) != want {
-					t.Errorf("%s: the compiler's output differs", merge)
-				}
-			}
-			for _, line := range []string{"$T show --memory raw --profiled-binary app", "$T merge raw --profiled-binary app -o p; llvm-profdata-22 show --memory p",
-				"llvm-profdata-22 merge raw --profiled-binary app --memprof-version=2 -o p; $T show --memory p",
-				"$T merge raw --profiled-binary app --memprof-version=4 --memprof-full-schema -o p; llvm-profdata-22 show --memory p",
-				"llvm-profdata-22 merge raw --profiled-binary app --memprof-version=4 -o p; $T show --memory p | tee y; $T merge y -o q; $T show --memory q"} {
-				if err := same(strings.Split(shell("T='profcov llvm-profdata';"+line), "\n"), strings.Split(shell("T=llvm-profdata-22;"+line), "\n")); err != nil {
-					t.Errorf("%s: %v", line, err)
-				}
-			}
+			shell := shellIn(t, t.TempDir())
+			shell(heapCompiler(release) + "-fmemory-profile -no-pie -Wl,-z,noseparate-code,--build-id -o app")
+			shell("./app; mv memprof.profraw.* raw")
+			checkHeapHints(t, shell, release)
+			checkHeapListings(t, shell)
 		})
+	}
+}
+
+// checkHeapHints makes the profile p from app and raw in several ways. Each must lead the compiler to the same code as
+// LLVM's own merge does.
+func checkHeapHints(t *testing.T, shell func(string) string, release string) {
+	thenCompile := "; " + heapCompiler(release) + "-fmemory-profile-use=p -S -emit-llvm -o -"
+	want := shell("llvm-profdata-" + release + " merge raw --profiled-binary app -o p" + thenCompile)
+	if !strings.Contains(want, `!"cold"`) || !strings.Contains(want, "!callsite") {
+		t.Fatal("the program has no cold context")
+	}
+	for _, merge := range []string{
+		"profcov merge app raw -o p >log",
+		"profcov llvm-profdata merge raw --profiled-binary app -o p",
+		"profcov llvm-profdata merge raw --profiled-binary app --memprof-version=2 -o p",
+		"profcov heap app raw --yaml y >log; profcov merge y -o p >log",
+	} {
+		if shell(merge+thenCompile) != want {
+			t.Errorf("%s: the compiler's output differs", merge)
+		}
+	}
+}
+
+// checkHeapListings runs scripts that must print the same whether $TOOL is LLVM's llvm-profdata or ours.
+func checkHeapListings(t *testing.T, shell func(string) string) {
+	const merge = " merge raw --profiled-binary app -o p"
+	const show = " show --memory p"
+	for _, script := range []string{
+		"$TOOL show --memory raw --profiled-binary app",
+		"$TOOL" + merge + "; llvm-profdata-22" + show,
+		"$TOOL" + merge + " --memprof-version=4 --memprof-full-schema; llvm-profdata-22" + show,
+		"llvm-profdata-22" + merge + " --memprof-version=2; $TOOL" + show,
+		"llvm-profdata-22" + merge + " --memprof-version=4; $TOOL" + show + " | tee y; $TOOL merge y -o p; $TOOL" + show,
+	} {
+		got := shell("TOOL='profcov llvm-profdata'; " + script)
+		want := shell("TOOL=llvm-profdata-22; " + script)
+		if err := same(strings.Split(got, "\n"), strings.Split(want, "\n")); err != nil {
+			t.Errorf("%s: %v", script, err)
+		}
 	}
 }
 
@@ -58,15 +82,21 @@ func TestHeapAndCallsOfAPositionIndependentProgram(t *testing.T) {
 	}
 	for _, release := range []string{"14", "16", "22"} {
 		shell("rm -f memprof.*;" + heapCompiler(release) + "-fmemory-profile -Wl,--build-id -o app; ./app")
-		expect("profcov heap . --pprof heap.gz", `4104 +1 +300.000 +0.00 +cold +buffer\(int\) at heap.cpp:14`, `\n    cold +buffer.*\n +padded.*\n +archive\(\).*`)
+		expect("profcov heap . --pprof heap.gz",
+			`4104 +1 +300.000 +0.00 +cold +buffer\(int\) at heap.cpp:14`,
+			`\n    cold +buffer.*\n +padded.*\n +archive\(\).*`)
 	}
 	expect("profcov heap app memprof.* memprof.*", `8208 +2 +300.000`)
 	expect("go tool pprof -top -sample_index=cold_space heap.gz", `4.01kB +100% .* allocate`)
 	expect("cp app stripped; strip stripped; ! profcov heap stripped memprof.*", "debug-missing")
+
 	shell(heapCompiler("22") + "-fprofile-generate -Wl,--build-id -o pgo; LLVM_PROFILE_FILE=pgo.profraw ./pgo")
 	expect("! profcov heap pgo memprof.*", "binary-missing")
 	expect("profcov calls --tsv .", `\t1\t_Z7collecti.resume\t10000\n`, "target-ambiguous")
-	expect("! profcov doctor .", "_Z7collecti, .*_Z7collecti.destroy, _Z7collecti.resume", "raw heap profile, version 5")
-	expect("profcov merge . -o both; "+heapCompiler("22")+"-fprofile-use=both -fmemory-profile-use=both -S -emit-llvm -o -", `!"cold"`, "function_entry_count")
+	expect("! profcov doctor .",
+		"_Z7collecti, .*_Z7collecti.destroy, _Z7collecti.resume", "raw heap profile, version 5")
+	shell("profcov merge . -o both")
+	expect(heapCompiler("22")+"-fprofile-use=both -fmemory-profile-use=both -S -emit-llvm -o -",
+		`!"cold"`, "function_entry_count")
 	expect("profcov heap both app", `cold +buffer\(int\) at line \+0`)
 }

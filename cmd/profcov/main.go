@@ -21,23 +21,39 @@ func run() int {
 	c := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
 	// With this, a closed pipe is an error like any other, and unfinished outputs are removed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return dispatch(endedBySignal(c), c, os.Args)
+}
+
+// endedBySignal returns a context that ends at the first interrupt. The command then has a second to remove its
+// unfinished outputs. After that the process exits, since a wait on a pipe does not notice the context. A second
+// signal ends it at once.
+func endedBySignal(c *console.Console) context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal gives time to remove them too, but a wait on a pipe would outlast it. A second ends the process at once.
 	context.AfterFunc(ctx, func() {
 		stop()
-		if time.Sleep(time.Second); !c.PassesOnSignals.Load() {
+		time.Sleep(time.Second)
+		// "profcov run" passes the signal on, and waits for its command.
+		if !c.PassesOnSignals.Load() {
 			os.Exit(console.ExitInterrupted)
 		}
 	})
-	return dispatch(ctx, c, os.Args)
+	return ctx
 }
 
-// dispatch chooses a tool by the program's name, or by the first argument.
+// dispatch runs a drop-in tool if the program is named after one, or the first argument is, as in "profcov llvm-cov".
+// Any other command line is profcov's own. It returns the exit status.
 func dispatch(ctx context.Context, c *console.Console, args []string) int {
-	for i := range min(2, len(args)) {
-		if _, _, isTool := llvm.Tool(args[i]); isTool && (i == 0 || strings.HasPrefix(args[i], "llvm-") || args[i] == "gcov") {
-			return llvm.Run(ctx, c, args[i:])
-		}
+	if _, _, isTool := llvm.Tool(args[0]); isTool {
+		return llvm.Run(ctx, c, args)
+	}
+	if len(args) > 1 && isToolCommand(args[1]) {
+		return llvm.Run(ctx, c, args[1:])
 	}
 	return native.Run(ctx, c, args[1:])
+}
+
+// isToolCommand is stricter than llvm.Tool, which would also take a path such as "a.c.gcov" for a tool.
+func isToolCommand(arg string) bool {
+	_, _, isTool := llvm.Tool(arg)
+	return isTool && (strings.HasPrefix(arg, "llvm-") || arg == "gcov")
 }

@@ -23,25 +23,31 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"profcov": main})
 }
 
-// TestScripts runs the scripts in testdata. One that starts with "# needs: PROGRAM..." is skipped without those programs.
+// TestScripts runs the scripts in testdata. One that starts with "# needs: PROGRAM..." is skipped without those
+// programs.
 func TestScripts(t *testing.T) {
 	scripts, _ := filepath.Glob("testdata/*.txtar")
 	for _, script := range scripts {
 		t.Run(strings.TrimSuffix(filepath.Base(script), ".txtar"), func(t *testing.T) {
 			text, err := os.ReadFile(script)
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(t, err)
 			first, _, _ := strings.Cut(string(text), "\n")
 			if programs, has := strings.CutPrefix(first, "# needs:"); has {
 				testkit.Need(t, strings.Fields(programs)...)
 			}
-			testscript.Run(t, testscript.Params{Files: []string{script}, Setup: setUpScript,
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "cut": cutCommand, "samelines": sameLinesCommand}})
+			testscript.Run(t, testscript.Params{Files: []string{script}, Setup: setUpScript, Cmds: scriptCommands})
 		})
 	}
 }
 
+// scriptCommands are what scripts may use beside testscript's own commands.
+var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
+	"status":    statusCommand,
+	"cut":       cutCommand,
+	"samelines": sameLinesCommand,
+}
+
+// setUpScript gives a script $ROOT for the repository, and $DATA for its testdata.
 func setUpScript(env *testscript.Env) error {
 	env.Setenv("ROOT", testkit.Root())
 	env.Setenv("DATA", testkit.Path(""))

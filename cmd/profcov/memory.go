@@ -11,7 +11,12 @@ func prepareHeap() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	// The first collection comes at 4 MB times this percentage. After that, memory matters more than time.
-	debug.SetGCPercent(4800)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
+	// The first collection comes at 4 MB times this percentage, which is 192 MB.
+	const percentAtFirst = 4800
+	// A run that gets that far is a large one, in which memory matters more than time.
+	const percentAfterwards = 50
+
+	debug.SetGCPercent(percentAtFirst)
+	// Nothing refers to this object, so its cleanup runs after the first collection.
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, percentAfterwards)
 }

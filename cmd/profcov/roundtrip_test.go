@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -11,21 +12,27 @@ import (
 	"github.com/profcov/profcov/internal/testkit"
 )
 
-func randomTracefile(random *rand.Rand) (text string) {
+// randomTracefile returns LCOV for up to three files. A line's number decides whether it has a function and how many
+// branches, so that any two such files agree on the code and differ only in what they list and count.
+func randomTracefile(random *rand.Rand) string {
+	var text strings.Builder
 	for range 1 + random.IntN(3) {
-		text += fmt.Sprintf("SF:/src/%d.c\n", random.IntN(3))
+		fmt.Fprintf(&text, "SF:/src/%d.c\n", random.IntN(3))
 		for line := 1; line < 30; line += 1 + random.IntN(4) {
 			count := random.IntN(3)
-			if text += fmt.Sprintf("DA:%d,%d\n", line, count); line%5 == 0 {
-				text += fmt.Sprintf("FN:%d,f%[1]d\nFNDA:%d,f%[1]d\n", line, count)
+			fmt.Fprintf(&text, "DA:%d,%d\n", line, count)
+			if line%5 == 0 {
+				fmt.Fprintf(&text, "FN:%d,f%[1]d\nFNDA:%d,f%[1]d\n", line, count)
 			}
-			for side := range line % 3 * 2 {
-				text += fmt.Sprintf("BRDA:%d,%d,%d,%d\n", line, side/2, side%2, count*random.IntN(2))
+			for branch := range line % 3 {
+				for side := range 2 {
+					fmt.Fprintf(&text, "BRDA:%d,%d,%d,%d\n", line, branch, side, count*random.IntN(2))
+				}
 			}
 		}
-		text += "end_of_record\n"
+		text.WriteString("end_of_record\n")
 	}
-	return text
+	return text.String()
 }
 
 func TestTracefilesRoundTripAndAddInAnyOrderAndGrouping(t *testing.T) {
@@ -41,9 +48,7 @@ func TestTracefilesRoundTripAndAddInAnyOrderAndGrouping(t *testing.T) {
 	for seed := range 30 {
 		random := testkit.Random(seed)
 		for _, name := range []string{"a", "b", "c"} {
-			if err := os.WriteFile(name, []byte(randomTracefile(random)), 0o666); err != nil {
-				t.Fatal(err)
-			}
+			writeFile(t, name, []byte(randomTracefile(random)))
 		}
 		want := combine("a b c", "all")
 		combine("c a", "part")
