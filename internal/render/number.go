@@ -2,7 +2,8 @@ package render
 
 import "strconv"
 
-// AppendNumber is strconv.AppendUint, but twice as fast for lines, columns and most counts.
+// AppendNumber is strconv.AppendUint in base 10, with a shorter way for lines, columns and most
+// counts. It saves llvm-cov export 8% of its instructions on the C++ benchmark.
 func AppendNumber(dst []byte, n uint64) []byte {
 	switch small := uint32(n); {
 	case n < 10:
