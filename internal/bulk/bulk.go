@@ -1,9 +1,11 @@
-// Package bulk keeps the cost of large slices down. Fresh memory is the dearest thing in a short run.
+// Package bulk keeps the cost of large slices down. In a short run, the page faults of fresh memory
+// cost more than the work that is done in it.
 package bulk
 
 import "unsafe"
 
-// Grow makes room for n more items. Room that stays unused is never paged in, so it takes far more than append, and copies less.
+// Grow makes room for n more items, as slices.Grow does. Room that stays unused is never paged in,
+// so it takes far more than append would, and copies less often.
 func Grow[T any](items []T, n int) []T {
 	if n <= cap(items)-len(items) {
 		return items
@@ -11,10 +13,17 @@ func Grow[T any](items []T, n int) []T {
 	return grow(items, n)
 }
 
+// grow is apart from Grow so that the common case inlines.
 func grow[T any](items []T, n int) []T {
-	const mostSpareBytes = 4 << 20
+	const (
+		spareFactor    = 7
+		mostSpareBytes = 4 << 20
+	)
 	needed := len(items) + n
-	return append(make([]T, 0, needed+max(len(items), min(7*needed, mostSpareBytes/int(unsafe.Sizeof(items[0]))))), items...)
+	spare := min(spareFactor*needed, mostSpareBytes/int(unsafe.Sizeof(items[0])))
+	// However large the slice is, it at least doubles.
+	spare = max(spare, len(items))
+	return append(make([]T, 0, needed+spare), items...)
 }
 
 // Zeros is make for items that will be read before they are written. Such a page would fault twice, and stop the other threads.
@@ -27,20 +36,26 @@ func Zeros[T any](n int) []T {
 // Append adds an item by Grow's rule.
 func Append[T any](items []T, item T) []T { return append(Grow(items, 1), item) }
 
-// Slab cuts many small slices from few large ones. The zero value is ready.
+// Slab cuts many small slices from few large ones. They belong to the caller, and are never reused.
+// A Slab is for one goroutine at a time. The zero value is ready.
 type Slab[T any] struct {
 	free []T
+	// used counts the items cut so far. A new chunk is that large, so a slab that is little used stays small.
 	used int
 }
 
-// Make returns n zero items, and never nil.
+// Make returns n zero items, and never nil. They have no spare room, so appending cannot reach a neighbour.
 func (s *Slab[T]) Make(n int) []T {
-	const largest = 4096
-	if n == 0 || n > largest/8 {
+	const (
+		largestChunk = 4096
+		largestCut   = largestChunk / 8
+	)
+	if n == 0 || n > largestCut {
 		return Zeros[T](n)
 	}
-	if s.used += n; n > len(s.free) {
-		s.free = Zeros[T](min(s.used, largest))
+	s.used += n
+	if n > len(s.free) {
+		s.free = Zeros[T](min(s.used, largestChunk))
 	}
 	items := s.free[:n:n]
 	s.free = s.free[n:]
@@ -48,4 +63,8 @@ func (s *Slab[T]) Make(n int) []T {
 }
 
 // Clone returns a copy of items.
-func (s *Slab[T]) Clone(items []T) []T { return append(s.Make(len(items))[:0], items...) }
+func (s *Slab[T]) Clone(items []T) []T {
+	clone := s.Make(len(items))
+	copy(clone, items)
+	return clone
+}

@@ -5,20 +5,35 @@ import (
 	"slices"
 )
 
-// Sorter deals items into buckets by a key, so that few comparisons are left. The zero value is ready, and reuses its storage.
+// Sorter deals items into buckets by a key, so that few comparisons are left. It belongs to one goroutine
+// and reuses its storage. The zero value is ready.
 type Sorter[T any] struct {
-	dealt []T
-	keys  []uint32
-	ends  []uint32
+	unsorted []T
+	keys     []uint32
+	// next has, for each bucket, the place of its next item. After dealing, that is where the bucket ends.
+	next []uint32
 }
 
-// Sort orders items by compare. Their keys must never fall in that order, and should be spread evenly, as lines and hashes are.
+// Sort orders items by compare. An item with a lower key must compare as lower. Keys should be spread
+// evenly, as line numbers and hashes are. The sort is not stable.
 func (s *Sorter[T]) Sort(items []T, key func(*T) uint32, compare func(a, b T) int) {
-	const tooFew = 24
-	if len(items) < tooFew {
+	const fewestToDeal = 24
+	if len(items) < fewestToDeal {
 		slices.SortFunc(items, compare)
 		return
 	}
+	s.deal(items, key)
+	var start uint32
+	for _, end := range s.next {
+		if end > start+1 {
+			slices.SortFunc(items[start:end], compare)
+		}
+		start = end
+	}
+}
+
+// deal moves the items into buckets of neighbouring keys. There are at most four buckets for each item.
+func (s *Sorter[T]) deal(items []T, key func(*T) uint32) {
 	s.keys = Grow(s.keys[:0], len(items))
 	for i := range items {
 		s.keys = append(s.keys, key(&items[i]))
@@ -26,24 +41,22 @@ func (s *Sorter[T]) Sort(items []T, key func(*T) uint32, compare func(a, b T) in
 	least := slices.Min(s.keys)
 	width := slices.Max(s.keys) - least
 	shift := max(0, bits.Len32(width)-bits.Len(uint(len(items)))-1)
-	s.ends = append(s.ends[:0], make([]uint32, width>>shift+2)...)
-	for _, k := range s.keys {
-		s.ends[(k-least)>>shift+1]++
+	bucketOf := func(key uint32) uint32 { return (key - least) >> shift }
+	buckets := width>>shift + 1
+
+	// A bucket starts after the items of all those before it.
+	s.next = append(s.next[:0], make([]uint32, buckets+1)...)
+	for _, key := range s.keys {
+		s.next[bucketOf(key)+1]++
 	}
-	for i := 1; i < len(s.ends); i++ {
-		s.ends[i] += s.ends[i-1]
+	for i := 1; i < len(s.next); i++ {
+		s.next[i] += s.next[i-1]
 	}
-	s.dealt = append(Grow(s.dealt[:0], len(items)), items...)
-	for i, k := range s.keys {
-		end := &s.ends[(k-least)>>shift]
-		items[*end] = s.dealt[i]
-		*end++
-	}
-	var start uint32
-	for _, end := range s.ends {
-		if end > start+1 {
-			slices.SortFunc(items[start:end], compare)
-		}
-		start = end
+
+	s.unsorted = append(Grow(s.unsorted[:0], len(items)), items...)
+	for i, key := range s.keys {
+		next := &s.next[bucketOf(key)]
+		items[*next] = s.unsorted[i]
+		*next++
 	}
 }

@@ -19,9 +19,10 @@ import (
 
 const separator = "\x01"
 
-// Block is the names of one object file, as they are stored.
+// Block is the names of one object file, as they are stored. It borrows Data from its section.
 type Block struct {
-	Data       []byte
+	Data []byte
+	// PlainSize is the size of the names with their separators, once they are inflated.
 	PlainSize  uint64
 	Compressed bool
 }
@@ -34,32 +35,39 @@ func NextBlock(c *wire.Cursor) (Block, bool) {
 	if c.Remaining() == 0 {
 		return Block{}, false
 	}
-	block := Block{PlainSize: c.ULEB()}
-	size := c.ULEB()
-	if block.Compressed = size != 0; !block.Compressed {
-		size = block.PlainSize
-	}
-	block.Data = c.Bytes("names", size)
-	return block, c.OK()
+	plainSize := c.ULEB()
+	packedSize := c.ULEB()
+	data := c.Bytes("names", cmp.Or(packedSize, plainSize))
+	return Block{Data: data, PlainSize: plainSize, Compressed: packedSize != 0}, c.OK()
 }
 
 // PlausibleBlock returns the block that data starts with and its size, or 0 if it looks like none.
 // It is cheap enough to try at every offset.
 func PlausibleBlock(data []byte) (Block, int) {
+	plainSize, plainWidth := binary.Uvarint(data)
+	if plainSize == 0 {
+		return Block{}, 0
+	}
+	packedSize, packedWidth := binary.Uvarint(data[plainWidth:])
+	if packedWidth <= 0 {
+		return Block{}, 0
+	}
+	headerSize := plainWidth + packedWidth
+	body, fits := wire.Slice(data, uint64(headerSize), cmp.Or(packedSize, plainSize))
+	block := Block{Data: body, PlainSize: plainSize, Compressed: packedSize != 0}
+	if !fits || !block.looksLikeNames() {
+		return Block{}, 0
+	}
+	return block, headerSize + len(body)
+}
+
+// looksLikeNames reports whether a block that is not empty starts as a zlib stream does, or is text.
+func (b Block) looksLikeNames() bool {
 	const zlibDeflate = 0x78
-	plain, first := binary.Uvarint(data)
-	if plain == 0 {
-		return Block{}, 0
+	if b.Compressed {
+		return b.Data[0] == zlibDeflate
 	}
-	packed, second := binary.Uvarint(data[first:])
-	if second <= 0 {
-		return Block{}, 0
-	}
-	body, fits := wire.Slice(data, uint64(first+second), cmp.Or(packed, plain))
-	if !fits || packed != 0 && body[0] != zlibDeflate || packed == 0 && bytes.IndexByte(body, 0) >= 0 {
-		return Block{}, 0
-	}
-	return Block{body, plain, packed != 0}, first + second + len(body)
+	return bytes.IndexByte(b.Data, 0) < 0
 }
 
 // Hashes returns the hashes of the names that can be read from a section.
@@ -78,6 +86,7 @@ func (b Block) Names() (iter.Seq[string], error) {
 	return strings.SplitSeq(text, separator), err
 }
 
+// text returns the names with their separators, in memory of its own.
 func (b Block) text() (string, error) {
 	if !b.Compressed {
 		return string(b.Data), nil
@@ -108,8 +117,11 @@ func ReadSection(section []byte) ([]string, error) {
 	}
 }
 
-// AppendSection encodes names as one stored block.
+// AppendSection encodes names as one block that is not compressed.
 func AppendSection(dst []byte, names []string) []byte {
+	const notCompressed = 0
 	joined := strings.Join(names, separator)
-	return append(append(binary.AppendUvarint(dst, uint64(len(joined))), 0), joined...)
+	dst = binary.AppendUvarint(dst, uint64(len(joined)))
+	dst = append(dst, notCompressed)
+	return append(dst, joined...)
 }

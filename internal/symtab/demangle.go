@@ -44,7 +44,8 @@ func WithoutFile(name string) string {
 
 // DemangleSymbol is Demangle for a name that cannot have a file prefix.
 func DemangleSymbol(name string) string {
-	if len(name) > longestDemangled || !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
+	isMangled := strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
+	if !isMangled || len(name) > longestDemangled {
 		return name
 	}
 	if len(name) > longestReadable {
@@ -54,15 +55,18 @@ func DemangleSymbol(name string) string {
 }
 
 // Family returns what the symbols of a function's instantiations share, or "" if the name is not mangled.
+// For both ns::twice<int>(int) and ns::twice<long>(long), that is "ns::twice()".
 func Family(name string) string {
 	symbol := WithoutFile(name)
 	if len(symbol) > longestDemangled {
 		return ""
 	}
-	plain, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
+	plain, err := demangle.ToString(symbol,
+		demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
 	if err != nil {
 		return ""
 	}
 	// What is left of the types, as in <Vec<u8> as Drop>::drop, differs too.
-	return plain[strings.LastIndexByte(plain, '>')+1:] + "()"
+	afterTypes := strings.LastIndexByte(plain, '>') + 1
+	return plain[afterTypes:] + "()"
 }

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// Hash returns the key under which profiles and mappings refer to a name.
+// Hash returns the key under which profiles and mappings refer to a name: the first 8 bytes of its MD5.
 func Hash(name string) uint64 {
 	sum := md5.Sum(unsafe.Slice(unsafe.StringData(name), len(name)))
 	return binary.LittleEndian.Uint64(sum[:])

@@ -21,19 +21,37 @@ const (
 // md5Step is the constant of a step, and the offset of its words among those that md5Blocks has laid out.
 type md5Step struct{ constant, offset uint32 }
 
-var md5Steps = sync.OnceValue(func() (steps *[64]md5Step) {
-	steps = new([64]md5Step)
+// md5Steps computes the 64 steps as RFC 1321 defines them.
+var md5Steps = sync.OnceValue(func() *[64]md5Step {
+	steps := new([64]md5Step)
 	for i := range steps {
-		word := [...]int{i, 5*i + 1, 3*i + 5, 7 * i}[i/16] % 16
-		steps[i] = md5Step{uint32(math.Abs(math.Sin(float64(i+1))) * (1 << 32)), uint32(word * 4 * lanes)}
+		wordByRound := [...]int{i, 5*i + 1, 3*i + 5, 7 * i}
+		word := wordByRound[i/16] % 16
+		steps[i] = md5Step{
+			constant: uint32(math.Abs(math.Sin(float64(i+1))) * (1 << 32)),
+			offset:   uint32(word * 4 * lanes),
+		}
 	}
 	return steps
 })
 
+// md5State has the four words of MD5's state, for each lane.
+type md5State [4][lanes]uint32
+
+func (s *md5State) reset(lane int) {
+	s[0][lane] = 0x67452301
+	s[1][lane] = 0xefcdab89
+	s[2][lane] = 0x98badcfe
+	s[3][lane] = 0x10325476
+}
+
+// hash returns the first 8 bytes of a lane's digest.
+func (s *md5State) hash(lane int) uint64 { return uint64(s[1][lane])<<32 | uint64(s[0][lane]) }
+
 // md5Blocks adds one block to the state of each lane.
 //
 //go:noescape
-func md5Blocks(state *[4][lanes]uint32, blocks *[lanes]*byte, steps *[64]md5Step)
+func md5Blocks(state *md5State, blocks *[lanes]*byte, steps *[64]md5Step)
 
 // lane is one name on its way through MD5.
 type lane struct {
@@ -44,42 +62,66 @@ type lane struct {
 	buffer     [2 * blockSize]byte
 }
 
+// start gives the lane a name. Only its last bytes are copied, to be padded with a 1 bit, zeros and its length.
 func (l *lane) start(name string, result *uint64) {
-	whole := len(name) &^ (blockSize - 1)
-	l.result, l.body, l.buffer = result, unsafe.Slice(unsafe.StringData(name), whole), [2 * blockSize]byte{}
-	rest := copy(l.buffer[:], name[whole:])
-	l.buffer[rest], l.tail = 0x80, l.buffer[:wire.AlignUp(rest+1+8, blockSize)]
-	binary.LittleEndian.PutUint64(l.tail[len(l.tail)-8:], 8*uint64(len(name)))
+	const lengthSize = 8
+	wholeBlocks := len(name) &^ (blockSize - 1)
+	l.result = result
+	l.body = unsafe.Slice(unsafe.StringData(name), wholeBlocks)
+	l.buffer = [2 * blockSize]byte{}
+	rest := copy(l.buffer[:], name[wholeBlocks:])
+	l.buffer[rest] = 0x80
+	l.tail = l.buffer[:wire.AlignUp(rest+1+lengthSize, blockSize)]
+	binary.LittleEndian.PutUint64(l.tail[len(l.tail)-lengthSize:], 8*uint64(len(name)))
+}
+
+func (l *lane) hasBlocks() bool { return len(l.body)+len(l.tail) > 0 }
+
+// takeBlock returns the start of the next block. An idle lane gives one whose hash nobody reads.
+func (l *lane) takeBlock() *byte {
+	if len(l.body) == 0 {
+		l.body = l.tail
+		l.tail = nil
+	}
+	if len(l.body) == 0 {
+		return &l.buffer[0]
+	}
+	block := &l.body[0]
+	l.body = l.body[blockSize:]
+	return block
 }
 
 // hashInLanes is hashEach for processors with AVX2. It reports whether this is one.
+// A lane that finishes a name takes the next at once, so names of different lengths keep all lanes busy.
 func hashInLanes(text string, hashes []uint64) bool {
 	if !cpu.X86.HasAVX2 {
 		return false
 	}
-	var all [lanes]lane
-	var state [4][lanes]uint32
-	var blocks [lanes]*byte
-	for steps, started, finished := md5Steps(), 0, 0; finished < len(hashes); md5Blocks(&state, &blocks, steps) {
+	var (
+		all               [lanes]lane
+		state             md5State
+		blocks            [lanes]*byte
+		started, finished int
+	)
+	steps := md5Steps()
+	for finished < len(hashes) {
 		for i := range all {
 			l := &all[i]
-			if len(l.body)+len(l.tail) == 0 {
-				if l.result != nil {
-					*l.result, l.result, finished = uint64(state[1][i])<<32|uint64(state[0][i]), nil, finished+1
-				}
-				if blocks[i] = &l.buffer[0]; started == len(hashes) {
-					continue
-				}
+			if l.result != nil && !l.hasBlocks() {
+				*l.result = state.hash(i)
+				l.result = nil
+				finished++
+			}
+			if l.result == nil && started < len(hashes) {
 				var name string
 				name, text, _ = strings.Cut(text, separator)
 				l.start(name, &hashes[started])
-				state[0][i], state[1][i], state[2][i], state[3][i], started = 0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, started+1
+				state.reset(i)
+				started++
 			}
-			if len(l.body) == 0 {
-				l.body, l.tail = l.tail, nil
-			}
-			blocks[i], l.body = &l.body[0], l.body[blockSize:]
+			blocks[i] = l.takeBlock()
 		}
+		md5Blocks(&state, &blocks, steps)
 	}
 	return true
 }

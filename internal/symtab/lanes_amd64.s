@@ -36,7 +36,7 @@
 	FOUR(function, s1, s2, s3, s4); FOUR(function, s1, s2, s3, s4); \
 	FOUR(function, s1, s2, s3, s4); FOUR(function, s1, s2, s3, s4)
 
-// func md5Blocks(state *[4][lanes]uint32, blocks *[lanes]*byte, steps *[64]md5Step)
+// func md5Blocks(state *md5State, blocks *[lanes]*byte, steps *[64]md5Step)
 TEXT ·md5Blocks(SB), 0, $512-24
 	MOVQ state+0(FP), R9
 	MOVQ blocks+8(FP), BX

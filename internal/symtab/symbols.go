@@ -22,7 +22,9 @@ type Symbols []Symbol
 
 // At returns the name of the function that starts at an address.
 func (s Symbols) At(address uint64) (string, bool) {
-	at, found := slices.BinarySearchFunc(s, address, func(symbol Symbol, address uint64) int { return cmp.Compare(symbol.Address, address) })
+	at, found := slices.BinarySearchFunc(s, address, func(symbol Symbol, address uint64) int {
+		return cmp.Compare(symbol.Address, address)
+	})
 	if !found {
 		return "", false
 	}
@@ -30,10 +32,12 @@ func (s Symbols) At(address uint64) (string, bool) {
 }
 
 // Canonical cuts off every suffix of a name but ".__uniq.N", as LLVM does to match functions that it has renamed.
+// So "a.c;work.llvm.123" becomes "a.c;work".
 func Canonical(name string) string {
 	const unique = ".__uniq."
-	_, function := SplitFile(name)
-	from := min(len(name), len(name)-len(function)+1)
+	// A dot in the file prefix, or one that starts the function's name, begins no suffix.
+	prefixSize := len(name) - len(WithoutFile(name))
+	from := min(len(name), prefixSize+1)
 	if at := strings.Index(name[from:], unique); at >= 0 {
 		from += at + len(unique)
 	}
@@ -63,22 +67,27 @@ func (t *Table) AddSymbols(symbols Symbols) {
 	t.AddNames(names)
 }
 
-// Targets returns a Lookup for call targets. Where no name has the hash, it takes one whose canonical form does, if there is only one.
+// Targets returns a Lookup for call targets, among the names that are resolved by now.
+// Where no name has the hash, it takes the name whose canonical form does, if there is only one.
 func (t *Table) Targets() func(hash uint64) (string, bool) {
+	const ambiguous = ""
 	byCanonical := map[uint64]string{}
 	for _, name := range t.names {
-		if canonical := Canonical(name); canonical != name {
-			hash := Hash(canonical)
-			if _, isTaken := byCanonical[hash]; isTaken {
-				name = ""
-			}
-			byCanonical[hash] = name
+		canonical := Canonical(name)
+		if canonical == name {
+			continue
 		}
+		hash := Hash(canonical)
+		if _, isTaken := byCanonical[hash]; isTaken {
+			name = ambiguous
+		}
+		byCanonical[hash] = name
 	}
 	return func(hash uint64) (string, bool) {
 		if name, found := t.Lookup(hash); found {
 			return name, true
 		}
-		return byCanonical[hash], byCanonical[hash] != ""
+		name, found := byCanonical[hash]
+		return name, found && name != ambiguous
 	}
 }

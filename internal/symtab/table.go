@@ -1,4 +1,6 @@
-// Package symtab turns the hashes in profiles and mappings back into names.
+// Package symtab turns the hashes in profiles and mappings back into names, and demangles names for people.
+//
+// Readers add the names that they find to a [Table]. Its owner calls [Table.Resolve] if an output needs names.
 package symtab
 
 import (
@@ -24,6 +26,7 @@ type Entry struct {
 	Name string
 }
 
+// pendingBlock is a block that waits for Resolve, with the file to blame if it is damaged.
 type pendingBlock struct {
 	Block
 	file string
@@ -32,13 +35,18 @@ type pendingBlock struct {
 // Table collects names from many inputs at once. Inflating and hashing them is
 // the largest cost of reading a profile, so it waits until Resolve, and a
 // library that is linked into many programs pays it only once.
+//
+// Many goroutines may add to it at once, and many may look names up, but none may while Resolve runs.
 type Table struct {
-	mu      sync.Mutex
-	seed    maphash.Seed
-	seen    hashtab.Index
-	blocks  []pendingBlock
-	batches [][]Entry
+	seed maphash.Seed
 
+	// mu guards what waits for Resolve, and what Resolve's own workers write.
+	mu         sync.Mutex
+	seenBlocks hashtab.Index
+	blocks     []pendingBlock
+	batches    [][]Entry
+
+	// index finds a resolved name in names.
 	index hashtab.Index
 	names []string
 }
@@ -47,7 +55,9 @@ type Table struct {
 func NewTable() *Table { return &Table{seed: maphash.MakeSeed()} }
 
 // AddSection copies the new blocks of a names section. Blocks before an error are kept.
-// The fingerprint is a sum over blocks, so padding and the division into sections do not show. It is 0 without names.
+//
+// Within one table, sections with the same blocks have the same fingerprint. It is a sum over blocks,
+// so padding and the division into sections do not show. It is 0 without names.
 func (t *Table) AddSection(file string, section []byte) (fingerprint uint64, err error) {
 	c := wire.New(section, wire.Little, diag.NamesMalformed)
 	for {
@@ -59,13 +69,14 @@ func (t *Table) AddSection(file string, section []byte) (fingerprint uint64, err
 	}
 }
 
+// addBlock keeps a copy of a block unless it has one, and returns the block's key.
 func (t *Table) addBlock(file string, block Block) uint64 {
 	key := hashtab.Mix(maphash.Bytes(t.seed, block.Data), block.PlainSize)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if _, isNew := t.seen.Intern(key, 0); isNew {
+	if _, isNew := t.seenBlocks.Intern(key, 0); isNew {
 		block.Data = bytes.Clone(block.Data)
-		t.blocks = append(t.blocks, pendingBlock{block, file})
+		t.blocks = append(t.blocks, pendingBlock{Block: block, file: file})
 	}
 	return key
 }
@@ -76,7 +87,8 @@ func (t *Table) AddNames(names []string) []uint64 {
 	var entries []Entry
 	for _, name := range names {
 		hash := Hash(name)
-		hashes, entries = append(hashes, hash), append(entries, Entry{hash, name})
+		hashes = append(hashes, hash)
+		entries = append(entries, Entry{Hash: hash, Name: name})
 	}
 	t.Add(entries)
 	return hashes
@@ -90,38 +102,51 @@ func (t *Table) Add(entries []Entry) {
 }
 
 // Resolve makes everything added so far available to Lookup. It must not run beside other calls.
+// A block that cannot be inflated gets a warning, and its names stay unknown.
 func (t *Table) Resolve(ctx context.Context) diag.List {
 	// Large blocks go first, so that no worker is left with one at the end.
 	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
 	t.reserve()
 	var problems diag.List
 	par.Each(ctx, len(t.blocks), func(_, i int) {
-		text, err := t.blocks[i].text()
-		hashes := hashEach(text)
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if err != nil {
-			problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
-			problem.Severity = diag.Warning
-			problems = append(problems, problem)
+		err := t.resolveBlock(t.blocks[i].Block)
+		if err == nil {
 			return
 		}
-		for _, hash := range hashes {
-			var name string
-			name, text, _ = strings.Cut(text, separator)
-			t.insert(hash, name)
-		}
+		problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
+		problem.Severity = diag.Warning
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		problems = append(problems, problem)
 	})
 	for _, batch := range t.batches {
 		for _, entry := range batch {
 			t.insert(entry.Hash, entry.Name)
 		}
 	}
-	t.blocks, t.batches = nil, nil
+	t.blocks = nil
+	t.batches = nil
 	return problems
 }
 
-// reserve guesses how many names there will be.
+// resolveBlock inflates and hashes the names of a block, and takes the lock only to insert them.
+func (t *Table) resolveBlock(block Block) error {
+	text, err := block.text()
+	if err != nil {
+		return err
+	}
+	hashes := hashEach(text)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, hash := range hashes {
+		var name string
+		name, text, _ = strings.Cut(text, separator)
+		t.insert(hash, name)
+	}
+	return nil
+}
+
+// reserve makes room for as many names as the waiting blocks are likely to hold.
 func (t *Table) reserve() {
 	const packedBytesPerName = 16
 	guess := len(t.names)

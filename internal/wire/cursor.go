@@ -1,75 +1,20 @@
 // Package wire reads binary data with every bound checked.
+//
+// A [Cursor] reads a structure field by field, and is asked once at the end whether all went well.
+// [Order] and [Slice] serve tables that are read by offset.
 package wire
 
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/profcov/profcov/internal/diag"
 )
 
-// Order is a byte order. Unlike binary.ByteOrder it is no interface, so reads inline.
-type Order bool
-
-// The two byte orders.
-const (
-	Little Order = false
-	Big    Order = true
-)
-
-func (o Order) String() string {
-	if o == Big {
-		return "big-endian"
-	}
-	return "little-endian"
-}
-
-// Appender writes in this order.
-func (o Order) Appender() binary.AppendByteOrder {
-	if o == Big {
-		return binary.BigEndian
-	}
-	return binary.LittleEndian
-}
-
-// U16 reads the start of b.
-func (o Order) U16(b []byte) uint16 {
-	v := binary.LittleEndian.Uint16(b)
-	if o == Big {
-		return bits.ReverseBytes16(v)
-	}
-	return v
-}
-
-// U32 reads the start of b.
-func (o Order) U32(b []byte) uint32 {
-	v := binary.LittleEndian.Uint32(b)
-	if o == Big {
-		return bits.ReverseBytes32(v)
-	}
-	return v
-}
-
-// U64 reads the start of b.
-func (o Order) U64(b []byte) uint64 {
-	v := binary.LittleEndian.Uint64(b)
-	if o == Big {
-		return bits.ReverseBytes64(v)
-	}
-	return v
-}
-
-// Word reads a value of 4 or 8 bytes from the start of b.
-func (o Order) Word(b []byte, size int) uint64 {
-	if size == 4 {
-		return uint64(o.U32(b))
-	}
-	return o.U64(b)
-}
-
 // Cursor reads forward through bytes. It keeps its first error and returns
 // zeros after it, so callers check once, when a structure is complete.
+//
+// It borrows its data and never changes it. Where a method takes what, that names the thing for a message.
 type Cursor struct {
 	Order Order
 	// Base is the offset of the data in its file or section, for messages.
@@ -148,10 +93,11 @@ func (c *Cursor) sub(what string, n uint64) Cursor {
 	return Cursor{Order: c.Order, Base: base, data: c.Bytes(what, n), code: c.code}
 }
 
-// Adopt takes over the error of a cursor made by Sub.
+// Adopt takes over the error of a cursor made by Sub, unless c has one already.
 func (c *Cursor) Adopt(sub *Cursor) {
 	if c.err == nil && sub.err != nil {
-		c.err, c.pos = sub.err, len(c.data)
+		c.err = sub.err
+		c.pos = len(c.data)
 	}
 }
 
@@ -214,7 +160,9 @@ func (c *Cursor) ULEB() uint64 {
 func (c *Cursor) SLEB() (v int64) {
 	for shift := 0; shift < 64; shift += 7 {
 		b := c.U8()
-		if v |= int64(b&0x7f) << shift; b < 0x80 {
+		v |= int64(b&0x7f) << shift
+		if b < 0x80 {
+			// The highest bit that was read is the sign.
 			unused := max(0, 64-shift-7)
 			return v << unused >> unused
 		}
@@ -226,8 +174,8 @@ func (c *Cursor) SLEB() (v int64) {
 // Count reads, as LEB128, the length of a list whose items take at least itemSize bytes each.
 func (c *Cursor) Count(what string, itemSize int) int { return c.Fit(what, c.ULEB(), itemSize) }
 
-// Fit checks that n items of at least itemSize bytes can follow. Damage often
-// shows up as a huge length, so it is checked before anyone allocates.
+// Fit returns n if that many items of at least itemSize bytes can follow, and else fails and returns 0.
+// Damage often shows up as a huge length, so it is checked before anyone allocates.
 func (c *Cursor) Fit(what string, n uint64, itemSize int) int {
 	if left := c.Remaining(); n > uint64(left) || n*uint64(itemSize) > uint64(left) {
 		c.Failf(c.pos, "%d %s cannot fit in the %d bytes that remain", n, what, left)

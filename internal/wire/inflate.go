@@ -19,18 +19,13 @@ const MaxInflated = 1 << 30
 // Making a zlib reader costs more than inflating a typical block.
 var inflaters sync.Pool
 
-// Inflate decompresses a zlib stream that should hold exactly size bytes.
+// Inflate decompresses a zlib stream that should hold exactly size bytes. The caller owns the result.
+// A size that the stream cannot hold is refused before anything is allocated.
 func Inflate(packed []byte, size uint64) ([]byte, error) {
 	if size > MaxInflated || size > uint64(len(packed))*MaxInflateRatio {
 		return nil, fmt.Errorf("%d compressed bytes claim to hold %d, past the limit", len(packed), size)
 	}
-	var err error
-	reader, reused := inflaters.Get().(io.ReadCloser)
-	if reused {
-		err = reader.(zlib.Resetter).Reset(bytes.NewReader(packed), nil)
-	} else {
-		reader, err = zlib.NewReader(bytes.NewReader(packed))
-	}
+	reader, err := openInflater(packed)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +35,21 @@ func Inflate(packed []byte, size uint64) ([]byte, error) {
 		return nil, err
 	}
 	// Reading past the end verifies the checksum.
-	if _, err := io.ReadFull(reader, make([]byte, 1)); err == nil {
+	_, err = io.ReadFull(reader, make([]byte, 1))
+	if err == nil {
 		return nil, errors.New("the compressed data is longer than its header says")
-	} else if err != io.EOF {
+	}
+	if err != io.EOF {
 		return nil, err
 	}
 	return plain, nil
+}
+
+// openInflater returns a reader of a zlib stream, from the pool if that has one.
+func openInflater(packed []byte) (io.ReadCloser, error) {
+	reader, reused := inflaters.Get().(io.ReadCloser)
+	if !reused {
+		return zlib.NewReader(bytes.NewReader(packed))
+	}
+	return reader, reader.(zlib.Resetter).Reset(bytes.NewReader(packed), nil)
 }
