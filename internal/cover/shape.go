@@ -1,5 +1,15 @@
-// Package cover is the coverage model: the regions of functions, their counts,
-// and the view of one source file that every output format is made from.
+// Package cover is the coverage model: the regions of functions, their counts, and the view of one
+// source file that every output format is made from. docs/glossary.md ties its words to LLVM's.
+//
+// A value passes through three forms:
+//
+//   - A [Shape] and a [Definition] say what the compiler recorded of a function. They have no counts.
+//   - A [Program] holds definitions with the counts of their instances. [NewProgram] makes it.
+//   - A [File] has the lines, functions, regions, branches and decisions of one source file.
+//     A [Viewer] makes it when it is needed, so that few files are in memory at once.
+//
+// Shapes and programs are only read once they are complete, so goroutines share them. A Viewer,
+// an [Excerpter] and a [Flattener] each belong to one goroutine, and own what they return.
 package cover
 
 import (
@@ -11,8 +21,12 @@ import (
 	"github.com/profcov/profcov/internal/profile"
 )
 
-// Position is a line and a column, both from 1, packed so that positions compare as numbers. Columns count bytes.
+// Position is a line and a column, both from 1, packed so that positions compare as numbers.
+// Columns count bytes.
 type Position uint64
+
+// endOfFile comes after every position of a region.
+const endOfFile = ^Position(0)
 
 // EndOfLine is the end column of a region that takes whole lines.
 const EndOfLine = math.MaxUint32
@@ -69,19 +83,25 @@ func (k Kind) IsBranch() bool { return k == Branch || k == MCDCCondition }
 // HasLines reports a region that decides the counts of the text that it spans.
 func (k Kind) HasLines() bool { return k <= Gap }
 
-// Slot names a value of a function: 0 is the constant zero, its expressions follow, and then its counters.
+// Slot is an index into the values of a function. Slot 0 is the constant zero, then come the
+// function's expressions, and then its counters.
 type Slot uint32
 
 // Region is a range of source with the recipe for its count.
 type Region struct {
 	Span
-	Count, False Slot
-	// Part is where the region lies. Target is the part that an expansion leads to, or the index of a decision.
-	Part, Target uint32
-	Kind         Kind
+	// Count is how often the text ran, or how often a branch was true.
+	Count Slot
+	// False is how often a branch was false. A side that the compiler folded away has slot 0.
+	False Slot
+	// Part is the part that the region lies in.
+	Part uint32
+	// Target is the part that an expansion leads to, or a decision's index in Shape.Decisions.
+	Target uint32
+	Kind   Kind
 }
 
-// Step computes one expression. Its operands are ready when steps run in order.
+// Step computes one expression: Left plus or minus Right. Its operands are ready when steps run in order.
 type Step struct {
 	Result, Left, Right Slot
 	Subtract            bool
@@ -90,29 +110,34 @@ type Step struct {
 // None is an index that refers to nothing.
 const None = -1
 
-// Part is a function's own text, or that of one macro expansion in it.
+// Part is a function's own text, or that of one macro expansion in it. Parts form trees.
+// A root is a part that no expansion leads to.
 type Part struct {
-	// First and End bound its regions.
+	// First and End bound its regions in Shape.Regions.
 	First, End uint32
 	// Parent is the expansion region that leads here, and Site the outermost one. A root has None.
 	Parent, Site int32
-	// Next goes through the parts below a root, each after its parent.
+	// Next goes through the parts below a root, each after its parent. The last has None.
 	Next int32
-	// Chain is a hash of the expansions that lead here.
+	// Chain is a hash of the expansions that lead here. It tells apart the uses of one macro.
 	Chain uint64
 }
 
-// Shape is a function's mapping without its name and files. The instantiations of a template mostly share one.
+// Shape is a function's mapping without its name and files. The instantiations of a template mostly
+// share one, so nothing may change it once it is decoded.
 type Shape struct {
+	// Regions has the regions of part 0, then those of part 1, and so on.
 	Regions []Region
 	Parts   []Part
-	// Main is the first root part, or None if there is none.
-	Main  int32
+	// Main is the first root part, which has the function's own text, or None if there is no root.
+	Main int32
+	// Steps computes the expressions that regions refer to.
 	Steps []Step
-	// FirstCounter is the slot of counter 0, and Counters is how many a profile must have.
+	// FirstCounter is the slot of counter 0.
 	FirstCounter Slot
-	Counters     int
-	Decisions    []DecisionShape
+	// Counters is how many counters a profile must have.
+	Counters  int
+	Decisions []DecisionShape
 }
 
 // Numbering returns the rule by which the function's decisions read their bitmap.
@@ -133,35 +158,41 @@ func (s *Shape) Renumbered(numbering profile.Numbering) *Shape {
 	return &renumbered
 }
 
-// In returns the regions of a part.
+// In returns the regions of a part. They belong to the shape.
 func (s *Shape) In(part int32) []Region { return s.Regions[s.Parts[part].First:s.Parts[part].End] }
 
 // Around returns the least span that holds all regions of a part. It runs backwards if there are none.
 func (s *Shape) Around(part int32) Span {
-	around, regions := Span{Start: endOfFile}, s.In(part)
+	around := Span{Start: endOfFile}
+	regions := s.In(part)
 	for i := range regions {
-		around.Start, around.End = min(around.Start, regions[i].Start), max(around.End, regions[i].End)
+		around.Start = min(around.Start, regions[i].Start)
+		around.End = max(around.End, regions[i].End)
 	}
 	return around
 }
 
-// Entry returns the region whose start and count are those of the function, or nil.
+// Entry returns the region whose start and count are those of the function: the first of its own text
+// that gives lines a count, or else its first branch. It is nil only for a malformed shape.
 func (s *Shape) Entry() *Region {
 	if s.Main == None {
 		return nil
 	}
 	regions := s.In(s.Main)
-	for _, wanted := range []func(Kind) bool{Kind.HasLines, Kind.IsBranch} {
-		for i := range regions {
-			if wanted(regions[i].Kind) {
-				return &regions[i]
-			}
+	for i := range regions {
+		if regions[i].Kind.HasLines() {
+			return &regions[i]
+		}
+	}
+	for i := range regions {
+		if regions[i].Kind.IsBranch() {
+			return &regions[i]
 		}
 	}
 	return nil
 }
 
-// Definition is a shape in particular files.
+// Definition is a shape in particular files. Instances share it, and do not change it.
 type Definition struct {
 	// Shape is nil if the mapping is malformed.
 	Shape *Shape
