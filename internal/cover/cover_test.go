@@ -17,12 +17,26 @@ const testColumns = 4
 // nested cuts the text from start to end, counted in characters, into regions that nest and never touch.
 func nested(random *rand.Rand, start, end int) []Counted {
 	at := func(n int) Position { return At(uint32(n/testColumns+1), uint32(n%testColumns+1)) }
-	regions := []Counted{{Span{at(start), at(end)}, random.Uint64N(4), Code}}
+	regions := []Counted{{Span: Span{Start: at(start), End: at(end)}, Count: random.Uint64N(4)}}
 	for from := start + 1 + random.IntN(5); from < end-2; from += 1 + random.IntN(5) {
 		to := from + 1 + random.IntN(end-from-1)
-		regions, from = append(regions, nested(random, from, to)...), to
+		regions = append(regions, nested(random, from, to)...)
+		from = to
 	}
 	return regions
+}
+
+// decisionOf returns a decision with the given graph, whose bits start the bitmap.
+func decisionOf(t *testing.T, graph [][2]int32) DecisionShape {
+	var d DecisionShape
+	for _, next := range graph {
+		d.Conditions = append(d.Conditions, ConditionShape{Next: next})
+	}
+	if err := d.NumberPaths(); err != nil {
+		t.Fatal(err)
+	}
+	d.BitmapIndex = d.Paths
+	return d
 }
 
 func TestLineCountsMatchANaiveOracle(t *testing.T) {
@@ -54,55 +68,52 @@ func TestLineCountsMatchANaiveOracle(t *testing.T) {
 
 func TestBothEncodingsGiveTheVectorsOfADecision(t *testing.T) {
 	// a && (b || c)
-	d := DecisionShape{Conditions: []ConditionShape{{Next: [2]int32{None, 1}}, {Next: [2]int32{2, None}}, {Next: [2]int32{None, None}}}}
-	if err := d.NumberPaths(); err != nil || d.Paths != 4 {
-		t.Fatalf("%d paths, %v", d.Paths, err)
+	graph := [][2]int32{{None, 1}, {2, None}, {None, None}}
+	want := []Vector{
+		{Values: []Truth{False, Unevaluated, Unevaluated}, Result: false},
+		{Values: []Truth{True, False, False}, Result: false},
+		{Values: []Truth{True, False, True}, Result: true},
+		{Values: []Truth{True, True, Unevaluated}, Result: true},
 	}
-	want := []Vector{{[]Truth{False, Unevaluated, Unevaluated}, false}, {[]Truth{True, False, False}, false},
-		{[]Truth{True, False, True}, true}, {[]Truth{True, True, Unevaluated}, true}}
-	masked := d
-	masked.Numbering = profile.ByConditionMask
-	byMask := masked.Executed([]byte{1<<0b000 | 1<<0b001 | 1<<0b101 | 1<<0b011})
-	d.BitmapIndex = d.Paths
-	for _, got := range [][]Vector{byMask, d.Executed([]byte{0xff})} {
+	byPath := decisionOf(t, graph)
+	byMask := byPath
+	byMask.Numbering = profile.ByConditionMask
+	byMask.BitmapIndex = 0
+	const masks = 1<<0b000 | 1<<0b001 | 1<<0b101 | 1<<0b011
+	for _, got := range [][]Vector{byMask.Executed([]byte{masks}), byPath.Executed([]byte{0xff})} {
 		slices.SortFunc(got, CompareVectors)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
 	}
-	if diff := cmp.Diff([]Pair{{0, 2}, {1, 3}, {1, 2}}, IndependencePairs(want, [][2]int32{{None, 1}, {2, None}, {None, None}})); diff != "" {
+	if diff := cmp.Diff([]Pair{{0, 2}, {1, 3}, {1, 2}}, IndependencePairs(want, graph)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 // expression gives the conditions from first up to end the graph of a random Boolean expression.
-func expression(random *rand.Rand, next [][2]int32, first, end int32, exits [2]int32) {
+func expression(random *rand.Rand, graph [][2]int32, first, end int32, exits [2]int32) {
 	if end-first == 1 {
-		next[first] = exits
+		graph[first] = exits
 		return
 	}
-	right, inner := first+1+random.Int32N(end-first-1), exits
-	inner[random.IntN(2)] = right
-	expression(random, next, first, right, inner)
-	expression(random, next, right, end, exits)
+	right := first + 1 + random.Int32N(end-first-1)
+	leftExits := exits
+	leftExits[random.IntN(2)] = right
+	expression(random, graph, first, right, leftExits)
+	expression(random, graph, right, end, exits)
 }
 
 func TestPairsAreTheFirstOfAllPairs(t *testing.T) {
+	allBits := bytes.Repeat([]byte{0xff}, 1024)
 	for seed := range 500 {
 		random := testkit.Random(seed)
-		next := make([][2]int32, 2+random.IntN(10))
-		expression(random, next, 0, int32(len(next)), [2]int32{None, None})
-		var d DecisionShape
-		for _, n := range next {
-			d.Conditions = append(d.Conditions, ConditionShape{Next: n})
-		}
-		if err := d.NumberPaths(); err != nil {
-			t.Fatal(err)
-		}
-		d.BitmapIndex = d.Paths
-		vectors := slices.DeleteFunc(d.Executed(bytes.Repeat([]byte{0xff}, 1024)), func(Vector) bool { return random.IntN(3) == 0 })
+		graph := make([][2]int32, 2+random.IntN(10))
+		expression(random, graph, 0, int32(len(graph)), [2]int32{None, None})
+		d := decisionOf(t, graph)
+		vectors := slices.DeleteFunc(d.Executed(allBits), func(Vector) bool { return random.IntN(3) == 0 })
 		slices.SortFunc(vectors, CompareVectors)
-		want := slices.Repeat([]Pair{{None, None}}, len(next))
+		want := slices.Repeat([]Pair{{None, None}}, len(graph))
 		for j, b := range vectors {
 			for i, a := range vectors {
 				if c := a.SoleDifference(b); !a.Result && b.Result && c != None && !want[c].Found() {
@@ -110,7 +121,7 @@ func TestPairsAreTheFirstOfAllPairs(t *testing.T) {
 				}
 			}
 		}
-		if diff := cmp.Diff(want, IndependencePairs(vectors, next)); diff != "" {
+		if diff := cmp.Diff(want, IndependencePairs(vectors, graph)); diff != "" {
 			t.Fatalf("seed %d:\n%s", seed, diff)
 		}
 	}

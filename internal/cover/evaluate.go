@@ -15,6 +15,7 @@ func (v Value) Wrapped() uint64 { return v.low }
 
 func (v Value) negative() bool { return int64(v.high) < 0 }
 
+// clamped is the value as a count: 0 if it is negative, and at most profile.MaxCount.
 func (v Value) clamped() uint64 {
 	switch {
 	case v.high == 0:
@@ -36,17 +37,29 @@ func (s *Shape) Evaluate(counts []uint64, values []Value) []Value {
 		values[int(s.FirstCounter)+i] = Value{low: count}
 	}
 	for _, step := range s.Steps {
-		left, right, result := values[step.Left], values[step.Right], &values[step.Result]
-		var carry uint64
 		if step.Subtract {
-			result.low, carry = bits.Sub64(left.low, right.low, 0)
-			result.high = left.high - right.high - carry
+			values[step.Result] = values[step.Left].minus(values[step.Right])
 		} else {
-			result.low, carry = bits.Add64(left.low, right.low, 0)
-			result.high = left.high + right.high + carry
+			values[step.Result] = values[step.Left].plus(values[step.Right])
 		}
 	}
 	return values
+}
+
+func (v Value) plus(other Value) Value {
+	low, carry := bits.Add64(v.low, other.low, 0)
+	return Value{low: low, high: v.high + other.high + carry}
+}
+
+func (v Value) minus(other Value) Value {
+	low, borrow := bits.Sub64(v.low, other.low, 0)
+	return Value{low: low, high: v.high - other.high - borrow}
+}
+
+// calls is how often the function was called. If its entry is a branch, that is the sum of both sides.
+func (s *Shape) calls(values []Value) uint64 {
+	entry := s.Entry()
+	return profile.Add(values[entry.Count].clamped(), values[entry.False].clamped())
 }
 
 // dropUnknown zeroes the values that depend on a garbage counter.
@@ -65,8 +78,13 @@ func (s *Shape) dropUnknown(counts []uint64, values []Value) {
 	}
 }
 
-// showsNegative ignores the intermediate results of expressions, which may well be negative.
+// showsNegative reports whether a region has a negative count.
+// The intermediate results of expressions do not matter, since they may well be negative.
 func (s *Shape) showsNegative(values []Value) bool {
-	return slices.ContainsFunc(values, Value.negative) &&
-		slices.ContainsFunc(s.Regions, func(r Region) bool { return values[r.Count].negative() || values[r.False].negative() })
+	if !slices.ContainsFunc(values, Value.negative) {
+		return false
+	}
+	return slices.ContainsFunc(s.Regions, func(r Region) bool {
+		return values[r.Count].negative() || values[r.False].negative()
+	})
 }

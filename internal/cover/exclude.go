@@ -7,7 +7,9 @@ type LineSet []bool
 
 // Add includes the lines from first up to, and not including, end.
 func (s *LineSet) Add(first, end uint32) {
-	*s = append(*s, make([]bool, max(0, int(end)-len(*s)))...)
+	if missing := int(end) - len(*s); missing > 0 {
+		*s = append(*s, make([]bool, missing)...)
+	}
 	for line := first; line < end; line++ {
 		(*s)[line] = true
 	}
@@ -16,15 +18,18 @@ func (s *LineSet) Add(first, end uint32) {
 // Has reports whether a line is in the set.
 func (s LineSet) Has(line uint32) bool { return int64(line) < int64(len(s)) && s[line] }
 
-// Exclude removes all that starts on some lines, and the branches and decisions of others.
-// It returns how many lines with code and how many sides of branches that was.
+// Exclude removes from f all that starts on a line of whole, and the branches and decisions that start
+// on a line of branches. It returns how many lines with code and how many sides of branches that was.
 func (f *File) Exclude(whole, branches LineSet) (lines, sides int) {
-	lines, sides = len(f.Lines), len(f.Outcomes)
-	dropsBranches := func(p Place) bool { return whole.Has(p.Start.Line()) || branches.Has(p.Start.Line()) }
+	linesBefore := len(f.Lines)
+	sidesBefore := len(f.Outcomes)
+	dropsAll := func(s Span) bool { return whole.Has(s.Start.Line()) }
+	dropsBranches := func(s Span) bool { return dropsAll(s) || branches.Has(s.Start.Line()) }
+
 	f.Lines = slices.DeleteFunc(f.Lines, func(l Line) bool { return whole.Has(l.Number) })
-	f.Functions = slices.DeleteFunc(f.Functions, func(function Function) bool { return whole.Has(function.Start.Line()) })
-	f.Regions = slices.DeleteFunc(f.Regions, func(r CodeRegion) bool { return whole.Has(r.Start.Line()) })
-	f.Outcomes = slices.DeleteFunc(f.Outcomes, func(o Outcome) bool { return dropsBranches(o.Place) })
-	f.Decisions = slices.DeleteFunc(f.Decisions, func(d Decision) bool { return dropsBranches(d.Place) })
-	return lines - len(f.Lines), sides - len(f.Outcomes)
+	f.Functions = slices.DeleteFunc(f.Functions, func(function Function) bool { return dropsAll(function.Span) })
+	f.Regions = slices.DeleteFunc(f.Regions, func(r CodeRegion) bool { return dropsAll(r.Span) })
+	f.Outcomes = slices.DeleteFunc(f.Outcomes, func(o Outcome) bool { return dropsBranches(o.Span) })
+	f.Decisions = slices.DeleteFunc(f.Decisions, func(d Decision) bool { return dropsBranches(d.Span) })
+	return linesBefore - len(f.Lines), sidesBefore - len(f.Outcomes)
 }

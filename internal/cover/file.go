@@ -7,7 +7,9 @@ import (
 	"slices"
 )
 
-// File is the coverage of one source file. Each list but Regions, which most formats only count, is in source order.
+// File is the coverage of one source file, which every output is made from. Each list is in source order,
+// but for Regions, which most formats only count. A File belongs to the Viewer that made it. Until the
+// next view, its user may change it, as Exclude and SortRegions do.
 type File struct {
 	Path      string
 	Lines     []Line
@@ -22,6 +24,7 @@ type File struct {
 // Function is a function in the source, however often it was compiled.
 type Function struct {
 	Span
+	// Count is how often it was called, in all its instantiations.
 	Count          uint64
 	Instantiations []Instantiation
 	// Compiled is empty if the function is known only from gcov or LCOV.
@@ -41,16 +44,27 @@ type CodeRegion struct {
 	Count uint64
 }
 
-// SortRegions returns the regions in source order.
+// SortRegions puts f.Regions in source order and returns it.
+// The use of a macro comes before the regions within it, and of those the highest count comes first.
 func (f *File) SortRegions() []CodeRegion {
-	depth := map[bool]int{true: 1}
 	slices.SortFunc(f.Regions, func(a, b CodeRegion) int {
 		if a.Span != b.Span {
 			return a.Span.Compare(b.Span)
 		}
-		return cmp.Or(depth[a.InMacro]-depth[b.InMacro], cmp.Compare(b.Count, a.Count))
+		return cmp.Or(falseFirst(a.InMacro, b.InMacro), cmp.Compare(b.Count, a.Count))
 	})
 	return f.Regions
+}
+
+// falseFirst orders two Boolean values.
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }
 
 // Side says which way a branch went.
@@ -136,10 +150,11 @@ type Condition struct {
 	Place
 	// Constant is set if the compiler folded it, so that it cannot be covered and does not count.
 	Constant bool
-	// Impossible marks the values that it can never have.
+	// Impossible marks the values that it can never have. False and True index it.
 	Impossible [2]bool
-	Pair       Pair
-	// Next is as in ConditionShape, but indexes Conditions.
+	// Pair indexes the decision's Vectors.
+	Pair Pair
+	// Next is as in ConditionShape, but indexes the decision's Conditions.
 	Next [2]int32
 	// Decided says, under masking, whether it has decided the result by being false and by being true.
 	Decided [2]bool
@@ -147,74 +162,17 @@ type Condition struct {
 
 // Covered reports a condition that was shown to change the result by itself.
 func (c *Condition) Covered() bool {
-	return !c.Constant && (c.Pair.Found() || c.Decided == [2]bool{true, true})
+	if c.Constant {
+		return false
+	}
+	return c.Pair.Found() || (c.Decided[False] && c.Decided[True])
 }
 
-// Metric is a kind of thing that can be covered.
-type Metric uint8
-
-// The metrics.
-const (
-	Lines Metric = iota
-	Functions
-	Regions
-	BranchSides
-	MCDC
-	Metrics
-)
-
-func (m Metric) String() string {
-	return [...]string{"lines", "functions", "regions", "branches", "mcdc"}[m]
-}
-
-// Tally counts the things of one metric. With a Total of 0, it was not measured.
-type Tally struct{ Covered, Total int }
-
-// Count includes one thing.
-func (t *Tally) Count(covered bool) {
-	t.Total++
-	if covered {
-		t.Covered++
-	}
-}
-
-// Add includes another tally.
-func (t *Tally) Add(other Tally) { t.Covered, t.Total = t.Covered+other.Covered, t.Total+other.Total }
-
-// Totals has a tally for each metric.
-type Totals [Metrics]Tally
-
-// Add includes other totals.
-func (t *Totals) Add(other *Totals) {
-	for m := range t {
-		t[m].Add(other[m])
-	}
-}
-
-// Totals counts exactly what the file's lists hold.
-func (f *File) Totals() Totals {
-	var t Totals
-	for _, line := range f.Lines {
-		t[Lines].Count(line.Count > 0)
-	}
-	for i := range f.Functions {
-		t[Functions].Count(f.Functions[i].Count > 0)
-	}
-	for i := range f.Regions {
-		t[Regions].Count(f.Regions[i].Count > 0)
-	}
-	t[BranchSides] = TallyOf(f.Outcomes)
-	for i := range f.Decisions {
-		t[MCDC].Add(f.Decisions[i].Tally())
-	}
-	return t
-}
-
-// CountOf returns the count of a line.
+// CountOf returns the count of a line, and whether the line has code.
 func (f *File) CountOf(line uint32) (count uint64, hasCode bool) {
-	at, hasCode := slices.BinarySearchFunc(f.Lines, line, func(l Line, wanted uint32) int { return cmp.Compare(l.Number, wanted) })
-	if hasCode {
-		count = f.Lines[at].Count
+	at, hasCode := searchLines(f.Lines, line)
+	if !hasCode {
+		return 0, false
 	}
-	return count, hasCode
+	return f.Lines[at].Count, true
 }

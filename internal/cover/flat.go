@@ -7,7 +7,8 @@ import (
 	"github.com/profcov/profcov/internal/profile"
 )
 
-// Flat is coverage without regions, as gcov and LCOV have it. Its lines are in order. Entries for one place add up.
+// Flat is coverage without regions, as gcov and LCOV have it. Its lines are in order.
+// Entries for one place add up. A program that is given one keeps it, and only reads it.
 type Flat struct {
 	Lines     []Line
 	Functions []FlatFunction
@@ -44,16 +45,18 @@ func (p *Program) AddFlat(byPath map[string][]Flat) {
 	for i := range p.sources {
 		p.sources[i].flat = byPath[p.sources[i].path]
 	}
-	known := p.sources
+	mapped := p.sources
+	comparePath := func(s sourceFile, path string) int { return cmp.Compare(s.path, path) }
 	for path, flat := range byPath {
-		if _, found := slices.BinarySearchFunc(known, path, func(s source, path string) int { return cmp.Compare(s.path, path) }); !found {
-			p.sources = append(p.sources, source{path: path, flat: flat})
+		if _, found := slices.BinarySearchFunc(mapped, path, comparePath); !found {
+			p.sources = append(p.sources, sourceFile{path: path, flat: flat})
 		}
 	}
 	p.sortSources()
 }
 
-func wholeLine(line uint32) Place { return Place{Span: Span{At(line, 0), At(line, 0)}} }
+// wholeLine is the place of something of which only the line is known.
+func wholeLine(line uint32) Place { return Place{Span: Span{Start: At(line, 0), End: At(line, 0)}} }
 
 func (f *File) addFlat(all []Flat) {
 	var sum Flat
@@ -66,25 +69,29 @@ func (f *File) addFlat(all []Flat) {
 	f.Lines = sumLines(f.Lines)
 	// Columns that never ran say nothing once another source has run their line.
 	f.Uncovered = slices.DeleteFunc(f.Uncovered, func(s Span) bool {
-		return slices.ContainsFunc(all, func(flat Flat) bool {
-			at, _ := slices.BinarySearchFunc(flat.Lines, s.Start.Line(), func(l Line, number uint32) int { return cmp.Compare(l.Number, number) })
-			for ; at < len(flat.Lines) && flat.Lines[at].Number <= s.End.Line(); at++ {
-				if flat.Lines[at].Count > 0 {
-					return true
-				}
-			}
-			return false
-		})
+		return slices.ContainsFunc(all, func(flat Flat) bool { return flat.ranLineOf(s) })
 	})
 	f.addFlatFunctions(sum.Functions)
 	f.addFlatOutcomes(sum.Outcomes)
 	f.addFlatDecisions(sum.Decisions)
 }
 
+// ranLineOf reports whether a line that the span touches has run.
+func (flat *Flat) ranLineOf(s Span) bool {
+	at, _ := searchLines(flat.Lines, s.Start.Line())
+	for ; at < len(flat.Lines) && flat.Lines[at].Number <= s.End.Line(); at++ {
+		if flat.Lines[at].Count > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // appendAdapted gives the arcs of a tracefile their meaning, on lines that have mapped branches.
 func (f *File) appendAdapted(outcomes []FlatOutcome, flat *Flat) []FlatOutcome {
+	compareLine := func(o Outcome, line uint32) int { return cmp.Compare(o.Start.Line(), line) }
 	for _, o := range flat.Outcomes {
-		_, isMapped := slices.BinarySearchFunc(f.Outcomes, o.Line, func(o Outcome, line uint32) int { return cmp.Compare(o.Start.Line(), line) })
+		_, isMapped := slices.BinarySearchFunc(f.Outcomes, o.Line, compareLine)
 		if flat.FromTracefile && isMapped && o.Side.Number() < 2 {
 			o.Side = Side(o.Side.Number())
 		}
@@ -95,7 +102,9 @@ func (f *File) appendAdapted(outcomes []FlatOutcome, flat *Flat) []FlatOutcome {
 
 // addFlatFunctions joins those of one start, and joins one to a mapped function that has its name.
 func (f *File) addFlatFunctions(functions []FlatFunction) {
-	byName, byStart, byLine := map[uint64]int{}, map[Position]int{}, map[uint32][]int{}
+	byName := map[uint64]int{}
+	byStart := map[Position]int{}
+	byLine := map[uint32][]int{}
 	for i, function := range f.Functions {
 		byLine[function.Start.Line()] = append(byLine[function.Start.Line()], i)
 		for _, instantiation := range function.Instantiations {
@@ -109,50 +118,72 @@ func (f *File) addFlatFunctions(functions []FlatFunction) {
 		at, known := byName[function.NameHash]
 		line := function.Start.Line()
 		if function.Rank > 0 {
-			if known = function.Rank <= len(byLine[line]); known {
+			known = function.Rank <= len(byLine[line])
+			if known {
 				at = byLine[line][function.Rank-1]
 			}
 		} else if !known && function.Start.Column() != 0 {
 			at, known = byStart[function.Start]
 		}
 		if !known {
-			at, f.Functions = len(f.Functions), append(f.Functions, Function{Span: function.Span})
-			byName[function.NameHash], byLine[line] = at, append(byLine[line], at)
+			at = len(f.Functions)
+			f.Functions = append(f.Functions, Function{Span: function.Span})
+			byName[function.NameHash] = at
+			byLine[line] = append(byLine[line], at)
 		}
+		byStart[function.Start] = at
 		own := &f.Functions[at]
-		byStart[function.Start], own.Count = at, profile.Add(own.Count, function.Count)
+		own.Count = profile.Add(own.Count, function.Count)
 		own.Instantiations = append(own.Instantiations, function.Instantiation)
 	}
 	slices.SortStableFunc(f.Functions, func(a, b Function) int { return cmp.Compare(a.Start, b.Start) })
 }
 
-// addFlatOutcomes numbers the mapped branches of each line as LCOV does, so that a tracefile of the same build adds to them.
-func (f *File) addFlatOutcomes(outcomes []FlatOutcome) {
-	type numbered struct {
-		FlatOutcome
-		place Place
-	}
-	var all []numbered
+// numberedOutcome is a mapped or a flat outcome, in the form in which the two are compared.
+type numberedOutcome struct {
+	FlatOutcome
+	place Place
+}
+
+// compareBranches orders by line, with true and false sides before arcs, and then by number.
+func compareBranches(a, b *numberedOutcome) int {
+	return cmp.Or(
+		cmp.Compare(a.Line, b.Line),
+		falseFirst(a.Side >= FirstArc, b.Side >= FirstArc),
+		cmp.Compare(a.Branch, b.Branch),
+	)
+}
+
+// numberByLine numbers the mapped branches of each line as LCOV does,
+// so that a tracefile of the same build adds to them.
+func numberByLine(outcomes []Outcome) []numberedOutcome {
+	var all []numberedOutcome
 	var number uint32
-	for branch := range Branches(f.Outcomes) {
+	for branch := range Branches(outcomes) {
 		line := branch[0].Start.Line()
-		if number++; len(all) == 0 || all[len(all)-1].Line != line {
+		number++
+		if len(all) == 0 || all[len(all)-1].Line != line {
 			number = 0
 		}
 		for _, o := range branch {
-			all = append(all, numbered{FlatOutcome{line, number, o.Side, o.Count}, o.Place})
+			flat := FlatOutcome{Line: line, Branch: number, Side: o.Side, Count: o.Count}
+			all = append(all, numberedOutcome{FlatOutcome: flat, place: o.Place})
 		}
 	}
+	return all
+}
+
+// addFlatOutcomes adds up the outcomes that have the same line, number and side.
+func (f *File) addFlatOutcomes(outcomes []FlatOutcome) {
+	all := numberByLine(f.Outcomes)
 	for _, o := range outcomes {
-		all = append(all, numbered{o, wholeLine(o.Line)})
+		all = append(all, numberedOutcome{FlatOutcome: o, place: wholeLine(o.Line)})
 	}
-	compareBranches := func(a, b *numbered) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(min(a.Side/FirstArc, 1), min(b.Side/FirstArc, 1)), cmp.Compare(a.Branch, b.Branch))
-	}
-	slices.SortFunc(all, func(a, b numbered) int {
+	slices.SortFunc(all, func(a, b numberedOutcome) int {
 		return cmp.Or(compareBranches(&a, &b), cmp.Compare(a.Side, b.Side), cmp.Compare(b.place.Start, a.place.Start))
 	})
-	f.Outcomes, number = f.Outcomes[:0], 0
+	f.Outcomes = f.Outcomes[:0]
+	var number uint32
 	for i, o := range all {
 		if i == 0 || compareBranches(&all[i-1], &o) != 0 {
 			number++
@@ -160,25 +191,35 @@ func (f *File) addFlatOutcomes(outcomes []FlatOutcome) {
 			last.Count = profile.Add(last.Count, o.Count)
 			continue
 		}
-		f.Outcomes = append(f.Outcomes, Outcome{o.place, number, o.Side, o.Count})
+		f.Outcomes = append(f.Outcomes, Outcome{Place: o.place, Branch: number, Side: o.Side, Count: o.Count})
 	}
 }
 
+// addFlatDecisions joins the decisions that have the same line, number and size.
 func (f *File) addFlatDecisions(decisions []FlatDecision) {
 	compare := func(a, b FlatDecision) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Number, b.Number), a.Terms-b.Terms)
 	}
-	for slices.SortFunc(decisions, compare); len(decisions) > 0; {
-		first := decisions[0]
-		d := Decision{Place: wholeLine(first.Line), Conditions: slices.Repeat([]Condition{{Place: wholeLine(first.Line), Pair: Pair{None, None}}}, first.Terms), Masking: true}
-		for ; len(decisions) > 0 && compare(decisions[0], first) == 0; decisions = decisions[1:] {
-			for term := range d.Conditions {
-				for value, mask := range decisions[0].Seen {
-					d.Conditions[term].Decided[value] = d.Conditions[term].Decided[value] || mask>>term&1 != 0
-				}
-			}
+	slices.SortFunc(decisions, compare)
+	for len(decisions) > 0 {
+		sum := decisions[0]
+		for ; len(decisions) > 0 && compare(decisions[0], sum) == 0; decisions = decisions[1:] {
+			sum.Seen[False] |= decisions[0].Seen[False]
+			sum.Seen[True] |= decisions[0].Seen[True]
 		}
-		f.Decisions = append(f.Decisions, d)
+		f.Decisions = append(f.Decisions, sum.asDecision())
 	}
 	slices.SortStableFunc(f.Decisions, func(a, b Decision) int { return cmp.Compare(a.Start.Line(), b.Start.Line()) })
+}
+
+func (d FlatDecision) asDecision() Decision {
+	place := wholeLine(d.Line)
+	conditions := make([]Condition, d.Terms)
+	for term := range conditions {
+		conditions[term] = Condition{Place: place, Pair: Pair{None, None}}
+		for value, mask := range d.Seen {
+			conditions[term].Decided[value] = mask>>term&1 != 0
+		}
+	}
+	return Decision{Place: place, Conditions: conditions, Masking: true}
 }

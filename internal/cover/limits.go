@@ -26,15 +26,21 @@ func (s *Shape) Height() (lines uint64) {
 	return lines
 }
 
-// HasTooManyVectors reports a bitmap past MaxVectorCells. Bytes count too, since decisions could share them.
+// HasTooManyVectors reports a bitmap that would take more than MaxVectorCells to decode.
+// Bits that are not set cost a little too, since many decisions could claim the same long range.
 func (s *Shape) HasTooManyVectors(bitmap []byte) bool {
+	const clearBitsPerCell = 64
 	var cells uint64
-	for i := 0; i < len(s.Decisions) && cells <= MaxVectorCells; i++ {
-		first, end := s.Decisions[i].bitsIn(bitmap)
+	for i := range s.Decisions {
+		decision := &s.Decisions[i]
+		first, end := decision.bitsIn(bitmap)
 		for _, b := range bitmap[first/8 : (end+7)/8] {
-			cells += uint64(bits.OnesCount8(b) * len(s.Decisions[i].Conditions))
+			cells += uint64(bits.OnesCount8(b) * len(decision.Conditions))
 		}
-		cells += (end - first) / 64
+		cells += (end - first) / clearBitsPerCell
+		if cells > MaxVectorCells {
+			return true
+		}
 	}
-	return cells > MaxVectorCells
+	return false
 }

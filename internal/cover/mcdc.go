@@ -19,50 +19,72 @@ type pooledDecision struct {
 	key uint64
 }
 
-func (s *decisionSet) add(g *Definition, shape *DecisionShape, executed []Vector) {
-	region := &g.Shape.Regions[shape.Region]
-	key := region.Span.Key(g.Shape.Parts[region.Part].Chain)
-	for _, c := range shape.Conditions {
-		key = hashtab.Mix(key, uint64(c.Next[False])<<32^uint64(uint32(c.Next[True])))
-	}
+// add pools the vectors of one decision with those of others that have the same place and the same graph.
+func (s *decisionSet) add(shape *Shape, decision *DecisionShape, bitmap []byte) {
+	key := decisionKey(shape, decision)
 	at, isNew := s.index.Intern(key, len(s.all))
 	if isNew {
-		d := Decision{Place: g.Shape.PlaceOf(region)}
-		for _, c := range shape.Conditions {
-			d.Conditions = append(d.Conditions, Condition{Place: g.Shape.PlaceOf(&g.Shape.Regions[c.Region]), Constant: true, Impossible: [2]bool{true, true}, Next: c.Next})
-		}
-		s.all = append(s.all, pooledDecision{d, key})
+		s.all = append(s.all, pooledDecision{Decision: emptyDecision(shape, decision), key: key})
 	}
-	d := &s.all[at]
-	for id, c := range shape.Conditions {
-		r, own := &g.Shape.Regions[c.Region], &d.Conditions[id]
-		own.Constant = own.Constant && (r.Count == 0 || r.False == 0)
-		own.Impossible = [2]bool{False: own.Impossible[False] && r.False == 0, True: own.Impossible[True] && r.Count == 0}
+	pooled := &s.all[at]
+	for id, condition := range decision.Conditions {
+		// A value is impossible, or a condition constant, only if that is so in every instantiation.
+		region := &shape.Regions[condition.Region]
+		neverTrue := region.Count == 0
+		neverFalse := region.False == 0
+		c := &pooled.Conditions[id]
+		c.Constant = c.Constant && (neverTrue || neverFalse)
+		c.Impossible[True] = c.Impossible[True] && neverTrue
+		c.Impossible[False] = c.Impossible[False] && neverFalse
 	}
-	d.Vectors = append(d.Vectors, executed...)
+	pooled.Vectors = append(pooled.Vectors, decision.Executed(bitmap)...)
 }
 
-// DecisionsOf returns the decisions of one instance.
+// decisionKey is a hash of a decision's span, the macros that lead to it, and its graph.
+func decisionKey(shape *Shape, decision *DecisionShape) uint64 {
+	region := &shape.Regions[decision.Region]
+	key := region.Span.Key(shape.Parts[region.Part].Chain)
+	for _, c := range decision.Conditions {
+		key = hashtab.Mix(key, uint64(c.Next[False])<<32^uint64(uint32(c.Next[True])))
+	}
+	return key
+}
+
+// emptyDecision returns a decision before any instantiation has shown that its conditions can have a value.
+func emptyDecision(shape *Shape, decision *DecisionShape) Decision {
+	empty := Decision{Place: shape.PlaceOf(&shape.Regions[decision.Region])}
+	for _, c := range decision.Conditions {
+		empty.Conditions = append(empty.Conditions, Condition{
+			Place:      shape.PlaceOf(&shape.Regions[c.Region]),
+			Constant:   true,
+			Impossible: [2]bool{true, true},
+			Next:       c.Next,
+		})
+	}
+	return empty
+}
+
+// DecisionsOf returns the decisions of one instance, in source order. The caller owns them.
 func DecisionsOf(d *Definition, bitmap []byte) []Decision {
-	var s decisionSet
+	var set decisionSet
 	for i := range d.Shape.Decisions {
-		s.add(d, &d.Shape.Decisions[i], d.Shape.Decisions[i].Executed(bitmap))
+		set.add(d.Shape, &d.Shape.Decisions[i], bitmap)
 	}
-	return s.finish()
+	return set.finish()
 }
 
+// finish returns the decisions in source order, each with its distinct vectors and its pairs.
+// The set cannot be used again.
 func (s *decisionSet) finish() []Decision {
-	slices.SortFunc(s.all, func(a, b pooledDecision) int { return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.key, b.key)) })
+	slices.SortFunc(s.all, func(a, b pooledDecision) int {
+		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.key, b.key))
+	})
 	var decisions []Decision
 	for _, d := range s.all {
 		d.putInEvaluationOrder()
 		slices.SortFunc(d.Vectors, CompareVectors)
 		d.Vectors = slices.CompactFunc(d.Vectors, func(a, b Vector) bool { return CompareVectors(a, b) == 0 })
-		next := make([][2]int32, len(d.Conditions))
-		for i := range next {
-			next[i] = d.Conditions[i].Next
-		}
-		for i, pair := range IndependencePairs(d.Vectors, next) {
+		for i, pair := range IndependencePairs(d.Vectors, d.graph()) {
 			d.Conditions[i].Pair = pair
 		}
 		decisions = append(decisions, d.Decision)
@@ -70,38 +92,30 @@ func (s *decisionSet) finish() []Decision {
 	return decisions
 }
 
-// CompareVectors puts false results first, and then orders by values.
-func CompareVectors(a, b Vector) int {
-	switch {
-	case a.Result == b.Result:
-		return slices.Compare(a.Values, b.Values)
-	case b.Result:
-		return -1
+// graph returns the Next of each condition.
+func (d *Decision) graph() [][2]int32 {
+	graph := make([][2]int32, len(d.Conditions))
+	for i := range graph {
+		graph[i] = d.Conditions[i].Next
 	}
-	return 1
+	return graph
 }
 
-// putInEvaluationOrder renumbers the conditions from left to right, which
-// their IDs are not, and their positions cannot tell inside a macro.
-func (d *Decision) putInEvaluationOrder() {
-	waiting := make([]int, len(d.Conditions))
-	for _, c := range d.Conditions {
-		for _, next := range c.Next {
-			if next != None {
-				waiting[next]++
-			}
-		}
+// CompareVectors puts false results first, and then orders by values.
+func CompareVectors(a, b Vector) int {
+	if a.Result != b.Result {
+		return falseFirst(a.Result, b.Result)
 	}
-	order, rank := []int32{0}, make([]int32, len(d.Conditions))
-	for i := 0; i < len(order); i++ {
-		rank[order[i]] = int32(i)
-		for _, next := range d.Conditions[order[i]].Next {
-			if next != None {
-				if waiting[next]--; waiting[next] == 0 {
-					order = append(order, next)
-				}
-			}
-		}
+	return slices.Compare(a.Values, b.Values)
+}
+
+// putInEvaluationOrder renumbers the conditions from left to right. Their IDs are not in that order,
+// and inside a macro their positions cannot tell it.
+func (d *Decision) putInEvaluationOrder() {
+	order := evaluationOrder(d.graph())
+	rank := make([]int32, len(order))
+	for i, id := range order {
+		rank[id] = int32(i)
 	}
 	d.Conditions = Permuted(d.Conditions, order)
 	for i := range d.Conditions {
@@ -116,7 +130,7 @@ func (d *Decision) putInEvaluationOrder() {
 	}
 }
 
-// Permuted returns the items that order lists.
+// Permuted returns a new slice with the items that order lists.
 func Permuted[T any](items []T, order []int32) []T {
 	result := make([]T, len(order))
 	for i, from := range order {

@@ -11,81 +11,96 @@ import (
 // placeSet adds up the regions, branches and decisions that instantiations have at the same place.
 // One inside a macro is a place of its own for each use of the macro.
 type placeSet struct {
+	roots      []rootPart
+	rootSorter bulk.Sorter[rootPart]
+
+	// regionIndex numbers the file's Regions, and branchIndex numbers branches.
 	regionIndex, branchIndex placeIndex
-	roots                    []root
-	rootSorter               bulk.Sorter[root]
 	branches                 []placedBranch
-	sorter                   bulk.Sorter[*placedBranch]
-	order                    []*placedBranch
+	sortedBranches           []*placedBranch
+	branchSorter             bulk.Sorter[*placedBranch]
 	decisions                decisionSet
 }
 
-// root is a function's own text in the file, with a span around all its regions.
-type root struct {
+// rootPart is a function's own text in the file, with a span around all its regions.
+type rootPart struct {
 	Span
-	use
+	groupPart
 }
 
+// placedBranch is the sum of the branches at one place.
 type placedBranch struct {
 	Place
 	// inner is its own span, and key its identity. They order the branches at one use of a macro.
-	inner  Span
-	key    uint64
+	inner Span
+	key   uint64
+	// Side indexes counts and live. A side is live if some instantiation has not folded it away.
 	counts [2]uint64
 	live   [2]bool
 }
 
 // placeIndex numbers places as they come, from first.
 type placeIndex struct {
-	index hashtab.Index
-	first int
-	seen  []sighting
+	index  hashtab.Index
+	first  int
+	claims []placeClaim
 }
 
-// sighting keeps apart the regions of one function that have the same span.
-type sighting struct{ lastUse, repeats uint32 }
+// placeClaim says which root last had a region at a place, and how many more it has had with the same span.
+type placeClaim struct{ root, repeats uint32 }
 
-func (x *placeIndex) reset(first, regions int) {
-	x.index.Reset(regions)
-	x.first, x.seen = first, x.seen[:0]
+// reset forgets all places, and makes room for some more.
+func (x *placeIndex) reset(first, expected int) {
+	x.index.Reset(expected)
+	x.first = first
+	x.claims = x.claims[:0]
 }
 
-func (x *placeIndex) find(shape *Shape, r *Region, use uint32) (at int, key uint64, isNew bool) {
+// find returns the number and the key of a region's place. Regions of different roots share a place if they
+// have one span. Those of one root do not: its second with a span shares with the second of other roots.
+func (x *placeIndex) find(shape *Shape, r *Region, root uint32) (at int, key uint64, isNew bool) {
 	key = r.Key(shape.Parts[r.Part].Chain)
-	if at, isNew = x.index.Intern(key, len(x.seen)); !isNew && x.seen[at].lastUse != use {
-		x.seen[at] = sighting{lastUse: use}
-	} else if !isNew {
-		x.seen[at].repeats++
-		key = hashtab.Mix(key, uint64(x.seen[at].repeats))
-		at, isNew = x.index.Intern(key, len(x.seen))
+	at, isNew = x.index.Intern(key, len(x.claims))
+	if !isNew {
+		claim := &x.claims[at]
+		if claim.root == root {
+			claim.repeats++
+			key = hashtab.Mix(key, uint64(claim.repeats))
+			at, isNew = x.index.Intern(key, len(x.claims))
+		} else {
+			*claim = placeClaim{root: root}
+		}
 	}
 	if isNew {
-		x.seen = bulk.Append(x.seen, sighting{lastUse: use})
+		x.claims = bulk.Append(x.claims, placeClaim{root: root})
 	}
 	return x.first + at, key, isNew
 }
 
-// PlaceOf returns where a region is shown.
+// PlaceOf returns where a region is shown: at its own span, or at the outermost macro that holds it.
 func (s *Shape) PlaceOf(r *Region) Place {
 	if site := s.Parts[r.Part].Site; site != None {
-		return Place{s.Regions[site].Span, true}
+		return Place{Span: s.Regions[site].Span, InMacro: true}
 	}
 	return Place{Span: r.Span}
 }
 
-func (s *placeSet) collect(p *Program, uses []use, f *File) {
-	s.findRoots(p, uses)
-	s.branches, s.decisions = s.branches[:0], decisionSet{}
+// collect fills the Regions, Outcomes and Decisions of a file from the functions that start in it.
+func (s *placeSet) collect(p *Program, parts []groupPart, f *File) {
+	const regionsPerBranch = 4
+	s.findRoots(p, parts)
+	s.branches = s.branches[:0]
+	s.decisions = decisionSet{}
 	var end Position
-	for i, r := range s.roots {
-		g := &p.groups[r.group]
+	for i, root := range s.roots {
+		g := &p.groups[root.group]
 		// Only functions that overlap can share places, so the indexes start afresh between them, and stay small.
-		if i == 0 || r.Start > end {
+		if i == 0 || root.Start > end {
 			s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions))
-			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions)/4)
+			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions)/regionsPerBranch)
 		}
-		end = max(end, r.End)
-		for part := r.part; part != None; part = g.Shape.Parts[part].Next {
+		end = max(end, root.End)
+		for part := root.part; part != None; part = g.Shape.Parts[part].Next {
 			s.addPart(f, g, g.Shape.In(part), uint32(i))
 		}
 	}
@@ -93,40 +108,43 @@ func (s *placeSet) collect(p *Program, uses []use, f *File) {
 	f.Decisions = s.decisions.finish()
 }
 
-func (s *placeSet) findRoots(p *Program, uses []use) {
+// findRoots sets s.roots, in the order of their starts.
+func (s *placeSet) findRoots(p *Program, parts []groupPart) {
 	s.roots = s.roots[:0]
-	for _, u := range uses {
-		if shape := p.groups[u.group].Shape; shape.Parts[u.part].Parent == None {
-			s.roots = bulk.Append(s.roots, root{shape.Around(u.part), u})
+	for _, part := range parts {
+		shape := p.groups[part.group].Shape
+		if shape.Parts[part.part].Parent == None {
+			s.roots = bulk.Append(s.roots, rootPart{Span: shape.Around(part.part), groupPart: part})
 		}
 	}
-	s.rootSorter.Sort(s.roots, func(r *root) uint32 { return r.Start.Line() }, func(a, b root) int { return cmp.Compare(a.Start, b.Start) })
+	line := func(r *rootPart) uint32 { return r.Start.Line() }
+	s.rootSorter.Sort(s.roots, line, func(a, b rootPart) int { return cmp.Compare(a.Start, b.Start) })
 }
 
-func (s *placeSet) addPart(f *File, g *group, regions []Region, use uint32) {
+func (s *placeSet) addPart(f *File, g *group, regions []Region, root uint32) {
 	for i := range regions {
-		switch r := &regions[i]; r.Kind {
+		r := &regions[i]
+		switch r.Kind {
 		case Code:
-			s.addRegion(f, g, r, use)
+			s.addRegion(f, g, r, root)
 		case Branch, MCDCCondition:
-			s.addBranch(g, r, use)
+			s.addBranch(g, r, root)
 		case MCDCDecision:
-			decision := &g.Shape.Decisions[r.Target]
-			s.decisions.add(g.Definition, decision, decision.Executed(g.bitmap))
+			s.decisions.add(g.Shape, &g.Shape.Decisions[r.Target], g.bitmap)
 		}
 	}
 }
 
-func (s *placeSet) addRegion(f *File, g *group, r *Region, use uint32) {
-	at, _, isNew := s.regionIndex.find(g.Shape, r, use)
+func (s *placeSet) addRegion(f *File, g *group, r *Region, root uint32) {
+	at, _, isNew := s.regionIndex.find(g.Shape, r, root)
 	if isNew {
 		f.Regions = bulk.Append(f.Regions, CodeRegion{Place: g.Shape.PlaceOf(r)})
 	}
 	f.Regions[at].Count = profile.Add(f.Regions[at].Count, g.count(r.Count))
 }
 
-func (s *placeSet) addBranch(g *group, r *Region, use uint32) {
-	at, key, isNew := s.branchIndex.find(g.Shape, r, use)
+func (s *placeSet) addBranch(g *group, r *Region, root uint32) {
+	at, key, isNew := s.branchIndex.find(g.Shape, r, root)
 	if isNew {
 		s.branches = bulk.Append(s.branches, placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key})
 	}
@@ -137,18 +155,23 @@ func (s *placeSet) addBranch(g *group, r *Region, use uint32) {
 	}
 }
 
+// addOutcomes gives the file the live sides of all branches, in source order.
 func (s *placeSet) addOutcomes(f *File) {
-	s.order, f.Outcomes = bulk.Grow(s.order[:0], len(s.branches)), bulk.Grow(f.Outcomes, 2*len(s.branches))
+	s.sortedBranches = bulk.Grow(s.sortedBranches[:0], len(s.branches))
 	for i := range s.branches {
-		s.order = append(s.order, &s.branches[i])
+		s.sortedBranches = append(s.sortedBranches, &s.branches[i])
 	}
-	s.sorter.Sort(s.order, func(b **placedBranch) uint32 { return (*b).Start.Line() }, func(a, b *placedBranch) int {
+	line := func(b **placedBranch) uint32 { return (*b).Start.Line() }
+	s.branchSorter.Sort(s.sortedBranches, line, func(a, b *placedBranch) int {
 		return cmp.Or(a.Span.Compare(b.Span), a.inner.Compare(b.inner), cmp.Compare(a.key, b.key))
 	})
-	for i, b := range s.order {
+
+	f.Outcomes = bulk.Grow(f.Outcomes, 2*len(s.branches))
+	for i, b := range s.sortedBranches {
 		for side, live := range b.live {
 			if live {
-				f.Outcomes = append(f.Outcomes, Outcome{b.Place, uint32(i), Side(side), b.counts[side]})
+				outcome := Outcome{Place: b.Place, Branch: uint32(i), Side: Side(side), Count: b.counts[side]}
+				f.Outcomes = append(f.Outcomes, outcome)
 			}
 		}
 	}

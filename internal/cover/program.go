@@ -15,7 +15,8 @@ import (
 
 // Instance is one compiled function: a plain one, an instantiation of a template, or a variant of either.
 type Instance struct {
-	NameHash   uint64
+	NameHash uint64
+	// Definition indexes the definitions that NewProgram is given.
 	Definition uint32
 	// Layer tells apart the variants of one name. The line counts of layers are found apart and then added.
 	Layer uint32
@@ -24,8 +25,11 @@ type Instance struct {
 }
 
 // Run is what the profiles hold for an instance. Every list of counts is as long as its shape needs.
+// This package only reads it.
 type Run struct {
+	// Counts is indexed by counter. It is nil if all runs were damaged.
 	Counts []uint64
+	// Bitmap has a bit for each MC/DC test vector that ran.
 	Bitmap []byte
 	// Damaged has the counts of runs in which some are profile.Unknown.
 	Damaged [][]uint64
@@ -35,8 +39,10 @@ type Run struct {
 type Instantiation struct{ NameHash, Count uint64 }
 
 // Compiled is the code of one or more instances of a definition, with their counts added up.
+// It belongs to the program, and its users do not change it.
 type Compiled struct {
 	*Definition
+	// Members has an entry for each instance.
 	Members []Instantiation
 	// Values is indexed by slot. It is nil if nothing ran.
 	Values []uint64
@@ -57,7 +63,8 @@ type group struct {
 	layer uint32
 	// negative marks the slots that some instance left below zero. It is nil if none did.
 	negative []bool
-	bitmap   []byte
+	// bitmap has the test vectors that any instance ran.
+	bitmap []byte
 }
 
 // lineCount is count, but inconsistent where nothing better than a negative count is known.
@@ -68,38 +75,96 @@ func (g *group) lineCount(slot Slot) uint64 {
 	return g.count(slot)
 }
 
-// use is a part of a group that lies in some file.
-type use struct {
+// groupPart names a part of one of a program's groups.
+type groupPart struct {
 	group uint32
 	part  int32
 }
 
-type source struct {
+// sourceFile is all that a program knows of one file.
+type sourceFile struct {
 	path string
-	uses []use
-	flat []Flat
+	// parts are the functions and macro expansions whose text is in the file.
+	parts []groupPart
+	flat  []Flat
 }
 
-// Program is the coverage of a set of source files. It does not change, so any number of Viewers can read it.
+// Program is the coverage of a set of source files. Its maker may set Names and call AddFlat.
+// After that nothing changes it, so any number of Viewers can read it at once.
 type Program struct {
 	// Names is filled only if the request asked for names.
-	Names   *symtab.Table
-	sources []source
+	Names *symtab.Table
+	// sources is in the order of paths.
+	sources []sourceFile
 	groups  []group
 }
 
-// NewProgram evaluates the instances. It leaves out files whose path is empty, and
-// returns the name hashes of functions in which a count came out negative.
-func NewProgram(ctx context.Context, paths []string, definitions []Definition, instances []Instance) (p *Program, negative []uint64) {
-	p = new(Program)
-	p.formGroups(definitions, instances)
+// NewProgram evaluates the instances, whose definitions must all have a shape. The files of definitions
+// index paths, and a file whose path is empty is left out. The program refers to the definitions and
+// the runs, and changes neither.
+//
+// It also returns the name hashes of the functions in which a count came out negative, in no fixed order.
+func NewProgram(
+	ctx context.Context, paths []string, definitions []Definition, instances []Instance,
+) (p *Program, negative []uint64) {
+	p = &Program{groups: formGroups(definitions, instances)}
+	negative = evaluateGroups(ctx, p.groups, paths)
+	p.sources = indexSources(paths, p.groups)
+	p.sortSources()
+	return p, negative
+}
+
+// formGroups gathers the instances that have the same definition and layer. It evaluates nothing.
+func formGroups(definitions []Definition, instances []Instance) []group {
+	var index hashtab.Index
+	index.Reserve(len(definitions))
+	groups := make([]group, 0, len(definitions))
+	sizes := make([]int, 0, len(definitions))
+	groupOf := make([]uint32, len(instances))
+	for i, instance := range instances {
+		key := uint64(instance.Layer)<<32 | uint64(instance.Definition)
+		at, isNew := index.Intern(key, len(groups))
+		if isNew {
+			compiled := Compiled{Definition: &definitions[instance.Definition]}
+			groups = append(groups, group{Compiled: compiled, layer: instance.Layer})
+			sizes = append(sizes, 0)
+		}
+		groupOf[i] = uint32(at)
+		sizes[at]++
+	}
+
+	// The lists of all groups are cut from two allocations.
+	members := make([]Instantiation, len(instances))
+	runs := make([]*Run, len(instances))
+	start := 0
+	for at, size := range sizes {
+		groups[at].Members = members[start : start : start+size]
+		groups[at].runs = runs[start : start : start+size]
+		start += size
+	}
+	for i, at := range groupOf {
+		g := &groups[at]
+		g.Members = append(g.Members, Instantiation{NameHash: instances[i].NameHash})
+		g.runs = append(g.runs, instances[i].Run)
+	}
+	return groups
+}
+
+// evaluateGroups adds the runs of each group's members into the group.
+// It returns the members that have a negative count, unless their file is left out.
+func evaluateGroups(ctx context.Context, groups []group, paths []string) (negative []uint64) {
 	var mu sync.Mutex
-	values := make([][]Value, par.Workers(ctx))
-	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
+	scratch := make([][]Value, par.Workers(ctx))
+	par.Chunks(ctx, len(groups), func(worker, start, end int) {
 		for i := start; i < end; i++ {
-			g := &p.groups[i]
+			g := &groups[i]
 			for member, run := range g.runs {
-				if run != nil && g.add(&g.Members[member], run, &values[worker]) && paths[g.Files[g.Shape.Main]] != "" {
+				if run == nil {
+					continue
+				}
+				calls, hasNegative := g.addRun(run, &scratch[worker])
+				g.Members[member].Count = calls
+				if hasNegative && paths[g.Files[g.Shape.Main]] != "" {
 					mu.Lock()
 					negative = append(negative, g.Members[member].NameHash)
 					mu.Unlock()
@@ -107,37 +172,13 @@ func NewProgram(ctx context.Context, paths []string, definitions []Definition, i
 			}
 		}
 	})
-	p.indexSources(paths)
-	return p, negative
+	return negative
 }
 
-func (p *Program) formGroups(definitions []Definition, instances []Instance) {
-	var index hashtab.Index
-	index.Reserve(len(definitions))
-	p.groups = make([]group, 0, len(definitions))
-	groupOf, sizes := make([]uint32, len(instances)), make([]int, 0, len(definitions))
-	for i, instance := range instances {
-		g, isNew := index.Intern(uint64(instance.Layer)<<32|uint64(instance.Definition), len(p.groups))
-		if isNew {
-			p.groups, sizes = append(p.groups, group{Compiled: Compiled{Definition: &definitions[instance.Definition]}, layer: instance.Layer}), append(sizes, 0)
-		}
-		groupOf[i] = uint32(g)
-		sizes[g]++
-	}
-	members, runs := make([]Instantiation, len(instances)), make([]*Run, len(instances))
-	for g, size := range sizes {
-		p.groups[g].Members, members = members[:0:size], members[size:]
-		p.groups[g].runs, runs = runs[:0:size], runs[size:]
-	}
-	for i, g := range groupOf {
-		p.groups[g].Members = append(p.groups[g].Members, Instantiation{NameHash: instances[i].NameHash})
-		p.groups[g].runs = append(p.groups[g].runs, instances[i].Run)
-	}
-}
-
-// add reports whether a count was negative. Each instance is clamped by itself, so that it cannot take from another.
-func (g *group) add(member *Instantiation, run *Run, scratch *[]Value) (negative bool) {
-	shape, entry := g.Shape, g.Shape.Entry()
+// addRun adds the run of one instance. It returns how often the instance was called, and whether one
+// of its regions has a negative count. Each instance is clamped by itself, so that it cannot take from another.
+func (g *group) addRun(run *Run, scratch *[]Value) (calls uint64, hasNegative bool) {
+	shape := g.Shape
 	if g.Values == nil {
 		g.Values = bulk.Zeros[uint64](shape.Slots())
 	}
@@ -145,15 +186,10 @@ func (g *group) add(member *Instantiation, run *Run, scratch *[]Value) (negative
 		for slot, value := range values {
 			g.Values[slot] = profile.Add(g.Values[slot], value.clamped())
 		}
-		member.Count = profile.Add(member.Count, profile.Add(values[entry.Count].clamped(), values[entry.False].clamped()))
-		if !shape.showsNegative(values) {
-			return
-		}
-		if negative = true; g.negative == nil {
-			g.negative = make([]bool, len(values))
-		}
-		for slot, value := range values {
-			g.negative[slot] = g.negative[slot] || value.negative()
+		calls = profile.Add(calls, shape.calls(values))
+		if shape.showsNegative(values) {
+			hasNegative = true
+			g.markNegative(values)
 		}
 	}
 	if run.Counts != nil {
@@ -166,33 +202,48 @@ func (g *group) add(member *Instantiation, run *Run, scratch *[]Value) (negative
 		include(*scratch)
 	}
 	g.bitmap = profile.OrBitmap(g.bitmap, run.Bitmap)
-	return negative
+	return calls, hasNegative
 }
 
-func (p *Program) indexSources(paths []string) {
-	sizes, total := make([]int, len(paths)), 0
-	for i := range p.groups {
-		for _, file := range p.groups[i].Files {
+func (g *group) markNegative(values []Value) {
+	if g.negative == nil {
+		g.negative = make([]bool, len(values))
+	}
+	for slot, value := range values {
+		if value.negative() {
+			g.negative[slot] = true
+		}
+	}
+}
+
+// indexSources lists the parts that lie in each file. It leaves out files without a path or without parts.
+func indexSources(paths []string, groups []group) []sourceFile {
+	sizes := make([]int, len(paths))
+	total := 0
+	for i := range groups {
+		for _, file := range groups[i].Files {
 			sizes[file]++
 			total++
 		}
 	}
-	p.sources = make([]source, len(paths))
-	uses := make([]use, total)
+
+	// The lists of all files are cut from one allocation.
+	sources := make([]sourceFile, len(paths))
+	free := make([]groupPart, total)
 	for file, size := range sizes {
-		p.sources[file], uses = source{path: paths[file], uses: uses[:0:size]}, uses[size:]
+		sources[file] = sourceFile{path: paths[file], parts: free[:0:size]}
+		free = free[size:]
 	}
-	for i := range p.groups {
-		for part, file := range p.groups[i].Files {
-			p.sources[file].uses = append(p.sources[file].uses, use{uint32(i), int32(part)})
+	for i := range groups {
+		for part, file := range groups[i].Files {
+			sources[file].parts = append(sources[file].parts, groupPart{group: uint32(i), part: int32(part)})
 		}
 	}
-	p.sources = slices.DeleteFunc(p.sources, func(s source) bool { return s.path == "" || len(s.uses) == 0 })
-	p.sortSources()
+	return slices.DeleteFunc(sources, func(s sourceFile) bool { return s.path == "" || len(s.parts) == 0 })
 }
 
 func (p *Program) sortSources() {
-	slices.SortFunc(p.sources, func(a, b source) int { return cmp.Compare(a.path, b.path) })
+	slices.SortFunc(p.sources, func(a, b sourceFile) int { return cmp.Compare(a.path, b.path) })
 }
 
 // Len is the number of source files. They are numbered in the order of their paths.

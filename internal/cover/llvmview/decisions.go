@@ -12,8 +12,10 @@ type Decision struct {
 	*cover.Region
 	// Conditions starts with the one that is evaluated first. The others are in the order of the mapping.
 	Conditions []Condition
-	Vectors    []cover.Vector
+	// Vectors are those that ran, false results first, with values in the order of Conditions.
+	Vectors []cover.Vector
 
+	// lastRegion is the highest index of its conditions' regions.
 	lastRegion int32
 }
 
@@ -37,34 +39,46 @@ func (d *Decision) Tally() (t cover.Tally) {
 }
 
 // Decisions lists the decisions of a function, in the order in which the mapping completes them.
+// The caller may keep the result.
 func (p *Program) Decisions(f *Function) (all []Decision) {
 	for i := range f.Shape.Decisions {
-		shape := &f.Shape.Decisions[i]
-		d := Decision{Region: &f.Shape.Regions[shape.Region], Vectors: shape.Executed(f.Bitmap)}
-		slices.SortStableFunc(d.Vectors, func(a, b cover.Vector) int {
-			if a.Result != b.Result {
-				return cover.CompareVectors(a, b)
-			}
-			return cmp.Compare(shape.PathOf(a), shape.PathOf(b))
-		})
-		order := make([]int32, len(shape.Conditions))
-		for id := range order {
-			order[id], d.lastRegion = int32(id), max(d.lastRegion, shape.Conditions[id].Region)
-		}
-		slices.SortFunc(order[1:], func(a, b int32) int { return cmp.Compare(shape.Conditions[a].Region, shape.Conditions[b].Region) })
-		next := make([][2]int32, len(order))
-		for id := range next {
-			next[id] = shape.Conditions[id].Next
-		}
-		pairs := cover.IndependencePairs(d.Vectors, next)
-		for _, id := range order {
-			d.Conditions = append(d.Conditions, Condition{&f.Shape.Regions[shape.Conditions[id].Region], pairs[id]})
-		}
-		for j := range d.Vectors {
-			d.Vectors[j].Values = cover.Permuted(d.Vectors[j].Values, order)
-		}
-		all = append(all, d)
+		all = append(all, newDecision(f, &f.Shape.Decisions[i]))
 	}
 	slices.SortFunc(all, func(a, b Decision) int { return cmp.Compare(a.lastRegion, b.lastRegion) })
 	return all
+}
+
+func newDecision(f *Function, shape *cover.DecisionShape) Decision {
+	vectors := shape.Executed(f.Bitmap)
+	slices.SortStableFunc(vectors, func(a, b cover.Vector) int {
+		if a.Result != b.Result {
+			return cover.CompareVectors(a, b)
+		}
+		return cmp.Compare(shape.PathOf(a), shape.PathOf(b))
+	})
+	pairs := cover.IndependencePairs(vectors, shape.Graph())
+
+	d := Decision{Region: &f.Shape.Regions[shape.Region], Vectors: vectors}
+	order := shownOrder(shape)
+	for _, id := range order {
+		region := shape.Conditions[id].Region
+		d.Conditions = append(d.Conditions, Condition{Region: &f.Shape.Regions[region], Pair: pairs[id]})
+		d.lastRegion = max(d.lastRegion, region)
+	}
+	for i := range d.Vectors {
+		d.Vectors[i].Values = cover.Permuted(d.Vectors[i].Values, order)
+	}
+	return d
+}
+
+// shownOrder lists the IDs of a decision's conditions in the order of Decision.Conditions.
+func shownOrder(shape *cover.DecisionShape) []int32 {
+	order := make([]int32, len(shape.Conditions))
+	for id := range order {
+		order[id] = int32(id)
+	}
+	slices.SortFunc(order[1:], func(a, b int32) int {
+		return cmp.Compare(shape.Conditions[a].Region, shape.Conditions[b].Region)
+	})
+	return order
 }

@@ -1,5 +1,8 @@
 // Package llvmview looks at coverage as llvm-cov does: each instantiation by itself, differences that
 // wrap around, and summaries that are not sums of the lines shown. It serves the drop-in commands.
+//
+// Fill in a [Program], call [Program.Prepare] once, and give each goroutine one of [Program.Viewers].
+// A file is named by its index in Program.Paths.
 package llvmview
 
 import (
@@ -13,15 +16,17 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Function is one instantiation.
+// Function is one instantiation. It belongs to a Program, and does not change after Prepare.
 type Function struct {
 	*cover.Definition
 	NameHash uint64
 	// Counts has at least the counters that the shape needs. It is nil if none has counted.
 	Counts []uint64
+	// Bitmap has a bit for each MC/DC test vector that ran.
 	Bitmap []byte
 
-	values []uint64 // by slot
+	// values is indexed by slot. Prepare sets it, unless Counts is nil.
+	values []uint64
 }
 
 // Value returns the count in a slot.
@@ -49,6 +54,7 @@ func (f *Function) Count() uint64 {
 }
 
 // Program is the functions of some binaries, in the order in which they were loaded.
+// Its maker fills in the exported fields and calls Prepare.
 type Program struct {
 	Paths     []string
 	Functions []Function
@@ -64,22 +70,7 @@ type Program struct {
 func (p *Program) Prepare(ctx context.Context) {
 	scratch := make([][]cover.Value, par.Workers(ctx))
 	par.Chunks(ctx, len(p.Functions), func(worker, start, end int) {
-		slots := 0
-		for i := start; i < end; i++ {
-			if f := &p.Functions[i]; f.Counts != nil {
-				slots += f.Shape.Slots()
-			}
-		}
-		slab := make([]uint64, 0, slots)
-		for i := start; i < end; i++ {
-			if f := &p.Functions[i]; f.Counts != nil {
-				scratch[worker] = f.Shape.Evaluate(f.Counts, scratch[worker])
-				for _, value := range scratch[worker] {
-					slab = append(slab, value.Wrapped())
-				}
-				f.values, slab = slab, slab[len(slab):]
-			}
-		}
+		scratch[worker] = evaluate(p.Functions[start:end], scratch[worker])
 	})
 	p.users = make([][]*Function, len(p.Paths))
 	for i := range p.Functions {
@@ -90,6 +81,31 @@ func (p *Program) Prepare(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// evaluate sets the values of the functions that have counts, all in one allocation.
+// It returns the scratch space for the next call.
+func evaluate(functions []Function, scratch []cover.Value) []cover.Value {
+	slots := 0
+	for i := range functions {
+		if f := &functions[i]; f.Counts != nil {
+			slots += f.Shape.Slots()
+		}
+	}
+	free := make([]uint64, slots)
+	for i := range functions {
+		f := &functions[i]
+		if f.Counts == nil {
+			continue
+		}
+		scratch = f.Shape.Evaluate(f.Counts, scratch)
+		for slot, value := range scratch {
+			free[slot] = value.Wrapped()
+		}
+		f.values = free[:len(scratch)]
+		free = free[len(scratch):]
+	}
+	return scratch
 }
 
 // Files lists the files that some function has a part in, by path.
@@ -106,8 +122,10 @@ func (p *Program) Files() (files []uint32) {
 // Name returns a function's name. A file prefix is dropped only if it is the whole path of the first file.
 func (p *Program) Name(f *Function) string {
 	name := p.Names.Name(f.NameHash)
-	if rest, has := strings.CutPrefix(name, p.Paths[f.Files[0]]); has && rest != name && rest != "" {
-		return rest[1:]
+	path := p.Paths[f.Files[0]]
+	if path != "" && len(name) > len(path) && strings.HasPrefix(name, path) {
+		// One character separates the path from the name.
+		return name[len(path)+1:]
 	}
 	return name
 }

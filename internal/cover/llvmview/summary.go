@@ -27,14 +27,16 @@ func Percent(t cover.Tally) float64 {
 	return float64(t.Covered) / float64(t.Total) * 100
 }
 
-// OfFunction counts regions and branches inside macros, but only the lines and decisions of the function's own text.
+// OfFunction counts regions and branches inside macros, but only the lines and decisions of the function's
+// own text. It leaves the tally of functions empty.
 func (v *Viewer) OfFunction(f *Function) cover.Totals {
 	if f.values != nil || f.Bitmap != nil {
 		return v.count(f)
 	}
 	// Most instantiations never run, and those of one function come one after another.
 	if v.idleShape != f.Shape {
-		v.idleShape, v.idleTotals = f.Shape, v.count(f)
+		v.idleShape = f.Shape
+		v.idleTotals = v.count(f)
 	}
 	return v.idleTotals
 }
@@ -45,16 +47,7 @@ func (v *Viewer) count(f *Function) (t cover.Totals) {
 			t[cover.Regions].Count(f.Value(r.Count) != 0)
 		}
 	}
-	for part := f.Shape.Main; part != cover.None; part = f.Shape.Parts[part].Next {
-		regions := f.Shape.In(part)
-		for i := range regions {
-			for _, slot := range [2]cover.Slot{regions[i].Count, regions[i].False} {
-				if regions[i].Kind.IsBranch() && slot != 0 {
-					t[cover.BranchSides].Count(f.Value(slot) != 0)
-				}
-			}
-		}
-	}
+	t[cover.BranchSides] = countBranchSides(f)
 	v.lines = cover.AppendLines(v.lines[:0], v.flattenPart(f, f.Shape.Main))
 	for _, line := range v.lines {
 		t[cover.Lines].Count(line.Count != 0)
@@ -67,31 +60,57 @@ func (v *Viewer) count(f *Function) (t cover.Totals) {
 	return t
 }
 
+// countBranchSides counts the sides that were not folded away, in a function's own text and in its macros.
+func countBranchSides(f *Function) (t cover.Tally) {
+	for part := f.Shape.Main; part != cover.None; part = f.Shape.Parts[part].Next {
+		regions := f.Shape.In(part)
+		for i := range regions {
+			r := &regions[i]
+			if r.Kind.IsBranch() && r.Count != 0 {
+				t.Count(f.Value(r.Count) != 0)
+			}
+			if r.Kind.IsBranch() && r.False != 0 {
+				t.Count(f.Value(r.False) != 0)
+			}
+		}
+	}
+	return t
+}
+
 // Filter chooses functions. A nil one takes all.
 type Filter func(*Viewer, *Function) bool
 
-// OfFile takes, for each function and metric, the most that any instantiation covers and the most that any has.
+// OfFile returns the row of a file, which is the sum of those of its groups.
 func (v *Viewer) OfFile(file uint32, wanted Filter) (s Summary) {
 	for _, group := range v.grouper.group(file, v.users[file]) {
-		var most cover.Totals
-		var calls uint64
-		before := s.Instantiations.Total
-		for _, f := range group {
-			count := f.Count()
-			if calls += count; wanted != nil && !wanted(v, f) {
-				continue
-			}
-			s.Instantiations.Count(count != 0)
-			for metric, own := range v.OfFunction(f) {
-				most[metric] = cover.Tally{Covered: max(most[metric].Covered, own.Covered), Total: max(most[metric].Total, own.Total)}
-			}
-		}
-		if s.Instantiations.Total > before {
-			most[cover.Functions].Count(calls != 0)
-			s.Totals.Add(&most)
-		}
+		v.addGroup(&s, group, wanted)
 	}
 	return s
+}
+
+// addGroup takes, for each metric, the most that any wanted instantiation covers and the most that any has.
+// The function is covered if any instantiation was called, wanted or not.
+func (v *Viewer) addGroup(s *Summary, group []*Function, wanted Filter) {
+	var most cover.Totals
+	var calls uint64
+	anyWanted := false
+	for _, f := range group {
+		count := f.Count()
+		calls += count
+		if wanted != nil && !wanted(v, f) {
+			continue
+		}
+		anyWanted = true
+		s.Instantiations.Count(count != 0)
+		for metric, own := range v.OfFunction(f) {
+			most[metric].Covered = max(most[metric].Covered, own.Covered)
+			most[metric].Total = max(most[metric].Total, own.Total)
+		}
+	}
+	if anyWanted {
+		most[cover.Functions].Count(calls != 0)
+		s.Totals.Add(&most)
+	}
 }
 
 // Summarize returns a row for each file, and their sum.

@@ -13,6 +13,14 @@ type Region struct {
 	Function *Function
 }
 
+// region ties one of the regions of f's shape to f.
+func (f *Function) region(r *cover.Region) Region { return Region{Region: r, Function: f} }
+
+// counted returns one of the regions of f's shape with its count.
+func (f *Function) counted(r *cover.Region) cover.Counted {
+	return cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind}
+}
+
 // Counts returns the count and, for a branch, that of the false side.
 func (r Region) Counts() [2]uint64 {
 	return [2]uint64{r.Function.Value(r.Count), r.Function.Value(r.False)}
@@ -26,23 +34,28 @@ func (r Region) IsLive() bool { return r.Count != 0 || r.False != 0 }
 
 // Text is the coverage of a file, a function or a macro expansion.
 type Text struct {
-	File                 uint32
-	Segments             []cover.Segment
+	File     uint32
+	Segments []cover.Segment
+	// Expansions and Branches have an entry for each instantiation, in the order of loading.
 	Expansions, Branches []Region
 	Decisions            []Decision
 }
 
-// Viewer holds the storage of one goroutine.
+// Viewer reads a prepared program. It belongs to one goroutine and reuses its storage.
 type Viewer struct {
 	*Program
 
-	flattener  cover.Flattener
-	counted    []cover.Counted
-	seen       map[*cover.Definition]bool
-	grouper    grouper
-	lines      []cover.Line
-	lastText   Text
-	sum        cover.RegionSum
+	flattener cover.Flattener
+	grouper   grouper
+	counted   []cover.Counted
+	lines     []cover.Line
+
+	// lastText is the file that was viewed last. sum has its regions, and seen their definitions.
+	lastText Text
+	sum      cover.RegionSum
+	seen     map[*cover.Definition]bool
+
+	// idleTotals are those of a function that has idleShape and never ran.
 	idleShape  *cover.Shape
 	idleTotals cover.Totals
 }
@@ -61,35 +74,20 @@ func addWrapping(a, b uint64) uint64 { return a + b }
 // File returns the coverage of a file. It lasts until the next call.
 func (v *Viewer) File(file uint32) *Text { return v.text(file, v.users[file]) }
 
+// text is File for some of the file's functions.
 func (v *Viewer) text(file uint32, functions []*Function) *Text {
 	t := &v.lastText
 	*t = Text{File: file, Segments: t.Segments[:0], Expansions: t.Expansions[:0], Branches: t.Branches[:0]}
 	v.sum.Reset(addWrapping)
 	clear(v.seen)
 	for _, f := range functions {
-		// Instantiations of one definition have the same spans, so a repeat matters only where it has a count.
 		isRepeat := v.seen[f.Definition]
 		if !isRepeat {
 			v.seen[f.Definition] = true
 		}
-		for part, in := range f.Files {
-			if in != file {
-				continue
-			}
-			regions := f.Shape.In(int32(part))
-			for i := range regions {
-				switch r := &regions[i]; {
-				case r.Kind.IsBranch():
-					t.Branches = bulk.Append(t.Branches, Region{r, f})
-				case !r.Kind.HasLines(), isRepeat && f.Value(r.Count) == 0:
-				case isRepeat, int32(part) != f.Shape.Main:
-					v.sum.Add(cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
-				default:
-					v.sum.AddRare(cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
-				}
-				if regions[i].Kind == cover.Expansion && int32(part) == f.Shape.Main {
-					t.Expansions = append(t.Expansions, Region{&regions[i], f})
-				}
+		for part, partFile := range f.Files {
+			if partFile == file {
+				v.addPart(f, int32(part), isRepeat)
 			}
 		}
 		for _, d := range v.Decisions(f) {
@@ -102,12 +100,39 @@ func (v *Viewer) text(file uint32, functions []*Function) *Text {
 	return t
 }
 
+// addPart adds the regions of a part to v.lastText and v.sum.
+// A repeat is a function whose definition an earlier one had.
+func (v *Viewer) addPart(f *Function, part int32, isRepeat bool) {
+	t := &v.lastText
+	inMacro := part != f.Shape.Main
+	regions := f.Shape.In(part)
+	for i := range regions {
+		r := &regions[i]
+		if r.Kind.IsBranch() {
+			t.Branches = bulk.Append(t.Branches, f.region(r))
+		}
+		if r.Kind == cover.Expansion && !inMacro {
+			t.Expansions = append(t.Expansions, f.region(r))
+		}
+		// A repeat brings no new spans, so it matters only where it has a count.
+		if !r.Kind.HasLines() || (isRepeat && f.Value(r.Count) == 0) {
+			continue
+		}
+		if isRepeat || inMacro {
+			v.sum.Add(f.counted(r))
+		} else {
+			v.sum.AddRare(f.counted(r))
+		}
+	}
+}
+
+// flattenPart returns the segments of one part. They last until the viewer flattens anything else.
 func (v *Viewer) flattenPart(f *Function, part int32) []cover.Segment {
 	v.counted = v.counted[:0]
 	regions := f.Shape.In(part)
 	for i := range regions {
 		if r := &regions[i]; r.Kind.HasLines() {
-			v.counted = append(v.counted, cover.Counted{Span: r.Span, Count: f.Value(r.Count), Kind: r.Kind})
+			v.counted = append(v.counted, f.counted(r))
 		}
 	}
 	return v.flattener.Flatten(v.counted, addWrapping)
@@ -119,9 +144,9 @@ func (v *Viewer) Part(f *Function, part int32) *Text {
 	regions := f.Shape.In(part)
 	for i := range regions {
 		if r := &regions[i]; r.Kind.IsBranch() {
-			t.Branches = append(t.Branches, Region{r, f})
+			t.Branches = append(t.Branches, f.region(r))
 		} else if r.Kind == cover.Expansion {
-			t.Expansions = append(t.Expansions, Region{r, f})
+			t.Expansions = append(t.Expansions, f.region(r))
 		}
 	}
 	if part == f.Shape.Main {
@@ -137,11 +162,11 @@ func EachNestedBranch(expansion Region, path []cover.Position, visit func(branch
 	regions := expansion.Function.Shape.In(int32(expansion.Target))
 	for i := range regions {
 		if regions[i].Kind == cover.Expansion {
-			EachNestedBranch(Region{&regions[i], expansion.Function}, path, visit)
+			EachNestedBranch(expansion.Function.region(&regions[i]), path, visit)
 		}
 	}
 	for i := range regions {
-		if branch := (Region{&regions[i], expansion.Function}); branch.Kind.IsBranch() && branch.IsLive() {
+		if branch := expansion.Function.region(&regions[i]); branch.Kind.IsBranch() && branch.IsLive() {
 			visit(branch, path)
 		}
 	}
