@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"hash/maphash"
 	"iter"
 	"slices"
@@ -14,44 +13,38 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
-	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Function is one variant of a function. Many binaries may have it.
+// Function is one variant of a function: a name with one hash and one definition. Many binaries may have it.
 type Function struct {
+	// NameHash and Hash are the key of its counts in a profile. The compiler derives Hash from its control flow.
 	NameHash, Hash uint64
-	Definition     uint32
+	// Definition indexes Catalog.Definitions.
+	Definition uint32
 	// nextOfName chains the variants of a name: an index plus one, or 0 at the end.
 	nextOfName uint32
-}
-
-// Mapping is what one executable, library or object has.
-type Mapping struct {
-	// Functions indexes Catalog.Functions, in file order.
-	Functions []uint32
-	// Versions lists the versions of its units, each once.
-	Versions []int
-	// Orphans are the name hashes of functions whose file names are lost.
-	Orphans []uint64
-	// Unpadded is set if the linker did not align the entries.
-	Unpadded bool
 }
 
 // encodedShape is a mapping without its list of files.
 type encodedShape struct {
 	data  []byte
 	parts int
-	err   error
+	// err is set by Decode if the data is malformed.
+	err error
 }
 
 // Catalog gathers the mappings of many files, keeping each distinct thing once. Test
 // binaries share most of their functions, and instantiations most of their shapes.
-// Indexes depend on the order in which files arrive, so no output may follow them.
+//
+// Any number of Loaders may add to it at once. When all have finished, its owner calls Decode. From then
+// on it is only read. Indexes depend on the order in which files arrive, so no output may follow them.
 type Catalog struct {
-	Paths       []string
-	Functions   []Function
+	// Paths is what the Files of definitions index.
+	Paths     []string
+	Functions []Function
+	// Definitions have no shapes until Decode.
 	Definitions []cover.Definition
 
 	// resolve turns a recorded name into the path that identifies the file.
@@ -59,213 +52,195 @@ type Catalog struct {
 	names   *symtab.Table
 	seed    maphash.Seed
 
-	mu                                                    sync.Mutex
-	pathIndex                                             map[string]uint32
-	unitFiles                                             map[uint64][]uint32
-	nameIndex, laterVariants, definitionIndex, shapeIndex hashtab.Index
-	shapes                                                []encodedShape
-	shapeOf                                               []uint32 // by definition
-	mappings                                              bulk.Slab[byte]
-	fileLists                                             bulk.Slab[uint32]
+	// mu guards the exported lists and all that follows, while files load.
+	mu        sync.Mutex
+	pathIndex map[string]uint32
+	// unitFiles has the files of each distinct unit, as indexes into Paths.
+	unitFiles map[uint64][]uint32
+	// firstVariants finds a function by its name. The few that are not the first of their name are in laterVariants.
+	firstVariants, laterVariants hashtab.Index
+	definitionIndex, shapeIndex  hashtab.Index
+	shapes                       []encodedShape
+	// shapeOf has, for each definition, an index into shapes.
+	shapeOf []uint32
+	// shapeData and fileLists hold what is copied from the inputs.
+	shapeData bulk.Slab[byte]
+	fileLists bulk.Slab[uint32]
 }
 
-// NewCatalog returns an empty catalog. The directory that resolve gets is empty if none was recorded.
+// NewCatalog returns an empty catalog. The oldest mappings hold names in place of hashes, and those go to names.
+// Several goroutines may call resolve at once. The directory that it gets is empty if none was recorded.
 func NewCatalog(names *symtab.Table, resolve func(directory, name string) string) *Catalog {
-	return &Catalog{resolve: resolve, names: names, seed: maphash.MakeSeed(), pathIndex: map[string]uint32{}, unitFiles: map[uint64][]uint32{}}
-}
-
-// Loader holds the buffers of one goroutine.
-type Loader struct {
-	Into *Catalog
-
-	scanner scanner
-	keyed   []keyedFunction
-	files   []uint32
-}
-
-// keyedFunction is a function with its hashing done, so that little is left to do under the lock.
-type keyedFunction struct {
-	*function
-	shapeKey, definitionKey uint64
-	filesAt, parts, shapeAt uint32
-}
-
-// Load adds the mapping of a file to the catalog. It keeps none of the file's bytes.
-func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
-	s := &l.scanner
-	s.scan(file, l.Into.names)
-	mapping := Mapping{Orphans: s.orphans, Unpadded: s.unpadded}
-	unitFiles := make([][]uint32, len(s.units))
-	for i := range s.units {
-		var err error
-		if unitFiles[i], err = l.Into.filesOf(&s.units[i]); err != nil {
-			s.problems = append(s.problems, diag.From(err, diag.MappingMalformed).Lost().WithFix(rebuild))
-		}
-		mapping.Versions = append(mapping.Versions, s.units[i].version)
+	return &Catalog{
+		resolve:   resolve,
+		names:     names,
+		seed:      maphash.MakeSeed(),
+		pathIndex: map[string]uint32{},
+		unitFiles: map[uint64][]uint32{},
 	}
-	mapping.Versions = slices.Compact(slices.Sorted(slices.Values(mapping.Versions)))
-	l.keyed, l.files = bulk.Grow(l.keyed[:0], len(s.functions)), l.files[:0]
-	for i := range s.functions {
-		if f := &s.functions[i]; !l.addKeyed(f, unitFiles[f.unit]) {
-			mapping.Orphans = append(mapping.Orphans, f.nameHash)
-		}
-	}
-	mapping.Functions = l.Into.intern(l.keyed, l.files)
-	return mapping, s.problems
 }
 
-// NameHashes lists every function that the file loaded last has a mapping for, orphans too.
-func (l *Loader) NameHashes() []uint64 {
-	hashes := slices.Clone(l.scanner.orphans)
-	for i := range l.scanner.functions {
-		hashes = append(hashes, l.scanner.functions[i].nameHash)
-	}
-	return hashes
-}
-
-// addKeyed reads the list that starts a mapping: for each part, an index into the unit's file names.
-func (l *Loader) addKeyed(f *function, unitFiles []uint32) bool {
-	parts, at := binary.Uvarint(f.mapping)
-	if at <= 0 || parts == 0 || parts > uint64(len(f.mapping)) {
-		return false
-	}
-	k := keyedFunction{function: f, filesAt: uint32(len(l.files)), parts: uint32(parts)}
-	for range parts {
-		index, size := binary.Uvarint(f.mapping[at:])
-		if size <= 0 || index >= uint64(len(unitFiles)) {
-			return false
-		}
-		at += size
-		l.files = bulk.Append(l.files, unitFiles[index])
-		k.definitionKey = hashtab.Mix(k.definitionKey, uint64(unitFiles[index]))
-	}
-	k.shapeAt, k.shapeKey = uint32(at), maphash.Bytes(l.Into.seed, f.mapping[at:])+parts
-	k.definitionKey = hashtab.Mix(k.definitionKey, k.shapeKey)
-	l.keyed = append(l.keyed, k)
-	return true
-}
-
-func (c *Catalog) filesOf(u *unit) ([]uint32, error) {
-	key := u.hash + uint64(u.version)
+// filesOf returns the files of a unit as indexes into Paths. The result is shared.
+// It decodes them outside the lock, and only if no equal unit came before.
+func (c *Catalog) filesOf(unit *unitRecord) ([]uint32, error) {
+	key := unit.hash + uint64(unit.version)
 	c.mu.Lock()
 	files, known := c.unitFiles[key]
 	c.mu.Unlock()
 	if known {
 		return files, nil
 	}
-	directory, paths, err := u.decodeFilenames()
+
+	directory, paths, err := unit.decodeFilenames()
 	if err != nil {
 		return nil, err
 	}
 	for i, name := range paths {
 		paths[i] = c.resolve(directory, name)
 	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, path := range paths {
-		file, known := c.pathIndex[path]
-		if !known {
-			file = uint32(len(c.Paths))
-			c.pathIndex[path], c.Paths = file, append(c.Paths, path)
-		}
-		files = append(files, file)
+		files = append(files, c.internPath(path))
 	}
 	c.unitFiles[key] = files
 	return files, nil
 }
 
-func (c *Catalog) intern(functions []keyedFunction, files []uint32) []uint32 {
-	indexes := make([]uint32, len(functions))
+func (c *Catalog) internPath(path string) uint32 {
+	file, known := c.pathIndex[path]
+	if !known {
+		file = uint32(len(c.Paths))
+		c.pathIndex[path] = file
+		c.Paths = append(c.Paths, path)
+	}
+	return file
+}
+
+// intern adds the functions of one file, and returns their indexes in c.Functions.
+// The lists of their files lie in files, one after another.
+func (c *Catalog) intern(records []keyedRecord, files []uint32) []uint32 {
+	indexes := make([]uint32, len(records))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.Functions = bulk.Grow(c.Functions, len(functions))
-	c.nameIndex.Reserve(len(functions))
-	for i := range functions {
-		f := &functions[i]
-		indexes[i] = c.internFunction(Function{NameHash: f.nameHash, Hash: f.hash, Definition: c.internDefinition(f, files[f.filesAt:][:f.parts])})
+	c.Functions = bulk.Grow(c.Functions, len(records))
+	c.firstVariants.Reserve(len(records))
+	for i := range records {
+		record := &records[i]
+		definition := c.internDefinition(record, files[record.filesAt:][:record.parts])
+		indexes[i] = c.internFunction(Function{NameHash: record.nameHash, Hash: record.hash, Definition: definition})
 	}
 	return indexes
 }
 
+func (c *Catalog) internDefinition(record *keyedRecord, files []uint32) uint32 {
+	definition, isNew := c.definitionIndex.Intern(record.definitionKey, len(c.Definitions))
+	if isNew {
+		c.Definitions = bulk.Append(c.Definitions, cover.Definition{Files: c.fileLists.Clone(files)})
+		c.shapeOf = bulk.Append(c.shapeOf, c.internShape(record))
+	}
+	return uint32(definition)
+}
+
+func (c *Catalog) internShape(record *keyedRecord) uint32 {
+	shape, isNew := c.shapeIndex.Intern(record.shapeKey, len(c.shapes))
+	if isNew {
+		data := c.shapeData.Clone(record.mapping[record.shapeAt:])
+		c.shapes = bulk.Append(c.shapes, encodedShape{data: data, parts: int(record.parts)})
+	}
+	return uint32(shape)
+}
+
 func (c *Catalog) internFunction(f Function) uint32 {
-	if first, isNew := c.nameIndex.Intern(f.NameHash, len(c.Functions)); !isNew {
-		if known := &c.Functions[first]; known.Hash == f.Hash && known.Definition == f.Definition {
-			return uint32(first)
+	next := len(c.Functions)
+	firstIndex, isNewName := c.firstVariants.Intern(f.NameHash, next)
+	if !isNewName {
+		first := &c.Functions[firstIndex]
+		if first.Hash == f.Hash && first.Definition == f.Definition {
+			return uint32(firstIndex)
 		}
 		key := hashtab.Mix(hashtab.Mix(f.NameHash, f.Hash), uint64(f.Definition))
-		if index, isNew := c.laterVariants.Intern(key, len(c.Functions)); !isNew {
+		index, isNewVariant := c.laterVariants.Intern(key, next)
+		if !isNewVariant {
 			return uint32(index)
 		}
-		f.nextOfName, c.Functions[first].nextOfName = c.Functions[first].nextOfName, uint32(len(c.Functions))+1
+		// The new variant goes second in the chain.
+		f.nextOfName = first.nextOfName
+		first.nextOfName = uint32(next) + 1
 	}
 	c.Functions = bulk.Append(c.Functions, f)
-	return uint32(len(c.Functions) - 1)
+	return uint32(next)
 }
 
 // FirstNamed returns the lowest index of the functions of a name.
 func (c *Catalog) FirstNamed(nameHash uint64) (index uint32, known bool) {
-	first, known := c.nameIndex.Get(nameHash)
+	first, known := c.firstVariants.Get(nameHash)
 	return uint32(first), known
 }
 
 // VariantsFrom lists all functions of a name, given the first.
 func (c *Catalog) VariantsFrom(first uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for link := first + 1; link != 0 && yield(link-1); {
-			link = c.Functions[link-1].nextOfName
+		for link := first + 1; link != 0; link = c.Functions[link-1].nextOfName {
+			if !yield(link - 1) {
+				return
+			}
 		}
 	}
 }
 
-func (c *Catalog) internDefinition(f *keyedFunction, files []uint32) uint32 {
-	definition, isNew := c.definitionIndex.Intern(f.definitionKey, len(c.Definitions))
-	if isNew {
-		shape, isNew := c.shapeIndex.Intern(f.shapeKey, len(c.shapes))
-		if isNew {
-			c.shapes = bulk.Append(c.shapes, encodedShape{data: c.mappings.Clone(f.mapping[f.shapeAt:]), parts: len(files)})
-		}
-		c.Definitions, c.shapeOf = bulk.Append(c.Definitions, cover.Definition{Files: c.fileLists.Clone(files)}), bulk.Append(c.shapeOf, uint32(shape))
-	}
-	return uint32(definition)
-}
-
-// The functions of all inputs may span this many lines, and more for each byte of their mappings.
+// The functions of all inputs may span spareLines, and linesPerByte more for each byte of their mappings.
+// Each line takes memory in a report, and a few bytes can claim millions.
 const (
 	spareLines   = 1 << 24
 	linesPerByte = 64
 )
 
-// Decode gives the definitions their shapes, once all loading is done.
+// Decode gives the definitions their shapes, once all loading is done. A definition whose mapping is
+// malformed gets none, and Fault says why. Decode itself fails only if the functions span too many lines,
+// or if ctx ends.
 func (c *Catalog) Decode(ctx context.Context) error {
-	shapes, excess := make([]*cover.Shape, len(c.shapes)), make([]int64, len(c.shapes))
+	shapes := make([]*cover.Shape, len(c.shapes))
+	// excessLines is how many more lines each shape spans than its size allows. It is mostly negative.
+	excessLines := make([]int64, len(c.shapes))
 	decoders := make([]decoder, par.Workers(ctx))
 	par.Chunks(ctx, len(c.shapes), func(worker, start, end int) {
 		for i := start; i < end; i++ {
-			if shapes[i], c.shapes[i].err = decoders[worker].decode(c.shapes[i].data, c.shapes[i].parts); shapes[i] != nil {
-				excess[i] = int64(shapes[i].Height()) - linesPerByte*int64(functionHeaderSize+len(c.shapes[i].data))
+			encoded := &c.shapes[i]
+			shapes[i], encoded.err = decoders[worker].decode(encoded.data, encoded.parts)
+			if encoded.err == nil {
+				allowed := linesPerByte * int64(functionHeaderSize+len(encoded.data))
+				excessLines[i] = int64(shapes[i].Height()) - allowed
 			}
 		}
 	})
-	var lines int64
 	for i := range c.Definitions {
 		c.Definitions[i].Shape = shapes[c.shapeOf[i]]
 	}
+
+	var excess int64
 	for i := range c.Functions {
-		lines += excess[c.shapeOf[c.Functions[i].Definition]]
+		excess += excessLines[c.shapeOf[c.Functions[i].Definition]]
 	}
-	if lines > spareLines {
-		return diag.Errorf(diag.MappingMalformed, "the functions span more lines than the limit: %d, and %d for each byte of their mappings", spareLines, linesPerByte).WithFix(rebuild)
+	if excess > spareLines {
+		return diag.Errorf(diag.MappingMalformed,
+			"the functions span more lines than the limit: %d, and %d for each byte of their mappings",
+			spareLines, linesPerByte).WithFix(fixRebuild)
 	}
 	return ctx.Err()
 }
 
-// Fault says why a definition has no shape.
+// Fault says why a definition has no shape. It is nil for one that has.
 func (c *Catalog) Fault(definition uint32) error {
 	return c.shapes[c.shapeOf[definition]].err
 }
 
 // CompareDefinitions orders definitions by what they hold, not by when they arrived.
 func (c *Catalog) CompareDefinitions(a, b uint32) int {
-	return cmp.Or(bytes.Compare(c.shapes[c.shapeOf[a]].data, c.shapes[c.shapeOf[b]].data),
-		slices.CompareFunc(c.Definitions[a].Files, c.Definitions[b].Files, func(a, b uint32) int { return cmp.Compare(c.Paths[a], c.Paths[b]) }))
+	comparePaths := func(a, b uint32) int { return cmp.Compare(c.Paths[a], c.Paths[b]) }
+	return cmp.Or(
+		bytes.Compare(c.shapes[c.shapeOf[a]].data, c.shapes[c.shapeOf[b]].data),
+		slices.CompareFunc(c.Definitions[a].Files, c.Definitions[b].Files, comparePaths),
+	)
 }

@@ -15,31 +15,25 @@ type encodedCondition struct {
 	next [2]int32
 }
 
-// linkDecisions gives each condition to the innermost decision around it that still lacks its ID.
+// linkDecisions gives each condition to the innermost decision around it that still lacks its ID,
+// and numbers the paths of each decision.
 func (d *decoder) linkDecisions() error {
 	shape := d.shape
 	if len(shape.Decisions) == 0 {
 		return nil
 	}
-	left := len(d.conditions)
+	unclaimed := len(d.conditions)
 	for i, count := range d.conditionCounts {
-		if left -= count; count == 0 || left < 0 {
+		if count == 0 || count > unclaimed {
 			return errors.New("its MC/DC decisions need more conditions than it has")
 		}
+		unclaimed -= count
 		shape.Decisions[i].Conditions = slices.Repeat([]cover.ConditionShape{{Region: cover.None}}, count)
 	}
-	n := nesting{shape, make([]int32, len(shape.Decisions)), slices.Repeat([]int32{cover.None}, len(shape.Parts))}
-	for root := range shape.Parts {
-		if shape.Parts[root].Parent != cover.None {
-			continue
-		}
-		for part := int32(root); part != cover.None; part = shape.Parts[part].Next {
-			n.walk(part, d.conditions)
-		}
-	}
+	attachConditions(shape, d.conditions)
 	for i := range shape.Decisions {
 		decision := &shape.Decisions[i]
-		if err := checkGraph(decision); err != nil {
+		if err := finishGraph(decision); err != nil {
 			at := shape.Regions[decision.Region].Start
 			return fmt.Errorf("the MC/DC decision at %d:%d is unusable: %w", at.Line(), at.Column(), err)
 		}
@@ -60,13 +54,16 @@ func settleNumbering(decisions []cover.DecisionShape) {
 	}
 }
 
-func checkGraph(decision *cover.DecisionShape) error {
+// finishGraph checks that a decision has all its conditions, and numbers its paths.
+func finishGraph(decision *cover.DecisionShape) error {
 	for id, c := range decision.Conditions {
 		if c.Region == cover.None {
 			return fmt.Errorf("condition %d is missing", id+1)
 		}
-		if min(c.Next[0], c.Next[1]) < cover.None || int(max(c.Next[0], c.Next[1])) >= len(decision.Conditions) {
-			return fmt.Errorf("condition %d leads to one that does not exist", id+1)
+		for _, next := range c.Next {
+			if next < cover.None || int(next) >= len(decision.Conditions) {
+				return fmt.Errorf("condition %d leads to one that does not exist", id+1)
+			}
 		}
 	}
 	return decision.NumberPaths()
@@ -75,47 +72,76 @@ func checkGraph(decision *cover.DecisionShape) error {
 // maxDecisionDepth limits decisions within decisions. A condition that is further from its own is missing there.
 const maxDecisionDepth = 256
 
-// nesting tracks which decision is around each decision and each part.
-type nesting struct {
-	shape                      *cover.Shape
+// decisionNesting tracks which decision is around each decision and each part.
+type decisionNesting struct {
+	shape *cover.Shape
+	// Both have an index into shape.Decisions, or cover.None.
 	aroundDecision, aroundPart []int32
 }
 
-func (n *nesting) walk(part int32, conditions []encodedCondition) {
-	regions, first := n.shape.In(part), int32(n.shape.Parts[part].First)
-	latest, ahead := n.aroundPart[part], 0
+// attachConditions goes through the parts, each after the one that expands it, and fills in the decisions.
+func attachConditions(shape *cover.Shape, conditions []encodedCondition) {
+	nesting := decisionNesting{
+		shape:          shape,
+		aroundDecision: make([]int32, len(shape.Decisions)),
+		aroundPart:     slices.Repeat([]int32{cover.None}, len(shape.Parts)),
+	}
+	for root := range shape.Parts {
+		if shape.Parts[root].Parent != cover.None {
+			continue
+		}
+		for part := int32(root); part != cover.None; part = shape.Parts[part].Next {
+			nesting.walk(part, conditions)
+		}
+	}
+}
+
+// walk attaches the conditions of one part, and notes the decision around each of its macros.
+func (n *decisionNesting) walk(part int32, conditions []encodedCondition) {
+	regions := n.shape.In(part)
+	firstRegion := int32(n.shape.Parts[part].First)
+	// latest is the decision that was opened last, among the regions before ahead.
+	latest := n.aroundPart[part]
+	ahead := 0
 	for i := range regions {
 		r := &regions[i]
 		// A decision may be listed after regions that start where it does.
 		for ; ahead < len(regions) && regions[ahead].Start <= r.Start; ahead++ {
 			if opening := &regions[ahead]; opening.Kind == cover.MCDCDecision {
-				n.aroundDecision[opening.Target], latest = n.around(latest, opening), int32(opening.Target)
+				n.aroundDecision[opening.Target] = n.around(latest, opening)
+				latest = int32(opening.Target)
 			}
 		}
 		switch r.Kind {
 		case cover.Expansion:
 			n.aroundPart[r.Target] = n.around(latest, r)
 		case cover.MCDCCondition:
-			n.attach(n.around(latest, r), first+int32(i), conditions[r.Target])
+			n.attach(n.around(latest, r), firstRegion+int32(i), conditions[r.Target])
 		}
 	}
 }
 
 // around returns the innermost decision, from the given one outwards, that holds r.
-func (n *nesting) around(decision int32, r *cover.Region) int32 {
-	for depth := 0; decision != cover.None && depth < maxDecisionDepth; decision, depth = n.aroundDecision[decision], depth+1 {
-		if own := &n.shape.Regions[n.shape.Decisions[decision].Region]; own.Part != r.Part || own.Span.Contains(r.Span) {
+// A decision in another part does, since it holds the macro that r is in.
+func (n *decisionNesting) around(decision int32, r *cover.Region) int32 {
+	for depth := 0; decision != cover.None && depth < maxDecisionDepth; depth++ {
+		own := &n.shape.Regions[n.shape.Decisions[decision].Region]
+		if own.Part != r.Part || own.Span.Contains(r.Span) {
 			break
 		}
+		decision = n.aroundDecision[decision]
 	}
 	return decision
 }
 
-func (n *nesting) attach(decision, region int32, c encodedCondition) {
-	for depth := 0; decision != cover.None && depth < maxDecisionDepth; decision, depth = n.aroundDecision[decision], depth+1 {
-		if slots := n.shape.Decisions[decision].Conditions; c.id >= 0 && int(c.id) < len(slots) && slots[c.id].Region == cover.None {
-			slots[c.id] = cover.ConditionShape{Region: region, Next: c.next}
+// attach gives a condition to the first decision, from the given one outwards, that lacks its ID.
+func (n *decisionNesting) attach(decision, region int32, c encodedCondition) {
+	for depth := 0; decision != cover.None && depth < maxDecisionDepth; depth++ {
+		byID := n.shape.Decisions[decision].Conditions
+		if c.id >= 0 && int(c.id) < len(byID) && byID[c.id].Region == cover.None {
+			byID[c.id] = cover.ConditionShape{Region: region, Next: c.next}
 			return
 		}
+		decision = n.aroundDecision[decision]
 	}
 }

@@ -16,23 +16,31 @@ import (
 //
 //	expressions | {left | right}... | for each part: regions | {header | line delta | column | lines | end column}...
 //
-// An operand or header has a tag in its low two bits. A header whose tag is zero says what else follows.
+// An operand has a tag in its low two bits, and the index of a counter or an expression above them.
+// A header is the operand that counts a region of code, unless its tag is zero. Then its next bit marks
+// an expansion, and the bits above have the part that it leads to, or else the kind of region.
 const (
 	tagZero = iota
 	tagCounter
 	tagSubtract
 	tagAdd
 
-	expansionBit  = 4
-	gapBit        = 1 << 31
-	minRegionSize = 5
+	tagBits      = 2
+	tagMask      = 1<<tagBits - 1
+	expansionBit = 1 << tagBits
+	// gapBit is in the end column.
+	gapBit = 1 << 31
+
+	minExpressionSize = 2
+	minRegionSize     = 5
 )
 
 // maxCounters keeps the slots of a function within 31 bits.
 const maxCounters = 1 << 28
 
-// decoder holds the scratch space of one goroutine.
+// decoder turns encoded shapes into decoded ones. It belongs to one goroutine. The zero value is ready.
 type decoder struct {
+	// These describe the shape that is being decoded, and are reused for the next.
 	c           wire.Cursor
 	shape       *cover.Shape
 	expressions []expression
@@ -42,7 +50,9 @@ type decoder struct {
 	conditionCounts []int
 	stack           []cover.Slot
 	steps           []cover.Step
-	kept            struct {
+
+	// kept is the storage of the results, which outlive the decoder.
+	kept struct {
 		shapes  bulk.Slab[cover.Shape]
 		parts   bulk.Slab[cover.Part]
 		regions bulk.Slab[cover.Region]
@@ -50,24 +60,29 @@ type decoder struct {
 	}
 }
 
+// expression is a step, and how far orderSteps has come with it. Expression n has slot n+1.
 type expression struct {
 	cover.Step
-	state visit
+	state visitState
 }
 
-type visit uint8
+type visitState uint8
 
 const (
-	unvisited visit = iota
+	unvisited visitState = iota
 	inProgress
 	done
 )
 
+// decode returns the shape of a mapping that has the given number of parts. The shape does not refer to data.
 func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	d.c = *wire.New(data, wire.Little, diag.RegionMalformed)
 	d.shape = &d.kept.shapes.Make(1)[0]
 	d.shape.Parts = d.kept.parts.Make(parts)
-	d.regions, d.conditions, d.conditionCounts = d.regions[:0], d.conditions[:0], d.conditionCounts[:0]
+	d.regions = d.regions[:0]
+	d.conditions = d.conditions[:0]
+	d.conditionCounts = d.conditionCounts[:0]
+
 	d.readExpressions()
 	for part := range d.shape.Parts {
 		d.readPart(uint32(part))
@@ -76,6 +91,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 		return nil, d.c.Err()
 	}
 	d.shape.Regions = d.kept.regions.Clone(d.regions)
+
 	if err := errors.Join(d.orderSteps(), linkParts(d.shape)); err != nil {
 		return nil, err
 	}
@@ -89,57 +105,75 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 }
 
 func (d *decoder) readExpressions() {
-	count := d.c.Count("expressions", 2)
+	count := d.c.Count("expressions", minExpressionSize)
 	d.expressions = slices.Grow(d.expressions[:0], count)[:count]
 	clear(d.expressions)
 	d.shape.FirstCounter = cover.Slot(1 + count)
 	for i := range d.expressions {
-		left, right := d.slot(d.c.ULEB()), d.slot(d.c.ULEB())
-		step := &d.expressions[i].Step
-		step.Result, step.Left, step.Right = cover.Slot(1+i), left, right
+		e := &d.expressions[i]
+		e.Result = cover.Slot(1 + i)
+		e.Left = d.slot(d.c.ULEB())
+		e.Right = d.slot(d.c.ULEB())
 	}
 }
 
 // slot decodes an operand. An expression learns its operator here, from whatever refers to it.
 func (d *decoder) slot(operand uint64) cover.Slot {
-	switch tag, index := operand&3, operand>>2; {
+	tag := operand & tagMask
+	index := operand >> tagBits
+	switch {
 	case tag == tagZero:
+		return 0
 	case tag == tagCounter && index < maxCounters:
 		return d.shape.FirstCounter + cover.Slot(index)
 	case tag != tagCounter && index < uint64(len(d.expressions)):
 		d.expressions[index].Subtract = tag == tagSubtract
 		return cover.Slot(1 + index)
-	default:
-		d.c.Failf(d.c.Offset(), "counter or expression %d does not exist", index)
 	}
+	d.c.Failf(d.c.Offset(), "counter or expression %d does not exist", index)
 	return 0
 }
 
 func (d *decoder) readPart(part uint32) {
 	first := len(d.regions)
-	var line uint32
+	var previousLine uint32
 	for range d.c.Count("regions", minRegionSize) {
 		r := cover.Region{Part: part}
 		d.readHeader(&r)
-		line += d.u32()
-		column, lines, endColumn := d.u32(), d.u32(), d.u32()
-		if endColumn&gapBit != 0 {
-			if endColumn &^= gapBit; r.Kind == cover.Code {
-				r.Kind = cover.Gap
-			}
-		}
-		if column == 0 && endColumn == 0 {
-			column, endColumn = 1, cover.EndOfLine
-		}
-		r.Span = cover.Span{Start: cover.At(line, column), End: cover.At(line+lines, endColumn)}
-		if r.End < r.Start {
-			d.c.Failf(d.c.Offset(), "a region runs backwards, from %d:%d to %d:%d", line, column, line+lines, endColumn)
-		} else if line+lines > cover.MaxLine {
-			d.c.Failf(d.c.Offset(), "a region ends on line %d, past the limit of %d", line+lines, cover.MaxLine)
-		}
+		d.readSpan(&r, previousLine)
+		previousLine = r.Start.Line()
 		d.regions = append(d.regions, r)
 	}
-	d.shape.Parts[part] = cover.Part{First: uint32(first), End: uint32(len(d.regions)), Parent: cover.None, Site: cover.None, Next: cover.None}
+	d.shape.Parts[part] = cover.Part{
+		First:  uint32(first),
+		End:    uint32(len(d.regions)),
+		Parent: cover.None,
+		Site:   cover.None,
+		Next:   cover.None,
+	}
+}
+
+// readSpan sets the span of a region, and makes it a gap if its end column says so.
+func (d *decoder) readSpan(r *cover.Region, previousLine uint32) {
+	line := previousLine + d.u32()
+	column := d.u32()
+	endLine := line + d.u32()
+	endColumn := d.u32()
+	if endColumn&gapBit != 0 && r.Kind == cover.Code {
+		r.Kind = cover.Gap
+	}
+	endColumn &^= gapBit
+	// Two zeros stand for whole lines.
+	if column == 0 && endColumn == 0 {
+		column = 1
+		endColumn = cover.EndOfLine
+	}
+	r.Span = cover.Span{Start: cover.At(line, column), End: cover.At(endLine, endColumn)}
+	if r.End < r.Start {
+		d.c.Failf(d.c.Offset(), "a region runs backwards, from %d:%d to %d:%d", line, column, endLine, endColumn)
+	} else if endLine > cover.MaxLine {
+		d.c.Failf(d.c.Offset(), "a region ends on line %d, past the limit of %d", endLine, cover.MaxLine)
+	}
 }
 
 func (d *decoder) u32() uint32 {
@@ -150,60 +184,97 @@ func (d *decoder) u32() uint32 {
 	return uint32(n)
 }
 
+// readHeader reads all of a region that comes before its span.
 func (d *decoder) readHeader(r *cover.Region) {
 	header := d.c.ULEB()
-	switch kind := header >> 3; {
-	case header&3 != tagZero:
+	if header&tagMask != tagZero {
 		r.Count = d.slot(header)
-	case header&expansionBit != 0:
-		if r.Kind, r.Target = cover.Expansion, uint32(kind); kind >= uint64(len(d.shape.Parts)) {
-			d.c.Failf(d.c.Offset(), "a macro expands to file %d of %d", kind, len(d.shape.Parts))
-		}
-	case kind == uint64(cover.Code), kind == uint64(cover.Skipped):
-		r.Kind = cover.Kind(kind)
-	case kind == uint64(cover.Branch), kind == uint64(cover.MCDCCondition):
-		r.Kind, r.Count, r.False = cover.Kind(kind), d.slot(d.c.ULEB()), d.slot(d.c.ULEB())
-		if r.Kind == cover.MCDCCondition {
-			// IDs are stored plus one, so that 0 can mean none.
-			id, ifTrue, ifFalse := int32(d.u32()-1), int32(d.u32()-1), int32(d.u32()-1)
-			r.Target = uint32(len(d.conditions))
-			d.conditions = append(d.conditions, encodedCondition{id, [2]int32{cover.False: ifFalse, cover.True: ifTrue}})
-		}
-	case kind == uint64(cover.MCDCDecision):
-		r.Kind, r.Target = cover.MCDCDecision, uint32(len(d.shape.Decisions))
-		d.shape.Decisions = append(d.shape.Decisions, cover.DecisionShape{Region: int32(len(d.regions)), BitmapIndex: uint64(d.u32())})
-		d.conditionCounts = append(d.conditionCounts, int(d.u32()))
-	default:
-		d.c.Failf(d.c.Offset(), "region kind %d is unknown", kind)
+		return
 	}
+	payload := header >> (tagBits + 1)
+	if header&expansionBit != 0 {
+		r.Kind = cover.Expansion
+		r.Target = uint32(payload)
+		if payload >= uint64(len(d.shape.Parts)) {
+			d.c.Failf(d.c.Offset(), "a macro expands to file %d of %d", payload, len(d.shape.Parts))
+		}
+		return
+	}
+	switch payload {
+	case uint64(cover.Code), uint64(cover.Skipped):
+		// Nothing follows.
+	case uint64(cover.Branch):
+		d.readSides(r)
+	case uint64(cover.MCDCCondition):
+		d.readSides(r)
+		d.readCondition(r)
+	case uint64(cover.MCDCDecision):
+		d.readDecision(r)
+	default:
+		d.c.Failf(d.c.Offset(), "region kind %d is unknown", payload)
+		return
+	}
+	r.Kind = cover.Kind(payload)
+}
+
+func (d *decoder) readSides(r *cover.Region) {
+	r.Count = d.slot(d.c.ULEB())
+	r.False = d.slot(d.c.ULEB())
+}
+
+// readCondition adds to d.conditions, and leaves the index in r.Target for linkDecisions.
+func (d *decoder) readCondition(r *cover.Region) {
+	// IDs are stored plus one, so that a stored 0 becomes cover.None.
+	var condition encodedCondition
+	condition.id = int32(d.u32() - 1)
+	condition.next[cover.True] = int32(d.u32() - 1)
+	condition.next[cover.False] = int32(d.u32() - 1)
+	r.Target = uint32(len(d.conditions))
+	d.conditions = append(d.conditions, condition)
+}
+
+// readDecision adds a decision, still without conditions, for the region that is about to be added.
+func (d *decoder) readDecision(r *cover.Region) {
+	decision := cover.DecisionShape{Region: int32(len(d.regions)), BitmapIndex: uint64(d.u32())}
+	r.Target = uint32(len(d.shape.Decisions))
+	d.shape.Decisions = append(d.shape.Decisions, decision)
+	d.conditionCounts = append(d.conditionCounts, int(d.u32()))
 }
 
 // orderSteps lists the expressions that regions need, each after its operands, and finds the highest counter.
+// It keeps a stack of its own, since a chain of expressions can be as long as the mapping.
 func (d *decoder) orderSteps() error {
+	// A slot on the stack with this bit set is an expression whose operands are done.
+	const operandsDone = 1 << 31
+
 	shape := d.shape
-	stack, steps := d.stack[:0], d.steps[:0]
+	stack := d.stack[:0]
+	steps := d.steps[:0]
 	for i := range shape.Regions {
 		stack = append(stack, shape.Regions[i].Count, shape.Regions[i].False)
 	}
-	// A slot with this bit set is an expression whose operands are done.
-	const finished = 1 << 31
 	for len(stack) > 0 {
 		slot := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		switch {
 		case slot == 0:
-		case slot&finished != 0:
-			e := &d.expressions[slot&^finished-1]
-			e.state, steps = done, append(steps, e.Step)
+			// The constant needs no step.
+		case slot&operandsDone != 0:
+			e := &d.expressions[(slot&^operandsDone)-1]
+			e.state = done
+			steps = append(steps, e.Step)
 		case slot >= shape.FirstCounter:
 			shape.Counters = max(shape.Counters, int(slot-shape.FirstCounter)+1)
 		case d.expressions[slot-1].state == inProgress:
 			return fmt.Errorf("expression %d depends on itself", slot-1)
 		case d.expressions[slot-1].state == unvisited:
 			e := &d.expressions[slot-1]
-			e.state, stack = inProgress, append(stack, slot|finished, e.Left, e.Right)
+			e.state = inProgress
+			stack = append(stack, slot|operandsDone, e.Left, e.Right)
 		}
 	}
-	d.stack, d.steps, shape.Steps = stack, steps, d.kept.steps.Clone(steps)
+	shape.Steps = d.kept.steps.Clone(steps)
+	d.stack = stack
+	d.steps = steps
 	return nil
 }

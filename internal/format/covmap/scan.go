@@ -1,5 +1,8 @@
 // Package covmap reads coverage mappings, which say what source each counter stands for.
 //
+// Make a [Catalog], add each binary to it with a [Loader], and then call [Catalog.Decode]. Loading only finds
+// and hashes the entries of a file, so a mapping that many binaries have is decoded once.
+//
 // The units section has an entry for each translation unit, aligned to 8:
 //
 //	u32 functions | u32 size of file names | u32 size of mappings | u32 version |
@@ -31,80 +34,124 @@ const (
 	sinceNameHashes      = 1
 	sinceFunctionSection = 3
 	sinceDirectory       = 5
-	NewestVersion        = 6
 )
 
-// Releases names the LLVM releases that write a version.
-func Releases(version int) string {
-	return [NewestVersion + 1]string{"LLVM 3.6 to 3.8", "LLVM 3.9 to 5", "LLVM 6 to 10", "LLVM 11", "LLVM 12", "LLVM 13 to 17", "LLVM 18 to 23"}[version]
+// NewestVersion is the highest version that is read.
+const NewestVersion = 6
+
+var releasesByVersion = [NewestVersion + 1]string{
+	0: "LLVM 3.6 to 3.8",
+	1: "LLVM 3.9 to 5",
+	2: "LLVM 6 to 10",
+	3: "LLVM 11",
+	4: "LLVM 12",
+	5: "LLVM 13 to 17",
+	6: "LLVM 18 to 23",
 }
+
+// Releases names the LLVM releases that write a version, which must be at most NewestVersion.
+func Releases(version int) string { return releasesByVersion[version] }
 
 const (
 	unitHeaderSize     = 16
 	functionHeaderSize = 28
-	maxNameSharing     = 256
-	rebuild            = "build the file again; if that does not help, pass its object files too"
+	entryAlignment     = 8
 )
 
-// unit and function borrow their bytes from the file.
-type unit struct {
-	version   int
+// The offsets in the header of an entry of the functions section, after its name hash.
+const (
+	mappingSizeAt  = 8
+	functionHashAt = 12
+	unitHashAt     = 20
+)
+
+// maxNameSharing limits how often the functions of version 0 may claim the same bytes for their names.
+const maxNameSharing = 256
+
+const fixRebuild = "build the file again; if that does not help, pass its object files too"
+
+// unitHeader is the start of an entry of the units section.
+type unitHeader struct {
+	functions, filenamesSize, mappingsSize, version uint32
+}
+
+func parseUnitHeader(data []byte, order wire.Order) unitHeader {
+	return unitHeader{
+		functions:     order.U32(data),
+		filenamesSize: order.U32(data[4:]),
+		mappingsSize:  order.U32(data[8:]),
+		version:       order.U32(data[12:]),
+	}
+}
+
+// unitRecord is a translation unit as it is stored. It borrows its bytes from the file.
+type unitRecord struct {
+	version int
+	// hash is that of filenames, by which functions refer to the unit.
 	hash      uint64
 	filenames []byte
 }
 
-type function struct {
+// functionRecord is a function as it is stored. It borrows its bytes from the file.
+type functionRecord struct {
 	nameHash, hash uint64
-	unit           int
-	mapping        []byte
+	// unit indexes scanner.units.
+	unit    int
+	mapping []byte
 }
 
-// scanner lists the units and functions of a file, without decoding them.
+// scanner lists the units and functions of a file, without decoding them. They last until the next scan.
 type scanner struct {
-	file      *object.File
-	names     *symtab.Table
-	units     []unit
-	byHash    hashtab.Index
-	functions []function
+	file  *object.File
+	names *symtab.Table
+
+	units      []unitRecord
+	unitByHash hashtab.Index
+	functions  []functionRecord
 	// orphans are the name hashes of functions whose unit is not in the file.
-	orphans   []uint64
-	unpadded  bool
+	orphans []uint64
+	// unpadded is set if an entry was not aligned.
+	unpadded bool
+	problems diag.List
+	// nameBytes is the size of all names that functions of version 0 have claimed.
 	nameBytes uint64
-	problems  diag.List
 }
 
 func (s *scanner) scan(file *object.File, names *symtab.Table) {
-	s.byHash.Reset(0)
-	*s = scanner{file: file, names: names, units: s.units[:0], functions: s.functions[:0], byHash: s.byHash}
-	for _, part := range []struct {
-		content object.Content
-		read    func(*wire.Cursor)
-	}{{object.Units, s.readUnits}, {object.Functions, s.readFunctions}} {
-		for _, section := range file.Sections[part.content] {
-			c := wire.New(section.Data, file.Order, diag.MappingMalformed)
-			if part.read(c); !c.OK() {
-				problem := diag.From(c.Err(), diag.MappingMalformed).Lost().WithFix(rebuild)
-				problem.Section = section.Name
-				s.problems = append(s.problems, problem)
-			}
+	s.unitByHash.Reset(0)
+	*s = scanner{file: file, names: names, units: s.units[:0], functions: s.functions[:0], unitByHash: s.unitByHash}
+	s.readSections(object.Units, s.readUnits)
+	s.readSections(object.Functions, s.readFunctions)
+}
+
+// readSections reads each section of one content as far as it is sound.
+func (s *scanner) readSections(content object.Content, read func(*wire.Cursor)) {
+	for _, section := range s.file.Sections[content] {
+		c := wire.New(section.Data, s.file.Order, diag.MappingMalformed)
+		read(c)
+		if !c.OK() {
+			problem := diag.From(c.Err(), diag.MappingMalformed).Lost().WithFix(fixRebuild)
+			problem.Section = section.Name
+			s.problems = append(s.problems, problem)
 		}
 	}
 }
 
-// seekEntry moves past padding to where the next entry starts, and reports whether there is one.
+// seekEntry moves past padding to where the next entry starts, and reports whether more than zeros is left.
 // That is the next multiple of 8, unless a linker has joined the sections of its objects in some other way.
+// If nothing looks like an entry it goes there too, so that reading one says what is wrong.
 func (s *scanner) seekEntry(c *wire.Cursor, isEntry func([]byte) bool) bool {
+	const mostLeadingZeros = 8 // of an entry itself
 	rest := c.Rest()
-	padding := min(-c.Offset()&7, len(rest))
+	padding := min(wire.AlignUp(c.Offset(), entryAlignment)-c.Offset(), len(rest))
 	if !isEntry(rest[padding:]) {
 		zeros := len(rest) - len(bytes.TrimLeft(rest, "\x00"))
 		if zeros == len(rest) {
 			return false
 		}
-		// An entry starts with a few zero bytes at most.
-		for at := max(0, zeros-8); at <= zeros; at++ {
+		for at := max(0, zeros-mostLeadingZeros); at <= zeros; at++ {
 			if isEntry(rest[at:]) {
-				s.unpadded = s.unpadded || (c.Offset()+at)%8 != 0
+				s.unpadded = s.unpadded || (c.Offset()+at)%entryAlignment != 0
 				padding = at
 				break
 			}
@@ -114,101 +161,143 @@ func (s *scanner) seekEntry(c *wire.Cursor, isEntry func([]byte) bool) bool {
 	return true
 }
 
+// isUnit reports whether data starts with what could be the header of a unit.
 func (s *scanner) isUnit(data []byte) bool {
 	if len(data) < unitHeaderSize {
 		return false
 	}
-	order := s.file.Order
-	functions, filenames, mappings, version := order.U32(data), order.U32(data[4:]), order.U32(data[8:]), order.U32(data[12:])
-	return filenames > 0 && uint64(filenames)+uint64(mappings) <= uint64(len(data)-unitHeaderSize) &&
-		version <= NewestVersion && (version < sinceFunctionSection || functions|mappings == 0)
+	header := parseUnitHeader(data, s.file.Order)
+	if header.filenamesSize == 0 || header.version > NewestVersion {
+		return false
+	}
+	if header.version >= sinceFunctionSection && (header.functions != 0 || header.mappingsSize != 0) {
+		return false
+	}
+	return uint64(header.filenamesSize)+uint64(header.mappingsSize) <= uint64(len(data)-unitHeaderSize)
 }
 
 func (s *scanner) readUnits(c *wire.Cursor) {
 	for s.seekEntry(c, s.isUnit) {
-		functions, filenamesSize, mappingsSize, version := uint64(c.U32()), uint64(c.U32()), uint64(c.U32()), int(c.U32())
+		header := unitHeader{functions: c.U32(), filenamesSize: c.U32(), mappingsSize: c.U32(), version: c.U32()}
+		version := int(header.version)
 		if version > NewestVersion {
-			s.problems = append(s.problems, diag.Errorf(diag.MappingVersion, "coverage mapping version %d is unknown; versions 0 to %d are read", version, NewestVersion).
-				Lost().WithFix("if the compiler is newer than %s, update profcov", Releases(NewestVersion)))
+			s.problems = append(s.problems, unknownVersion(version))
 			return
 		}
-		headerSize := uint64(20)
-		if version < sinceNameHashes {
-			headerSize = uint64(s.file.PointerSize) + 16
-		}
-		headers := c.Sub("function headers", functions*headerSize)
-		filenames := c.Bytes("file names", filenamesSize)
-		mappings := c.Sub("mappings", mappingsSize)
+		headers := c.Sub("function headers", uint64(header.functions)*s.inlineHeaderSize(version))
+		filenames := c.Bytes("file names", uint64(header.filenamesSize))
+		mappings := c.Sub("mappings", uint64(header.mappingsSize))
 		if !c.OK() {
 			return
 		}
 		hash := symtab.Hash(unsafe.String(unsafe.SliceData(filenames), len(filenames)))
-		s.byHash.Intern(hash, len(s.units))
-		s.units = append(s.units, unit{version, hash, filenames})
-		for headers.Remaining() > 0 && mappings.OK() {
-			f := function{nameHash: s.readName(headers, version), unit: len(s.units) - 1}
-			f.mapping, f.hash = mappings.Bytes("a mapping", uint64(headers.U32())), headers.U64()
-			if mappings.OK() && headers.OK() {
-				s.functions = append(s.functions, f)
-			}
-		}
+		s.unitByHash.Intern(hash, len(s.units))
+		s.units = append(s.units, unitRecord{version: version, hash: hash, filenames: filenames})
+		s.readInlineFunctions(headers, mappings, version)
 		c.Adopt(headers)
 		c.Adopt(mappings)
 	}
 }
 
-// readName returns a name hash. Version 0 has the address and size of the name in its place.
+func unknownVersion(version int) *diag.Diagnostic {
+	problem := diag.Errorf(diag.MappingVersion,
+		"coverage mapping version %d is unknown; versions 0 to %d are read", version, NewestVersion)
+	return problem.Lost().WithFix("if the compiler is newer than %s, update profcov", Releases(NewestVersion))
+}
+
+// inlineHeaderSize is the size of a function's header within a unit:
+//
+//	u64 name hash | u32 size of mapping | u64 function hash
+//
+// Version 0 has a pointer to the name and its u32 size in place of the name hash.
+func (s *scanner) inlineHeaderSize(version int) uint64 {
+	if version < sinceNameHashes {
+		return uint64(s.file.PointerSize) + 4 + 4 + 8
+	}
+	return 8 + 4 + 8
+}
+
+// readInlineFunctions reads the functions within the latest unit, where versions before 3 have them.
+func (s *scanner) readInlineFunctions(headers, mappings *wire.Cursor, version int) {
+	for headers.Remaining() > 0 && mappings.OK() {
+		record := functionRecord{unit: len(s.units) - 1}
+		record.nameHash = s.readName(headers, version)
+		record.mapping = mappings.Bytes("a mapping", uint64(headers.U32()))
+		record.hash = headers.U64()
+		if mappings.OK() && headers.OK() {
+			s.functions = append(s.functions, record)
+		}
+	}
+}
+
+// readName returns a name hash. For version 0 it finds the name, and adds it to s.names.
 func (s *scanner) readName(c *wire.Cursor, version int) uint64 {
 	if version >= sinceNameHashes {
 		return c.U64()
 	}
-	address, size := c.Word(s.file.PointerSize), uint64(c.U32())
+	address := c.Word(s.file.PointerSize)
+	size := uint64(c.U32())
 	for _, section := range s.file.Sections[object.Names] {
-		if name, found := wire.Slice(section.Data, address-section.Address, size); found {
-			if s.nameBytes += size; s.nameBytes > maxNameSharing*s.file.Size(object.Names) {
-				c.Failf(c.Offset(), "the functions claim more than %d times the bytes of names that there are", maxNameSharing)
-				return 0
-			}
-			return s.names.AddNames([]string{string(name)})[0]
+		name, found := wire.Slice(section.Data, address-section.Address, size)
+		if !found {
+			continue
 		}
+		s.nameBytes += size
+		if s.nameBytes > maxNameSharing*s.file.Size(object.Names) {
+			c.Failf(c.Offset(),
+				"the functions claim more than %d times the bytes of names that there are", maxNameSharing)
+			return 0
+		}
+		return s.names.AddNames([]string{string(name)})[0]
 	}
 	c.Failf(c.Offset(), "no function name is at address %#x", address)
 	return 0
 }
 
+// isFunction reports whether data starts with the header of a function of a known unit.
 func (s *scanner) isFunction(data []byte) bool {
-	return len(data) >= functionHeaderSize && s.byHash.Has(s.file.Order.U64(data[20:]))
+	return len(data) >= functionHeaderSize && s.unitByHash.Has(s.file.Order.U64(data[unitHashAt:]))
 }
 
 func (s *scanner) readFunctions(c *wire.Cursor) {
-	const shortEntry = 56
+	const sizeOfShortEntry = 56
 	order := s.file.Order
-	s.functions = bulk.Grow(s.functions, c.Remaining()/shortEntry)
+	s.functions = bulk.Grow(s.functions, c.Remaining()/sizeOfShortEntry)
 	for s.seekEntry(c, s.isFunction) {
 		header := c.Bytes("a function header", functionHeaderSize)
-		if header == nil {
+		if !c.OK() {
 			return
 		}
-		f := function{nameHash: order.U64(header), hash: order.U64(header[12:]), mapping: c.Bytes("a mapping", uint64(order.U32(header[8:])))}
-		var known bool
-		if f.unit, known = s.byHash.Get(order.U64(header[20:])); !c.OK() {
+		mapping := c.Bytes("a mapping", uint64(order.U32(header[mappingSizeAt:])))
+		if !c.OK() {
 			return
-		} else if known {
-			s.functions = bulk.Append(s.functions, f)
-		} else {
-			s.orphans = append(s.orphans, f.nameHash)
 		}
+		nameHash := order.U64(header)
+		unit, known := s.unitByHash.Get(order.U64(header[unitHashAt:]))
+		if !known {
+			s.orphans = append(s.orphans, nameHash)
+			continue
+		}
+		s.functions = bulk.Append(s.functions, functionRecord{
+			nameHash: nameHash,
+			hash:     order.U64(header[functionHashAt:]),
+			unit:     unit,
+			mapping:  mapping,
+		})
 	}
 }
 
 // decodeFilenames returns the names of a unit and, if it records one, the directory of compilation.
+// That is the first name, and stays in the list. Versions before 3 lack the two sizes:
 //
 //	LEB128 count | LEB128 plain size | LEB128 compressed size or 0 | {LEB128 size | name}...
-func (u *unit) decodeFilenames() (directory string, names []string, err error) {
+func (u *unitRecord) decodeFilenames() (directory string, names []string, err error) {
 	c := wire.New(u.filenames, wire.Little, diag.MappingMalformed)
 	count := c.ULEB()
 	if u.version >= sinceFunctionSection {
-		if plainSize, packedSize := c.ULEB(), c.ULEB(); packedSize > 0 {
+		plainSize := c.ULEB()
+		packedSize := c.ULEB()
+		if packedSize > 0 {
 			plain, err := wire.Inflate(c.Bytes("file names", packedSize), plainSize)
 			if err != nil {
 				return "", nil, diag.Errorf(diag.MappingMalformed, "cannot inflate the file names of a unit: %v", err)
@@ -221,9 +310,11 @@ func (u *unit) decodeFilenames() (directory string, names []string, err error) {
 		names[i] = string(c.Bytes("a file name", c.ULEB()))
 	}
 	if u.version >= sinceDirectory && len(names) > 0 {
-		if directory = cmp.Or(names[0], "."); len(directory) > srcpath.MaxDirectory {
-			return "", nil, diag.Errorf(diag.MappingMalformed, "the directory of a unit is longer than the limit of %d bytes", srcpath.MaxDirectory)
-		}
+		directory = cmp.Or(names[0], ".")
+	}
+	if len(directory) > srcpath.MaxDirectory {
+		return "", nil, diag.Errorf(diag.MappingMalformed,
+			"the directory of a unit is longer than the limit of %d bytes", srcpath.MaxDirectory)
 	}
 	return directory, names, c.Err()
 }
