@@ -82,8 +82,9 @@ func TestFingerprintsIgnorePaddingAndOrder(t *testing.T) {
 func TestDamageLosesOnlyItsOwnBlock(t *testing.T) {
 	notZlib := []byte{9, 3, 'b', 'a', 'd'}
 	cutShort := []byte{9, 0, 'x'}
+	section := slices.Concat(notZlib, AppendSection(nil, []string{"f"}), cutShort)
 	table := NewTable()
-	if _, err := table.AddSection("a.out", slices.Concat(notZlib, AppendSection(nil, []string{"f"}), cutShort)); err == nil {
+	if _, err := table.AddSection("a.out", section); err == nil {
 		t.Error("a block that is cut short passed")
 	}
 	problems := table.Resolve(t.Context())
