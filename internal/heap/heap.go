@@ -1,4 +1,9 @@
-// Package heap is the model of MemProf's profiles: what was allocated, from which call stacks, and how it was used.
+// Package heap is the model of MemProf's profiles: what was allocated, from which call stacks,
+// and how it was used.
+//
+// A [Profile] is arranged as the compiler wants it, with a [Record] for each function, so one
+// allocation can appear in several records. [Profile.Sites] rearranges it for people.
+// The package format/memprof reads and writes the files.
 package heap
 
 import (
@@ -11,7 +16,8 @@ import (
 // Frame is a call, given so that it survives edits elsewhere in its file.
 type Frame struct {
 	// Function is the hash of an exact linkage name.
-	Function           uint64
+	Function uint64
+	// LineOffset counts from the function's first line.
 	LineOffset, Column uint32
 	// Inline is set if the function was inlined into that of the next frame.
 	Inline bool
@@ -27,7 +33,8 @@ type Allocation struct {
 
 // CallSite is a call on the way to some allocation, with the frames that it was inlined into.
 type CallSite struct {
-	Frames  []Frame
+	Frames []Frame
+	// Callees has the name hashes of the functions that it is known to call.
 	Callees []uint64
 }
 
@@ -50,8 +57,10 @@ type Segment struct {
 	BuildID            string
 }
 
-// Profile has its records in the order in which their functions were first seen.
+// Profile is a heap profile. The zero value is empty, and Record and Distribute fill it.
+// After that it is only read: merged profiles and contexts share its allocations and stacks.
 type Profile struct {
+	// Records is in the order in which the functions were first seen.
 	Records []*Record
 	// Fields are the statistics that it has.
 	Fields []Field
@@ -68,41 +77,54 @@ func (p *Profile) Record(function uint64) *Record {
 	if p.byFunction == nil {
 		p.byFunction = map[uint64]*Record{}
 	}
-	if p.byFunction[function] == nil {
-		p.byFunction[function] = &Record{Function: function}
-		p.Records = append(p.Records, p.byFunction[function])
+	record := p.byFunction[function]
+	if record == nil {
+		record = &Record{Function: function}
+		p.byFunction[function] = record
+		p.Records = append(p.Records, record)
 	}
-	return p.byFunction[function]
+	return record
 }
 
-// callLength is the number of leading frames that are one machine instruction.
-func callLength(stack []Frame) int {
+// firstCall returns the leading frames that are one machine instruction: the innermost
+// function, and all that it was inlined into.
+func firstCall(stack []Frame) []Frame {
 	if last := slices.IndexFunc(stack, func(f Frame) bool { return !f.Inline }); last >= 0 {
-		return last + 1
+		return stack[:last+1]
 	}
-	return len(stack)
+	return stack
 }
 
-// Distribute gives allocations to every function that their first call was inlined into, and each call of their
-// stacks to the functions that make it. Calls for which identify gives one number are filed once.
+// Distribute files allocations under the functions that the compiler will ask about. An allocation
+// goes to every function of its first call, and each call of its stack becomes a call site of the
+// functions that make it. The profile keeps the allocations.
+//
+// identify is given the index of an allocation, and the index and frames of a call in its stack.
+// Calls for which it returns the same number are filed once.
 func (p *Profile) Distribute(all []*Allocation, identify func(allocation, call int, frames []Frame) uint64) {
 	for _, a := range all {
-		for _, frame := range a.Stack[:callLength(a.Stack)] {
+		for _, frame := range firstCall(a.Stack) {
 			record := p.Record(frame.Function)
 			record.Allocations = append(record.Allocations, a)
 		}
 	}
-	filed := map[[2]uint64]bool{}
+	type filing struct{ function, callID uint64 }
+	filed := map[filing]bool{}
 	for i, a := range all {
-		for call, rest := 0, a.Stack; len(rest) > 0; call++ {
-			frames := rest[:callLength(rest)]
+		rest := a.Stack
+		for call := 0; len(rest) > 0; call++ {
+			frames := firstCall(rest)
 			rest = rest[len(frames):]
-			id := identify(i, call, frames)
+			callID := identify(i, call, frames)
 			for depth, frame := range frames {
-				if key := [2]uint64{frame.Function, id}; call+depth > 0 && !filed[key] {
-					record := p.Record(frame.Function)
-					filed[key], record.CallSites = true, append(record.CallSites, CallSite{Frames: frames})
+				isTheAllocation := call == 0 && depth == 0
+				key := filing{function: frame.Function, callID: callID}
+				if isTheAllocation || filed[key] {
+					continue
 				}
+				filed[key] = true
+				record := p.Record(frame.Function)
+				record.CallSites = append(record.CallSites, CallSite{Frames: frames})
 			}
 		}
 	}
@@ -111,33 +133,40 @@ func (p *Profile) Distribute(all []*Allocation, identify func(allocation, call i
 // Key is equal for frames that the compiler takes for the same, whatever was inlined.
 func Key(frames []Frame) (key uint64) {
 	for _, f := range frames {
-		key = hashtab.Mix(hashtab.Mix(key, f.Function), uint64(f.LineOffset)<<32|uint64(f.Column))
+		key = hashtab.Mix(key, f.Function)
+		key = hashtab.Mix(key, uint64(f.LineOffset)<<32|uint64(f.Column))
 	}
 	return key
 }
 
 // Merge lists the allocations of all profiles side by side, since the compiler judges each by itself.
+// The result has the fields that all of them have. It shares their allocations and changes none of
+// them. There must be at least one profile; if it is the only one, it is the result.
 func Merge(profiles []*Profile) *Profile {
 	if len(profiles) == 1 {
 		return profiles[0]
 	}
-	sum := &Profile{Fields: profiles[0].Fields, Places: map[Frame]Place{}}
+	sum := &Profile{Fields: slices.Clone(profiles[0].Fields), Places: map[Frame]Place{}}
 	for _, p := range profiles {
 		maps.Copy(sum.Places, p.Places)
-		sum.Fields = slices.DeleteFunc(slices.Clone(sum.Fields), func(f Field) bool { return !slices.Contains(p.Fields, f) })
+		sum.Fields = slices.DeleteFunc(sum.Fields, func(f Field) bool { return !slices.Contains(p.Fields, f) })
 		for _, record := range p.Records {
-			own := sum.Record(record.Function)
-			own.Allocations = append(own.Allocations, record.Allocations...)
-			known := map[uint64]bool{}
-			for _, site := range own.CallSites {
-				known[Key(site.Frames)] = true
-			}
-			for _, site := range record.CallSites {
-				if !known[Key(site.Frames)] {
-					own.CallSites = append(own.CallSites, site)
-				}
-			}
+			sum.Record(record.Function).include(record)
 		}
 	}
 	return sum
+}
+
+// include takes all allocations of the other record, and the call sites that r lacks.
+func (r *Record) include(other *Record) {
+	r.Allocations = append(r.Allocations, other.Allocations...)
+	known := map[uint64]bool{}
+	for _, site := range r.CallSites {
+		known[Key(site.Frames)] = true
+	}
+	for _, site := range other.CallSites {
+		if !known[Key(site.Frames)] {
+			r.CallSites = append(r.CallSites, site)
+		}
+	}
 }

@@ -12,7 +12,8 @@ type Context struct {
 	Allocation
 	// Cold is set if it was cold in every run.
 	Cold bool
-	// Telling is the number of leading frames that no context of the other kind has, or 0 if there is no such number.
+	// Telling is how many leading frames it takes to tell this context from all those of its
+	// site that differ in Cold, or 0 if even the whole stack does not. Only Sites sets it.
 	Telling int
 }
 
@@ -24,42 +25,33 @@ type Site struct {
 	Mixed bool
 }
 
-// Allocations lists each once, though every function that it was inlined into has a copy.
+// Allocations lists each allocation once, though every function of its first call has a copy.
+// The first record to have a stack speaks for it.
 func (p *Profile) Allocations() (all []*Allocation) {
-	owners, seen := map[uint64]*Record{}, map[uint64]int{}
+	owners := map[uint64]*Record{}
+	timesSeen := map[uint64]int{}
 	for _, record := range p.Records {
 		for _, a := range record.Allocations {
-			key := hashtab.Mix(Key(a.Stack), uint64(callLength(a.Stack)))
-			if owners[key] = cmp.Or(owners[key], record); owners[key] != record {
+			key := hashtab.Mix(Key(a.Stack), uint64(len(firstCall(a.Stack))))
+			if owners[key] == nil {
+				owners[key] = record
+			}
+			if owners[key] != record {
 				continue
 			}
-			if seen[key]++; (seen[key]-1)%copiesIn(record, a) == 0 {
+			if timesSeen[key]%copiesIn(record, a) == 0 {
 				all = append(all, a)
 			}
+			timesSeen[key]++
 		}
 	}
 	return all
 }
 
-// Contexts adds up the allocations of each stack.
-func (p *Profile) Contexts() (all []*Context) {
-	byStack := map[uint64]*Context{}
-	for _, a := range p.Allocations() {
-		key := Key(a.Stack)
-		if c := byStack[key]; c != nil {
-			c.Stats.Add(&a.Stats)
-			c.Cold = c.Cold && a.Stats.IsCold()
-		} else {
-			byStack[key] = &Context{Allocation: *a, Cold: a.Stats.IsCold()}
-			all = append(all, byStack[key])
-		}
-	}
-	return all
-}
-
-// copiesIn is more than 1 for a function that was inlined into itself.
-func copiesIn(record *Record, a *Allocation) (copies int) {
-	for _, frame := range a.Stack[:callLength(a.Stack)] {
+// copiesIn is how often a record lists an allocation: more than once if its function was inlined into itself.
+func copiesIn(record *Record, a *Allocation) int {
+	copies := 0
+	for _, frame := range firstCall(a.Stack) {
 		if frame.Function == record.Function {
 			copies++
 		}
@@ -67,24 +59,42 @@ func copiesIn(record *Record, a *Allocation) (copies int) {
 	return max(copies, 1)
 }
 
-// Sites groups the contexts, with the most bytes first.
+// Contexts adds up the allocations of each stack. The sums are new; the profile does not change.
+func (p *Profile) Contexts() (all []*Context) {
+	byStack := map[uint64]*Context{}
+	for _, a := range p.Allocations() {
+		key := Key(a.Stack)
+		if context := byStack[key]; context != nil {
+			context.Stats.Add(&a.Stats)
+			context.Cold = context.Cold && a.Stats.IsCold()
+			continue
+		}
+		context := &Context{Allocation: *a, Cold: a.Stats.IsCold()}
+		byStack[key] = context
+		all = append(all, context)
+	}
+	return all
+}
+
+// Sites groups the contexts by their allocating call, with the most bytes first.
 func (p *Profile) Sites() (sites []*Site) {
 	contexts := p.Contexts()
 	slices.SortFunc(contexts, func(a, b *Context) int {
 		return cmp.Or(cmp.Compare(b.Stats[Bytes], a.Stats[Bytes]), cmp.Compare(Key(a.Stack), Key(b.Stack)))
 	})
 	byCall := map[uint64]*Site{}
-	for _, c := range contexts {
-		key := Key(c.Stack[:1])
-		if byCall[key] == nil {
-			byCall[key] = &Site{Stats: c.Stats}
-			sites = append(sites, byCall[key])
-		} else {
-			byCall[key].Stats.Add(&c.Stats)
-		}
+	for _, context := range contexts {
+		key := Key(context.Stack[:1])
 		site := byCall[key]
-		site.Contexts = append(site.Contexts, c)
-		site.Mixed = site.Mixed || c.Cold != site.Contexts[0].Cold
+		if site == nil {
+			site = &Site{Stats: context.Stats}
+			byCall[key] = site
+			sites = append(sites, site)
+		} else {
+			site.Stats.Add(&context.Stats)
+		}
+		site.Contexts = append(site.Contexts, context)
+		site.Mixed = site.Mixed || context.Cold != site.Contexts[0].Cold
 	}
 	for _, site := range sites {
 		site.tellApart()
@@ -93,46 +103,68 @@ func (p *Profile) Sites() (sites []*Site) {
 	return sites
 }
 
+// tellApart sets Telling for each context of the site.
 func (s *Site) tellApart() {
 	type prefix struct {
 		key  uint64
 		cold bool
 	}
 	seen := map[prefix]bool{}
-	for _, c := range s.Contexts {
-		var key uint64
-		for i := range c.Stack {
-			key = hashtab.Mix(key, Key(c.Stack[i:i+1]))
-			seen[prefix{key, c.Cold}] = true
+	for _, context := range s.Contexts {
+		for _, key := range prefixKeys(context.Stack) {
+			seen[prefix{key: key, cold: context.Cold}] = true
 		}
 	}
-	for _, c := range s.Contexts {
-		var key uint64
-		for i := 0; i < len(c.Stack) && c.Telling == 0; i++ {
-			if key = hashtab.Mix(key, Key(c.Stack[i:i+1])); !seen[prefix{key, !c.Cold}] {
-				c.Telling = i + 1
+	for _, context := range s.Contexts {
+		for i, key := range prefixKeys(context.Stack) {
+			if !seen[prefix{key: key, cold: !context.Cold}] {
+				context.Telling = i + 1
+				break
 			}
 		}
 	}
 }
 
+// prefixKeys returns a key for the first frame of a stack, one for the first two, and so on.
+func prefixKeys(stack []Frame) []uint64 {
+	keys := make([]uint64, len(stack))
+	var key uint64
+	for i := range stack {
+		key = hashtab.Mix(key, Key(stack[i:i+1]))
+		keys[i] = key
+	}
+	return keys
+}
+
 // Summary is what LLVM's tools say of a whole profile.
-type Summary struct{ Contexts, Cold, LargestCold, LargestWarm uint64 }
+type Summary struct {
+	// Contexts is the number of distinct stacks, and Cold the number of cold ones among them.
+	Contexts, Cold uint64
+	// LargestCold and LargestWarm are the most bytes that one stack of that kind allocated.
+	LargestCold, LargestWarm uint64
+}
 
 // Summarize judges each distinct stack by its first allocation.
 func (p *Profile) Summarize() (s Summary) {
 	seen := map[uint64]bool{}
 	for _, record := range p.Records {
 		for _, a := range record.Allocations {
-			if key := Key(a.Stack); !seen[key] {
-				if seen[key] = true; a.Stats.IsCold() {
-					s.Cold, s.LargestCold = s.Cold+1, max(s.LargestCold, a.Stats[Bytes])
-				} else {
-					s.LargestWarm = max(s.LargestWarm, a.Stats[Bytes])
-				}
+			key := Key(a.Stack)
+			if !seen[key] {
+				seen[key] = true
+				s.include(&a.Stats)
 			}
 		}
 	}
-	s.Contexts = uint64(len(seen))
 	return s
+}
+
+func (s *Summary) include(stats *Stats) {
+	s.Contexts++
+	if stats.IsCold() {
+		s.Cold++
+		s.LargestCold = max(s.LargestCold, stats[Bytes])
+	} else {
+		s.LargestWarm = max(s.LargestWarm, stats[Bytes])
+	}
 }

@@ -1,14 +1,12 @@
 package heap
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // Field is a statistic, numbered as in indexed profiles.
 type Field uint8
 
-// The fields that profcov computes with. Times are in milliseconds, and densities in hundredths of an access for each byte.
+// The fields that profcov computes with. Times are in milliseconds,
+// and densities in hundredths of an access for each byte.
 const (
 	Count           Field = 1
 	Accesses        Field = 2
@@ -27,15 +25,53 @@ const (
 	fieldCount            = 28
 )
 
+// mergeRule says how the values of a field from two sets of allocations become one.
+type mergeRule uint8
+
+const (
+	keepFirst mergeRule = iota
+	keepLast
+	keepMin
+	keepMax
+	addUp
+)
+
+// fields describes each Field. There is no field 0.
 var fields = [fieldCount]struct {
 	name string
 	size int
-}{1: {"AllocCount", 4}, {"TotalAccessCount", 8}, {"MinAccessCount", 8}, {"MaxAccessCount", 8}, {"TotalSize", 8}, {"MinSize", 4}, {"MaxSize", 4},
-	{"AllocTimestamp", 4}, {"DeallocTimestamp", 4}, {"TotalLifetime", 8}, {"MinLifetime", 4}, {"MaxLifetime", 4}, {"AllocCpuId", 4}, {"DeallocCpuId", 4},
-	{"NumMigratedCpu", 4}, {"NumLifetimeOverlaps", 4}, {"NumSameAllocCpu", 4}, {"NumSameDeallocCpu", 4}, {"DataTypeId", 8},
-	{"TotalAccessDensity", 8}, {"MinAccessDensity", 4}, {"MaxAccessDensity", 4},
-	{"TotalLifetimeAccessDensity", 8}, {"MinLifetimeAccessDensity", 4}, {"MaxLifetimeAccessDensity", 4}, {"AccessHistogramSize", 4}, {"AccessHistogram", 8}}
+	rule mergeRule
+}{
+	1:  {name: "AllocCount", size: 4, rule: addUp},
+	2:  {name: "TotalAccessCount", size: 8, rule: addUp},
+	3:  {name: "MinAccessCount", size: 8, rule: keepMin},
+	4:  {name: "MaxAccessCount", size: 8, rule: keepMax},
+	5:  {name: "TotalSize", size: 8, rule: addUp},
+	6:  {name: "MinSize", size: 4, rule: keepMin},
+	7:  {name: "MaxSize", size: 4, rule: keepMax},
+	8:  {name: "AllocTimestamp", size: 4, rule: keepLast},
+	9:  {name: "DeallocTimestamp", size: 4, rule: keepLast},
+	10: {name: "TotalLifetime", size: 8, rule: addUp},
+	11: {name: "MinLifetime", size: 4, rule: keepMin},
+	12: {name: "MaxLifetime", size: 4, rule: keepMax},
+	13: {name: "AllocCpuId", size: 4, rule: keepLast},
+	14: {name: "DeallocCpuId", size: 4, rule: keepLast},
+	15: {name: "NumMigratedCpu", size: 4, rule: keepFirst},
+	16: {name: "NumLifetimeOverlaps", size: 4, rule: keepFirst},
+	17: {name: "NumSameAllocCpu", size: 4, rule: keepFirst},
+	18: {name: "NumSameDeallocCpu", size: 4, rule: keepFirst},
+	19: {name: "DataTypeId", size: 8, rule: keepFirst},
+	20: {name: "TotalAccessDensity", size: 8, rule: addUp},
+	21: {name: "MinAccessDensity", size: 4, rule: keepMin},
+	22: {name: "MaxAccessDensity", size: 4, rule: keepMax},
+	23: {name: "TotalLifetimeAccessDensity", size: 8, rule: addUp},
+	24: {name: "MinLifetimeAccessDensity", size: 4, rule: keepMin},
+	25: {name: "MaxLifetimeAccessDensity", size: 4, rule: keepMax},
+	26: {name: "AccessHistogramSize", size: 4, rule: keepMax},
+	27: {name: "AccessHistogram", size: 8, rule: keepFirst},
+}
 
+// String returns LLVM's name for the field, as YAML has it.
 func (f Field) String() string { return fields[f].name }
 
 // Size is the number of bytes that files give the field.
@@ -52,34 +88,40 @@ func AllFields() (all []Field) {
 // DecisiveFields are all that the compiler needs.
 func DecisiveFields() []Field { return []Field{Count, Bytes, Lifetime, LifetimeDensity} }
 
-// Stats has a value for each field.
+// Stats is indexed by Field. A field that a profile lacks is 0.
 type Stats [fieldCount]uint64
 
 // Add includes later allocations from the same stack.
 func (s *Stats) Add(later *Stats) {
-	for f, happened := range map[Field]bool{overlaps: later[allocatedAt] < s[freedAt],
-		sameAllocating: later[allocatingCPU] == s[allocatingCPU], sameFreeing: later[freeingCPU] == s[freeingCPU]} {
-		if happened {
-			s[f]++
-		}
+	// Three fields count how an allocation relates to the one before it.
+	if later[allocatedAt] < s[freedAt] {
+		s[overlaps]++
+	}
+	if later[allocatingCPU] == s[allocatingCPU] {
+		s[sameAllocating]++
+	}
+	if later[freeingCPU] == s[freeingCPU] {
+		s[sameFreeing]++
 	}
 	for f := Count; f < fieldCount; f++ {
-		switch name := f.String(); {
-		case f == Count || strings.HasPrefix(name, "Total"):
+		switch fields[f].rule {
+		case addUp:
 			s[f] += min(later[f], math.MaxUint64-s[f])
-		case strings.HasPrefix(name, "Min"):
+		case keepMin:
 			s[f] = min(s[f], later[f])
-		case strings.HasPrefix(name, "Max") || f == HistogramSize:
+		case keepMax:
 			s[f] = max(s[f], later[f])
-		case f == allocatedAt || f == freedAt || f == allocatingCPU || f == freeingCPU:
+		case keepLast:
 			s[f] = later[f]
 		}
 	}
 }
 
-// EstimateDensity supplies, from the averages, what the first profiles did not measure.
+// EstimateDensity sets LifetimeDensity from the averages, for the oldest profiles, which did not measure it.
 func (s *Stats) EstimateDensity() {
-	s[LifetimeDensity] = s[Count] * (s[Accesses] * 100 / max(s[Bytes], 1)) * 1000 / max(s[Lifetime]/max(s[Count], 1), 1)
+	hundredthsPerByte := s[Accesses] * 100 / max(s[Bytes], 1)
+	meanLifetime := s[Lifetime] / max(s[Count], 1)
+	s[LifetimeDensity] = s[Count] * hundredthsPerByte * 1000 / max(meanLifetime, 1)
 }
 
 // MeanLifetime is in milliseconds. Like Density, it has the compiler's precision.
@@ -90,5 +132,11 @@ func (s *Stats) Density() float32 {
 	return float32(s[LifetimeDensity]) / float32(max(s[Count], 1)) / 100
 }
 
-// IsCold applies LLVM's default thresholds.
-func (s *Stats) IsCold() bool { return s.Density() < 0.05 && s.MeanLifetime() >= 200_000 }
+// IsCold reports allocations that live long and are seldom touched, by LLVM's default thresholds.
+func (s *Stats) IsCold() bool {
+	const (
+		maxDensity  = 0.05
+		minLifetime = 200_000 // milliseconds
+	)
+	return s.Density() < maxDensity && s.MeanLifetime() >= minLifetime
+}

@@ -2,7 +2,7 @@ package profile
 
 import "math/bits"
 
-// Add is a sum that stops at MaxCount.
+// Add returns a+b, or MaxCount if that is less.
 func Add(a, b uint64) uint64 {
 	sum, carry := bits.Add64(a, b, 0)
 	if carry != 0 || sum > MaxCount {
@@ -11,6 +11,7 @@ func Add(a, b uint64) uint64 {
 	return sum
 }
 
+// addWeighted returns sum + count*weight, or MaxCount if that is less.
 func addWeighted(sum, count, weight uint64) (result uint64, overflowed bool) {
 	high, low := bits.Mul64(count, weight)
 	sum, carry := bits.Add64(sum, low, 0)
@@ -20,12 +21,13 @@ func addWeighted(sum, count, weight uint64) (result uint64, overflowed bool) {
 	return sum, false
 }
 
-// AddCounts adds weight times counts to sums, which must be as long, and reports whether any saturated.
+// AddCounts adds weight times counts to sums, which must be at least as long.
+// It reports whether any sum had to stop at MaxCount.
 func AddCounts(sums, counts []uint64, weight uint64) (overflowed bool) {
 	for i, count := range counts {
-		var over bool
-		sums[i], over = addWeighted(sums[i], count, weight)
-		overflowed = overflowed || over
+		sum, stopped := addWeighted(sums[i], count, weight)
+		sums[i] = sum
+		overflowed = overflowed || stopped
 	}
 	return overflowed
 }
@@ -41,13 +43,16 @@ func OrBitmap(sum, bitmap []byte) []byte {
 	return sum
 }
 
-// AddSites adds weight times the other's sites. The first sites to arrive keep
-// their order. It reports false if the two have different numbers of sites.
+// AddSites adds weight times the other's sites, and keeps none of their storage. The first sites
+// to arrive keep the order of their values. A kind of which the two have different numbers of
+// sites is left as it was, and the result is then false.
 func (e *Extra) AddSites(other *[ValueKinds][]Site, weight uint64) (agreed bool) {
 	agreed = true
 	for kind, sites := range other {
-		switch own := e.Sites[kind]; {
+		own := e.Sites[kind]
+		switch {
 		case len(sites) == 0:
+			// Nothing to add.
 		case len(own) == 0:
 			e.Sites[kind] = scaledCopy(sites, weight)
 		case len(own) != len(sites):
@@ -66,7 +71,7 @@ func scaledCopy(sites []Site, weight uint64) []Site {
 	for i, site := range sites {
 		copies[i] = make(Site, len(site))
 		for j, v := range site {
-			copies[i][j] = Value{v.Value, addToValue(0, v.Count, weight)}
+			copies[i][j] = v.times(weight)
 		}
 	}
 	return copies

@@ -7,9 +7,11 @@ import (
 
 // Call is an indirect call that ran.
 type Call struct {
+	// Function is the name hash of the caller.
 	Function uint64
 	// Site counts the indirect calls of the function from 0.
-	Site  int
+	Site int
+	// Total is how often the call ran.
 	Total uint64
 	// Targets has the hottest first. The first Promoted of them pass LLVM's default thresholds.
 	Targets  Site
@@ -18,47 +20,77 @@ type Call struct {
 	AfterInlining bool
 }
 
+// LLVM's default thresholds for turning an indirect call into tests and direct calls.
+const (
+	maxPromotedTargets    = 3
+	minPercentOfRemaining = 30
+	minPercentOfTotal     = 5
+)
+
 // Calls lists the indirect calls of a merged profile, hottest first.
-func (p *Profile) Calls() (calls []Call) {
-	var summaries [2]Summary
+// Their targets share the profile's storage.
+func (p *Profile) Calls() []Call {
+	var calls []Call
+	// Each instrumentation has its own idea of what is hot.
+	var beforeInlining, afterInlining Summary
 	for i := range p.Records {
-		r := &p.Records[i]
-		after := p.Kind.Has(ContextSensitive) && r.ContextSensitive()
-		summaries[bit(after)].Add(p.Counts(r))
-		for site, targets := range p.Extra(r).Sites[CallTargets] {
-			if total := targets.Total(); total > 0 {
-				calls = append(calls, Call{Function: r.NameHash, Site: site, Total: total, Targets: targets, AfterInlining: after})
+		record := &p.Records[i]
+		isAfter := p.Kind.Has(ContextSensitive) && record.ContextSensitive()
+		if isAfter {
+			afterInlining.Add(p.Counts(record))
+		} else {
+			beforeInlining.Add(p.Counts(record))
+		}
+		for site, targets := range p.Extra(record).Sites[CallTargets] {
+			total := targets.Total()
+			if total == 0 {
+				continue
 			}
+			calls = append(calls, Call{
+				Function:      record.NameHash,
+				Site:          site,
+				Total:         total,
+				Targets:       targets,
+				AfterInlining: isAfter,
+			})
 		}
 	}
-	var hot [2]uint64
-	for i := range summaries {
-		hot[i] = summaries[i].Thresholds([]uint64{HotCutoff})[0].MinCount
-	}
-	for i := range calls {
-		if c := &calls[i]; c.Total >= hot[bit(c.AfterInlining)] {
-			c.Promoted = c.promotable()
-		}
-	}
-	slices.SortFunc(calls, func(a, b Call) int {
-		return cmp.Or(cmp.Compare(b.Total, a.Total), cmp.Compare(a.Function, b.Function), a.Site-b.Site, slices.CompareFunc(a.Targets, b.Targets, byValue))
-	})
+	markPromoted(calls, beforeInlining.minHotCount(), afterInlining.minHotCount())
+	slices.SortFunc(calls, hotterCallFirst)
 	return calls
 }
 
-func bit(set bool) int {
-	if set {
-		return 1
+// markPromoted sets Promoted for the calls that reach the hot count of their instrumentation.
+func markPromoted(calls []Call, hotBeforeInlining, hotAfterInlining uint64) {
+	for i := range calls {
+		call := &calls[i]
+		hot := hotBeforeInlining
+		if call.AfterInlining {
+			hot = hotAfterInlining
+		}
+		if call.Total >= hot {
+			call.Promoted = call.promotable()
+		}
 	}
-	return 0
 }
 
-// promotable takes up to three targets, while each has 30% of the calls that remain and 5% of all.
+func hotterCallFirst(a, b Call) int {
+	return cmp.Or(
+		cmp.Compare(b.Total, a.Total),
+		cmp.Compare(a.Function, b.Function),
+		cmp.Compare(a.Site, b.Site),
+		slices.CompareFunc(a.Targets, b.Targets, byValue),
+	)
+}
+
+// promotable counts the leading targets that are known and frequent enough to be called directly.
 func (c *Call) promotable() int {
-	remaining := float64(c.Total)
+	total := float64(c.Total)
+	remaining := total
 	for i, target := range c.Targets {
 		count := float64(target.Count)
-		if i == 3 || target.Value == 0 || count*100 < 30*remaining || count*100 < 5*float64(c.Total) {
+		isRare := count*100 < minPercentOfRemaining*remaining || count*100 < minPercentOfTotal*total
+		if i == maxPromotedTargets || target.Value == unknownTarget || isRare {
 			return i
 		}
 		remaining -= count

@@ -13,10 +13,10 @@ type ConflictKind uint8
 
 // The conflicts.
 const (
-	CountersDiffer ConflictKind = iota
-	BitmapsDiffer
-	SitesDiffer
-	Overflowed
+	CountersDiffer ConflictKind = iota // in number, or one record is a marker and the other is not
+	BitmapsDiffer                      // in size
+	SitesDiffer                        // in number
+	Overflowed                         // a sum stopped at MaxCount
 )
 
 // Conflict names a function and the input in which the conflict showed.
@@ -26,17 +26,20 @@ type Conflict struct {
 	Path     string
 }
 
-// Merger adds profiles up.
+// Merger adds profiles up: call Add for each, and then Result once. The zero value is ready.
+// It is for one goroutine, and never changes the profiles that it is given.
 type Merger struct {
 	// FirstShapeWins is LLVM's rule for records of one name and hash that have
 	// different numbers of counters, bitmap bytes or sites. Without it each shape
 	// keeps a record, and the result does not depend on the order of inputs.
 	FirstShapeWins bool
-	Conflicts      []Conflict
+	// Conflicts grows as Add meets them.
+	Conflicts []Conflict
 
-	sum   Profile
-	index hashtab.Index // the second and later shapes of a name and hash
-	first hashtab.Index // by name and hash, to notice a second shape
+	sum Profile
+	// Both indexes lead to the records of sum.
+	firstShapes hashtab.Index // by name and hash
+	laterShapes hashtab.Index // by name, hash and shape
 }
 
 // AddAll adds each profile once.
@@ -46,7 +49,8 @@ func (m *Merger) AddAll(profiles []*Profile) {
 	}
 }
 
-// Add adds weight times p. The merger does not keep p.
+// Add adds weight times p. The sum shares only the functions of traces with p.
+// Heap profiles and damaged records are left out.
 func (m *Merger) Add(p *Profile, weight uint64) {
 	sum := &m.sum
 	sum.Kind |= p.Kind &^ DebugCorrelated
@@ -54,23 +58,20 @@ func (m *Merger) Add(p *Profile, weight uint64) {
 	sum.VTables = append(sum.VTables, p.VTables...)
 	sum.Traces.Sample = append(sum.Traces.Sample, p.Traces.Sample...)
 	sum.Traces.Seen += p.Traces.Seen
-	m.first.Reserve(len(p.Records))
+	m.firstShapes.Reserve(len(p.Records))
 	for i := range p.Records {
 		m.addRecord(p, &p.Records[i], weight)
 	}
 }
 
 func (m *Merger) addRecord(p *Profile, record *Record, weight uint64) {
-	conflict := func(kind ConflictKind) {
-		m.Conflicts = append(m.Conflicts, Conflict{kind, record.NameHash, p.Origin.Path})
-	}
 	key := hashtab.Mix(record.NameHash, record.Hash)
-	at, isNew := m.first.Intern(key, len(m.sum.Records))
+	at, isNew := m.firstShapes.Intern(key, len(m.sum.Records))
 	if !isNew {
 		if kind, differs := shapeConflict(&m.sum, &m.sum.Records[at], p, record); differs {
-			conflict(kind)
+			m.noteConflict(kind, p, record)
 			if !m.FirstShapeWins {
-				at, isNew = m.index.Intern(hashtab.Mix(key, shapeKey(p, record)), len(m.sum.Records))
+				at, isNew = m.laterShapes.Intern(hashtab.Mix(key, shapeKey(p, record)), len(m.sum.Records))
 			} else if kind == CountersDiffer {
 				return
 			}
@@ -79,28 +80,40 @@ func (m *Merger) addRecord(p *Profile, record *Record, weight uint64) {
 	if isNew {
 		m.appendEmpty(p, record)
 	}
+
 	own := &m.sum.Records[at]
 	sums, counts := m.sum.Counts(own), p.Counts(record)
 	switch {
 	case isNew && IsMarker(counts):
 		copy(sums, counts)
 	case IsMarker(sums) != IsMarker(counts):
-		conflict(CountersDiffer)
+		m.noteConflict(CountersDiffer, p, record)
 		return
 	case IsMarker(counts):
-		sums[0] = max(sums[0], counts[0])
-	case AddCounts(sums, counts, weight):
-		conflict(Overflowed)
+		sums[0] = max(sums[0], counts[0]) // "Hot" wins over "warm".
+	default:
+		if overflowed := AddCounts(sums, counts, weight); overflowed {
+			m.noteConflict(Overflowed, p, record)
+		}
 	}
 	if own.Extra != 0 && record.Extra != 0 {
-		sum, extra := &m.sum.Extras[own.Extra-1], &p.Extras[record.Extra-1]
-		if len(sum.Bitmap) == len(extra.Bitmap) {
-			OrBitmap(sum.Bitmap, extra.Bitmap)
-			sum.AddSites(&extra.Sites, weight)
-		}
+		m.sum.Extras[own.Extra-1].add(&p.Extras[record.Extra-1], weight)
 	}
 }
 
+func (m *Merger) noteConflict(kind ConflictKind, p *Profile, record *Record) {
+	m.Conflicts = append(m.Conflicts, Conflict{Kind: kind, NameHash: record.NameHash, Path: p.Origin.Path})
+}
+
+// add includes the other's bitmap and sites. If the bitmaps differ in size it takes neither, as in LLVM.
+func (e *Extra) add(other *Extra, weight uint64) {
+	if len(e.Bitmap) == len(other.Bitmap) {
+		OrBitmap(e.Bitmap, other.Bitmap)
+		e.AddSites(&other.Sites, weight)
+	}
+}
+
+// appendEmpty gives the sum a record like this one, in which nothing has run yet.
 func (m *Merger) appendEmpty(p *Profile, record *Record) {
 	sum := &m.sum
 	own := Record{NameHash: record.NameHash, Hash: record.Hash, Start: uint32(len(sum.Counters)), Len: record.Len}
@@ -112,11 +125,12 @@ func (m *Merger) appendEmpty(p *Profile, record *Record) {
 	sum.Records = bulk.Append(sum.Records, own)
 }
 
-func shapeConflict(a *Profile, ra *Record, b *Profile, rb *Record) (ConflictKind, bool) {
+// shapeConflict returns the first way in which the shapes of two records differ, if they do.
+func shapeConflict(a *Profile, ra *Record, b *Profile, rb *Record) (kind ConflictKind, differs bool) {
 	switch {
 	case ra.Len != rb.Len:
 		return CountersDiffer, true
-	case ra.Extra|rb.Extra == 0:
+	case ra.Extra == 0 && rb.Extra == 0:
 		return 0, false
 	case len(a.Bitmap(ra)) != len(b.Bitmap(rb)):
 		return BitmapsDiffer, true
@@ -124,6 +138,7 @@ func shapeConflict(a *Profile, ra *Record, b *Profile, rb *Record) (ConflictKind
 	return SitesDiffer, shapeKey(a, ra) != shapeKey(b, rb)
 }
 
+// shapeKey is equal for records with equal numbers of counters, bitmap bytes and sites.
 func shapeKey(p *Profile, r *Record) uint64 {
 	extra := p.Extra(r)
 	key := hashtab.Mix(uint64(r.Len), uint64(len(extra.Bitmap)))
@@ -133,14 +148,15 @@ func shapeKey(p *Profile, r *Record) uint64 {
 	return key
 }
 
-// Result finishes the sum. The merger must not be used afterwards.
+// Result hands the sum over to the caller, with the values of each site hottest first.
+// The merger must not be used afterwards.
 func (m *Merger) Result() *Profile {
 	sum := &m.sum
 	for i := range sum.Extras {
 		for kind, sites := range sum.Extras[i].Sites {
 			for j, site := range sites {
 				if !m.FirstShapeWins {
-					site = site.joined(ValueKind(kind))
+					site = site.withoutRepeats(ValueKind(kind))
 				}
 				sites[j] = site.hottestFirst()
 			}
@@ -152,6 +168,7 @@ func (m *Merger) Result() *Profile {
 }
 
 // DropIdle removes the functions that never ran in any of the profiles, under any of their hashes.
+// It changes the profiles in place.
 func DropIdle(profiles ...*Profile) {
 	var ran hashtab.Index
 	for _, p := range profiles {
@@ -171,5 +188,8 @@ func (p *Profile) CompareVariants(a, b *Record) int {
 	if order := cmp.Or(cmp.Compare(a.Hash, b.Hash), cmp.Compare(b.Len, a.Len)); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(len(p.Bitmap(b)), len(p.Bitmap(a))), cmp.Compare(shapeKey(p, a), shapeKey(p, b)))
+	return cmp.Or(
+		cmp.Compare(len(p.Bitmap(b)), len(p.Bitmap(a))),
+		cmp.Compare(shapeKey(p, a), shapeKey(p, b)),
+	)
 }

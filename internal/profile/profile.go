@@ -1,4 +1,8 @@
 // Package profile holds the counters of instrumented functions, whatever file they came from.
+//
+// The readers under internal/format fill a [Profile], a [Merger] adds profiles up, and the writers
+// store the sum. A profile knows its functions only by the hashes of their names; the names
+// themselves are in a symtab.Table. This package reads no files and knows nothing of source code.
 package profile
 
 import (
@@ -13,18 +17,18 @@ type Kind uint64
 
 // The kinds. A profile without IR comes from the front end, as coverage does.
 const (
-	LoopEntries      Kind = 1 << 55
-	IR               Kind = 1 << 56
-	ContextSensitive Kind = 1 << 57
-	EntryFirst       Kind = 1 << 58
-	DebugCorrelated  Kind = 1 << 59
-	SingleByte       Kind = 1 << 60
-	EntryOnly        Kind = 1 << 61
-	Heap             Kind = 1 << 62
-	Temporal         Kind = 1 << 63
+	LoopEntries      Kind = 1 << 55 // the entry of each loop has a counter
+	IR               Kind = 1 << 56 // instrumented by the optimiser, as by -fprofile-generate
+	ContextSensitive Kind = 1 << 57 // has records from a second instrumentation, after inlining
+	EntryFirst       Kind = 1 << 58 // the first counter of a function counts its calls
+	DebugCorrelated  Kind = 1 << 59 // the records are in debug information, not in the raw file
+	SingleByte       Kind = 1 << 60 // a counter says only whether its code ran
+	EntryOnly        Kind = 1 << 61 // a function has just one counter
+	Heap             Kind = 1 << 62 // has a heap profile
+	Temporal         Kind = 1 << 63 // has the order in which functions were first called
 )
 
-// SplitVersion separates a version word.
+// SplitVersion separates the version word of a raw or indexed profile into its number and its flags.
 func SplitVersion(word uint64) (version int, kind Kind) {
 	return int(word & 0x7fffffff), Kind(word &^ 0xffffffff)
 }
@@ -32,6 +36,7 @@ func SplitVersion(word uint64) (version int, kind Kind) {
 // Has reports whether any of the given bits is set.
 func (k Kind) Has(bits Kind) bool { return k&bits != 0 }
 
+// String describes the instrumentation in words for a message.
 func (k Kind) String() string {
 	text := "front-end (coverage)"
 	switch {
@@ -53,18 +58,21 @@ func (k Kind) String() string {
 	return text
 }
 
-// Format is a way to store a profile.
+// Format is a way to store a profile. Compare formats for equality only: their order means nothing.
 type Format uint8
 
 // The formats.
 const (
-	Raw Format = iota
-	RawHeap
-	Indexed
-	Text
+	Raw     Format = iota // .profraw, as a program writes it
+	RawHeap               // .memprofraw, as a program built with -fmemory-profile writes it
+	Indexed               // .profdata, as compilers read it
+	Text                  // .proftext
 )
 
-func (f Format) String() string { return [...]string{"raw", "raw heap", "indexed", "text"}[f] }
+// String names the format for a message.
+func (f Format) String() string {
+	return [...]string{Raw: "raw", RawHeap: "raw heap", Indexed: "indexed", Text: "text"}[f]
+}
 
 // Origin says where a profile came from.
 type Origin struct {
@@ -101,42 +109,54 @@ func (o Origin) Numbering() Numbering {
 	return ByPath
 }
 
-// Profile is the counters of a set of functions. Names are in a symtab.Table.
+// Profile is the counters of a set of functions. The zero value is empty and ready for Append.
+//
+// A profile belongs to whoever read or merged it. Several goroutines may read it at once, but
+// Append, DropBitmaps, DropIdle and the methods of Traces change it in place.
 type Profile struct {
 	Kind     Kind
 	Origin   Origin
 	BuildIDs []string // raw bytes
-	Records  []Record
+	// Records may have several entries for one name, if they differ in hash or shape.
+	Records []Record
 	// Counters backs every record, so that the raw profiles of one binary add as plain vectors.
 	Counters []uint64
-	Extras   []Extra
+	// Extras has an entry for each record with a bitmap or value sites.
+	Extras []Extra
 	// Damaged holds functions from runs in which some of their counters were garbage.
 	Damaged []DamagedRecord
 	// VTables are the name hashes of the virtual tables that value sites refer to.
 	VTables []uint64
 	Traces  Traces
-	Heap    *heap.Profile
+	Heap    *heap.Profile // nil without a heap profile
 	// Addresses has, on request, where the function of each record was in one run, or 0.
 	Addresses []uint64
 }
 
-// Record is one function.
+// Record is one function. It holds indexes in place of pointers, so the garbage collector skips
+// large tables of records, and it has meaning only together with its Profile.
+//
+// The shape of a record is its numbers of counters, bitmap bytes and value sites.
 type Record struct {
 	NameHash uint64
 	// Hash sums up the function's control flow, so it changes when the code does.
 	Hash       uint64
 	Start, Len uint32 // within Counters
-	Extra      uint32 // index into Extras, plus one
+	Extra      uint32 // index into Extras plus one, or 0 for none
 }
 
 // ContextSensitive reports a record from the second, post-inlining instrumentation.
-func (r *Record) ContextSensitive() bool { return r.Hash>>60&1 != 0 }
+func (r *Record) ContextSensitive() bool {
+	const flagInHash = 1 << 60
+	return r.Hash&flagInHash != 0
+}
 
 // Extra is what only some functions have.
 type Extra struct {
 	// Bitmap has a bit for each MC/DC test vector that ran.
 	Bitmap []byte
-	Sites  [ValueKinds][]Site
+	// Sites has the value sites of each kind, in the order of the code.
+	Sites [ValueKinds][]Site
 }
 
 // DamagedRecord is one run of a function. Its garbage counters are Unknown.
@@ -152,25 +172,11 @@ const (
 	Unknown = 1<<64 - 1
 )
 
-// Traces is a sample of the orders in which runs first called their functions.
-type Traces struct {
-	Sample []Trace
-	// Seen is the number of traces that Sample was drawn from.
-	Seen uint64
-}
-
-// Trace lists name hashes by time of first call.
-type Trace struct {
-	Weight    uint64
-	Functions []uint64
-	// Order is the position of its raw profile among the inputs.
-	Order int
-}
-
-// Counts returns the counters of a record.
+// Counts returns the counters of a record. They are the profile's own, not a copy.
 func (p *Profile) Counts(r *Record) []uint64 { return p.Counters[r.Start : r.Start+r.Len] }
 
 // Extra returns the bitmap and value sites of a record; both may be empty.
+// They share the profile's storage.
 func (p *Profile) Extra(r *Record) Extra {
 	if r.Extra == 0 {
 		return Extra{}
@@ -178,7 +184,7 @@ func (p *Profile) Extra(r *Record) Extra {
 	return p.Extras[r.Extra-1]
 }
 
-// Bitmap returns the MC/DC bitmap of a record.
+// Bitmap returns the MC/DC bitmap of a record, or nil. It is the profile's own, not a copy.
 func (p *Profile) Bitmap(r *Record) []byte {
 	if r.Extra == 0 {
 		return nil
@@ -198,7 +204,7 @@ func anySet[T uint64 | byte](values []T) bool {
 	return false
 }
 
-// Append adds a record. It copies the counts and keeps the extra.
+// Append adds a record. It copies the counts, and takes over the slices of the extra.
 func (p *Profile) Append(nameHash, hash uint64, counts []uint64, extra Extra) {
 	record := Record{NameHash: nameHash, Hash: hash, Start: uint32(len(p.Counters)), Len: uint32(len(counts))}
 	p.Counters = append(bulk.Grow(p.Counters, len(counts)), counts...)

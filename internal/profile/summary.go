@@ -19,18 +19,24 @@ func DefaultCutoffs() []uint64 {
 		800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999}
 }
 
-// Summary tells the optimiser which counts are hot.
+// Summary tells the optimiser which counts are hot. The zero value is empty; Add each function to it.
+// It is for one goroutine, since Thresholds sorts what it holds.
 type Summary struct {
-	Functions, Blocks       uint64
+	// Blocks is the number of counters.
+	Functions, Blocks uint64
+	// MaxEntry is the largest first counter of a function, MaxInner the largest other one,
+	// and Max the larger of the two.
 	MaxEntry, MaxInner, Max uint64
-	Total                   uint64
-	nonZero                 []uint64
+	// Total is the sum of all counts.
+	Total uint64
+
+	nonZero []uint64
 }
 
 // Threshold says that the Blocks counters of at least MinCount make up Cutoff of the total.
 type Threshold struct{ Cutoff, MinCount, Blocks uint64 }
 
-// Add includes one function.
+// Add includes the counters of one function, unless they are a marker.
 func (s *Summary) Add(counts []uint64) {
 	if len(counts) == 0 || IsMarker(counts) {
 		return
@@ -54,18 +60,34 @@ func (s *Summary) Add(counts []uint64) {
 // Thresholds returns one threshold for each cutoff, in ascending order.
 func (s *Summary) Thresholds(cutoffs []uint64) []Threshold {
 	slices.Sort(s.nonZero)
-	left := s.nonZero
+	// Counts are taken from the end of colder, hottest first, until they reach each cutoff.
+	colder := s.nonZero
 	var thresholds []Threshold
 	var reached, minCount uint64
 	for _, cutoff := range slices.Sorted(slices.Values(cutoffs)) {
-		high, low := bits.Mul64(s.Total, min(cutoff, CutoffScale))
-		goal, _ := bits.Div64(high, low, CutoffScale)
-		// Equal counts are on the same side of every threshold.
-		for len(left) > 0 && (reached < goal || left[len(left)-1] == minCount) {
-			minCount, left = left[len(left)-1], left[:len(left)-1]
-			reached += minCount
+		goal := s.shareOfTotal(cutoff)
+		for len(colder) > 0 {
+			next := colder[len(colder)-1]
+			// Equal counts are on the same side of every threshold.
+			if reached >= goal && next != minCount {
+				break
+			}
+			colder = colder[:len(colder)-1]
+			minCount = next
+			reached += next
 		}
-		thresholds = append(thresholds, Threshold{cutoff, minCount, uint64(len(s.nonZero) - len(left))})
+		taken := uint64(len(s.nonZero) - len(colder))
+		thresholds = append(thresholds, Threshold{Cutoff: cutoff, MinCount: minCount, Blocks: taken})
 	}
 	return thresholds
 }
+
+// shareOfTotal returns Total * cutoff / CutoffScale, without overflow.
+func (s *Summary) shareOfTotal(cutoff uint64) uint64 {
+	high, low := bits.Mul64(s.Total, min(cutoff, CutoffScale))
+	share, _ := bits.Div64(high, low, CutoffScale)
+	return share
+}
+
+// minHotCount is the smallest count that the optimiser takes for hot.
+func (s *Summary) minHotCount() uint64 { return s.Thresholds([]uint64{HotCutoff})[0].MinCount }

@@ -13,7 +13,25 @@ const (
 	DefaultTraceLength = 10000
 )
 
+// Traces is a sample of the orders in which runs first called their functions.
+// Linkers use it to put the functions that are needed at start-up side by side.
+type Traces struct {
+	Sample []Trace
+	// Seen is the number of traces that Sample was drawn from.
+	Seen uint64
+}
+
+// Trace is the order of first calls in one run.
+type Trace struct {
+	Weight uint64
+	// Functions has name hashes, the earliest first.
+	Functions []uint64
+	// Order is the position of its raw profile among the inputs.
+	Order int
+}
+
 // Limit shortens traces to maxLength and keeps at most maxCount of them.
+// An empty trace is dropped, and no longer counts as seen.
 func (t *Traces) Limit(maxCount, maxLength int) {
 	for i := range t.Sample {
 		trace := &t.Sample[i]
@@ -21,7 +39,8 @@ func (t *Traces) Limit(maxCount, maxLength int) {
 	}
 	before := len(t.Sample)
 	t.Sample = slices.DeleteFunc(t.Sample, func(trace Trace) bool { return len(trace.Functions) == 0 })
-	t.Seen -= min(t.Seen, uint64(before-len(t.Sample)))
+	dropped := uint64(before - len(t.Sample))
+	t.Seen -= min(t.Seen, dropped)
 	if len(t.Sample) > maxCount {
 		t.Sort()
 		t.Sample = t.Sample[:maxCount]
@@ -32,18 +51,23 @@ func (t *Traces) Limit(maxCount, maxLength int) {
 // sample that is the same however the inputs were ordered or grouped.
 func (t *Traces) Sort() {
 	type keyed struct {
-		key uint64
-		Trace
+		key   uint64
+		trace Trace
 	}
 	all := make([]keyed, len(t.Sample))
 	for i, trace := range t.Sample {
-		all[i] = keyed{trace.Weight, trace}
-		for _, function := range trace.Functions {
-			all[i].key = hashtab.Mix(all[i].key, function)
-		}
+		all[i] = keyed{key: trace.contentKey(), trace: trace}
 	}
 	slices.SortFunc(all, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
 	for i := range all {
-		t.Sample[i] = all[i].Trace
+		t.Sample[i] = all[i].trace
 	}
+}
+
+func (t *Trace) contentKey() uint64 {
+	key := t.Weight
+	for _, function := range t.Functions {
+		key = hashtab.Mix(key, function)
+	}
+	return key
 }
