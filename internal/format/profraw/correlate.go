@@ -5,12 +5,16 @@ import (
 	"github.com/profcov/profcov/internal/profile"
 )
 
+// A bare part has counters and no records. To correlate it is to take the records from elsewhere:
+// from its binary, its debug information or its object files. These methods serve Input.Correlate.
+
 // CorrelatedRecords decodes the records that stay in a binary built with -profile-correlate=binary.
 // They hold addresses, so it needs those of the counters and of the bitmap.
-func (h *Header) CorrelatedRecords(section []byte, counters, bitmap uint64) (records []Record, problem *diag.Diagnostic) {
+func (h *Header) CorrelatedRecords(section []byte, counters, bitmap uint64) ([]Record, *diag.Diagnostic) {
+	var records []Record
 	l := h.recordLayout()
 	l.relative = false
-	for at := 0; at+l.used <= len(section); at += l.aligned {
+	for at := 0; at+l.size <= len(section); at += l.stride {
 		records = append(records, l.decode(section, at, counters, bitmap))
 	}
 	return records, h.Check(records)
@@ -27,16 +31,17 @@ func (h *Header) Check(records []Record) *diag.Diagnostic {
 }
 
 // ObjectRecords decodes the records of an object file, whose pointers mean nothing yet.
-// It lays their counters end to end, and returns their size.
-func (h *Header) ObjectRecords(section []byte) (records []Record, offset uint64) {
+// It lays their counters end to end, and returns their size in bytes. Bitmaps are left out.
+func (h *Header) ObjectRecords(section []byte) (records []Record, counterBytes uint64) {
 	l := h.recordLayout()
-	for at := 0; at+l.used <= len(section); at += l.aligned {
+	for at := 0; at+l.size <= len(section); at += l.stride {
 		r := l.decode(section, at, 0, 0)
-		r.CountersAt, r.BitmapAt, r.BitmapBytes = offset, 0, 0
-		offset += uint64(r.Counters) * uint64(h.CounterSize())
+		r.CountersAt = counterBytes
+		r.BitmapAt, r.BitmapBytes = 0, 0
+		counterBytes += uint64(r.Counters) * uint64(h.CounterSize())
 		records = append(records, r)
 	}
-	return records, offset
+	return records, counterBytes
 }
 
 // CounterLead is the padding before the first counter, which follows a sentinel of one byte on Windows.
@@ -47,8 +52,14 @@ func (h *Header) CounterLead() uint64 {
 // WasCollected tells whether a part without records lost them to the linker, which
 // leaves its sentinels behind, or was built to do without them.
 func (h *Header) WasCollected() bool {
-	return !h.Kind.Has(profile.DebugCorrelated) && (h.records.size > 0 || h.names.size > 0 || h.fields[countersDelta]&7 != 0)
+	if h.Kind.Has(profile.DebugCorrelated) {
+		return false
+	}
+	countersFollowSentinel := h.fields[countersDelta]%8 != 0
+	return h.records.size > 0 || h.names.size > 0 || countersFollowSentinel
 }
 
-// Build is equal for the parts that one binary writes.
-func (h *Header) Build() uint64 { return h.buildKey() + h.shapeKey() }
+// isBare reports counters that come with nothing to say whose they are.
+func (h *Header) isBare(w *window) bool {
+	return h.counters.size > 0 && w.isBlank(h.records) && w.isBlank(h.names)
+}

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	rerunAlone = "run the program again with %%p or %%m in LLVM_PROFILE_FILE, so that processes do not overwrite each other's files"
+	// rerunAlone is the likeliest cure for a file that makes no sense. It is a format string.
+	rerunAlone = "run the program again with %%p or %%m in LLVM_PROFILE_FILE, " +
+		"so that processes do not overwrite each other's files"
 	// SurviveKill is the cure for profiles that a dying process left unfinished.
 	SurviveKill = "let the process exit normally, or build with -fprofile-continuous and put %c in LLVM_PROFILE_FILE"
 
@@ -23,6 +25,7 @@ const (
 	maxSharing = 64
 )
 
+// unreadable describes a failure to read. The size was known, so an early end means that the file shrank.
 func unreadable(err error) *diag.Diagnostic {
 	if errors.Is(err, io.EOF) {
 		err = fileio.ErrShrank
@@ -33,7 +36,9 @@ func unreadable(err error) *diag.Diagnostic {
 // IsCutMagic reports a file that ends within the magic number of a raw profile.
 func IsCutMagic(head []byte) bool {
 	for _, magic := range []uint64{magic64, magic32} {
-		if bytes.HasPrefix(binary.LittleEndian.AppendUint64(nil, magic), head) || bytes.HasPrefix(binary.BigEndian.AppendUint64(nil, magic), head) {
+		little := binary.LittleEndian.AppendUint64(nil, magic)
+		big := binary.BigEndian.AppendUint64(nil, magic)
+		if bytes.HasPrefix(little, head) || bytes.HasPrefix(big, head) {
 			return true
 		}
 	}
@@ -46,52 +51,59 @@ func CutInHeader(size int64) *diag.Diagnostic {
 }
 
 func explainTruncation(d *diag.Diagnostic) *diag.Diagnostic {
-	return d.WithNote("the process may have been killed while writing its profile, or the disk was full").WithFix("%s", SurviveKill)
+	return d.WithNote("the process may have been killed while writing its profile, or the disk was full").
+		WithFix("%s", SurviveKill)
 }
 
-// salvageTruncated keeps the functions whose counters are whole.
+// salvageTruncated reports a part that the file ends in, and keeps the functions whose counters are whole.
 func (r *Reader) salvageTruncated(h *Header) {
-	if r.in.Correlate != nil {
+	if r.isCorrelating() {
 		return
 	}
-	w := &r.window
-	d := diag.Errorf(diag.ProfileTruncated, "truncated after %d of %d bytes", w.size, h.valuesAt).Lost()
-	defer r.report(explainTruncation(d))
+	truncation := diag.Errorf(diag.ProfileTruncated, "truncated after %d of %d bytes", r.window.size, h.valuesAt)
+	explainTruncation(truncation.Lost())
+	if !r.Into.NoSalvage {
+		r.addWholeFunctions(h, truncation)
+	}
+	r.report(truncation)
+}
+
+// addWholeFunctions adds what is left of a truncated part, and notes in truncation what is kept and lost.
+func (r *Reader) addWholeFunctions(h *Header, truncation *diag.Diagnostic) {
+	fileSize := r.window.size
 	var records []Record
-	if r.Into.NoSalvage {
-		return
-	}
-	if w.size > h.counters.at {
+	if fileSize > h.counters.at {
 		records, _ = r.ownRecords(h)
 	}
 	if len(records) == 0 {
-		d.WithNote("no counters could be kept")
+		truncation.WithNote("no counters could be kept")
 		return
 	}
 	values, _ := r.readValues(h, records)
 	var kept []Record
 	var keptValues []recordSites
 	for i, record := range records {
-		whole := h.counters.at+h.countersEnd(&record) <= w.size
+		var own *recordSites
 		if len(values) > 0 && values[0].index == i {
-			if whole {
-				keptValues = append(keptValues, recordSites{len(kept), values[0].sites})
-			}
+			own = &values[0]
 			values = values[1:]
 		}
-		if whole {
-			kept = append(kept, record)
-		} else {
-			d.Functions = append(d.Functions, diag.Function{NameHash: record.NameHash, Detail: "lost"})
+		if h.counters.at+h.countersEnd(&record) > fileSize {
+			lost := diag.Function{NameHash: record.NameHash, Detail: "lost"}
+			truncation.Functions = append(truncation.Functions, lost)
+			continue
 		}
+		if own != nil {
+			keptValues = append(keptValues, recordSites{index: len(kept), sites: own.sites})
+		}
+		kept = append(kept, record)
 	}
-	d.WithNote("kept the counters of %d of %s", len(kept), diag.Count(len(records), "function"))
-	if h.bitmap.size > 0 && h.bitmap.end() > w.size {
-		d.WithNote("MC/DC test vectors are lost")
+	truncation.WithNote("kept the counters of %d of %s", len(kept), diag.Count(len(records), "function"))
+	if h.bitmap.size > 0 && h.bitmap.end() > fileSize {
+		truncation.WithNote("MC/DC test vectors are lost")
 	}
-	present := *h
-	present.counters.size = min(h.counters.size, w.size-h.counters.at)
-	present.bitmap.size = max(0, min(h.bitmap.size, w.size-h.bitmap.at))
+
+	present := h.cutAt(fileSize)
 	if problem := present.checkSharing(kept); problem != nil {
 		r.report(problem)
 	} else if len(kept) > 0 {
@@ -99,26 +111,24 @@ func (r *Reader) salvageTruncated(h *Header) {
 	}
 }
 
-// checkSharing keeps a small file from asking for a huge amount of memory.
-func (h *Header) checkSharing(records []Record) *diag.Diagnostic {
-	var claimed int64
-	for i := range records {
-		claimed += int64(records[i].Counters)*h.CounterSize() + int64(records[i].BitmapBytes)
-	}
-	if present := h.counters.size + h.bitmap.size; claimed > maxSharing*present+h.records.size {
-		return diag.Errorf(diag.ProfileMalformed, "the records claim %d bytes of counters, but there are %d", claimed, present).
-			At(h.records.at).WithFix(rerunAlone)
-	}
-	return nil
+// cutAt returns a header whose counters and bitmap end with the file.
+func (h *Header) cutAt(fileSize int64) Header {
+	cut := *h
+	cut.counters.size = min(h.counters.size, fileSize-h.counters.at)
+	cut.bitmap.size = max(0, min(h.bitmap.size, fileSize-h.bitmap.at))
+	return cut
 }
 
-// setAsideGarbage moves each function with an impossible counter out of r.counts.
-func (r *Reader) setAsideGarbage(m *image, h *Header) []profile.DamagedRecord {
+func isGarbage(count uint64) bool { return count > maxCredibleCount }
+
+// setAsideGarbage reports each function with an impossible counter. Unless the collector
+// keeps garbage, it zeroes the function in r.counts and returns it as a damaged record.
+func (r *Reader) setAsideGarbage(img *image, h *Header) []profile.DamagedRecord {
 	var damaged []profile.DamagedRecord
 	d := diag.Warnf(diag.CounterGarbage, "some counters are too large to be counts").At(h.counters.at).Lost()
-	for _, record := range m.sum.Records {
+	for _, record := range img.sum.Records {
 		counts := r.counts[record.Start : record.Start+record.Len]
-		first := slices.IndexFunc(counts, func(count uint64) bool { return count > maxCredibleCount })
+		first := slices.IndexFunc(counts, isGarbage)
 		if first < 0 {
 			continue
 		}
@@ -126,13 +136,11 @@ func (r *Reader) setAsideGarbage(m *image, h *Header) []profile.DamagedRecord {
 		if r.Into.KeepGarbage {
 			continue
 		}
-		known := slices.Clone(counts)
-		for i, count := range known {
-			if count > maxCredibleCount {
-				known[i] = profile.Unknown
-			}
-		}
-		damaged = append(damaged, profile.DamagedRecord{NameHash: record.NameHash, Hash: record.Hash, Counts: known})
+		damaged = append(damaged, profile.DamagedRecord{
+			NameHash: record.NameHash,
+			Hash:     record.Hash,
+			Counts:   withGarbageUnknown(counts),
+		})
 		clear(counts)
 	}
 	if len(d.Functions) > 0 {
@@ -142,21 +150,36 @@ func (r *Reader) setAsideGarbage(m *image, h *Header) []profile.DamagedRecord {
 	return damaged
 }
 
+// withGarbageUnknown returns a copy of the counts that has profile.Unknown for each impossible one.
+func withGarbageUnknown(counts []uint64) []uint64 {
+	known := slices.Clone(counts)
+	for i, count := range known {
+		if isGarbage(count) {
+			known[i] = profile.Unknown
+		}
+	}
+	return known
+}
+
 func valuesLost(err error) *diag.Diagnostic {
 	d := diag.From(err, diag.ProfileMalformed).Lost()
 	d.Severity = diag.Warning
-	return d.WithNote("the file is truncated or damaged in its value data; the counters are kept, but later call targets and sizes are lost").
+	return d.WithNote("the file is truncated or damaged in its value data; "+
+		"the counters are kept, but later call targets and sizes are lost").
 		WithFix("%s", SurviveKill)
 }
 
 func namesLost(err error, sectionAt int64) *diag.Diagnostic {
 	d := diag.From(err, diag.NamesMalformed)
-	d.Severity, d.Offset = diag.Warning, max(d.Offset, 0)+sectionAt
+	d.Severity = diag.Warning
+	d.Offset = sectionAt + max(d.Offset, 0)
 	return d.WithFix("pass the binary too, which has the same names")
 }
 
 func countersTaken(nameHashes []uint64) *diag.Diagnostic {
-	d := diag.Warnf(diag.ProfileMalformed, "records point at the counters of other functions, so their own counts are lost").Lost().WithFix(rerunAlone)
+	d := diag.Warnf(diag.ProfileMalformed,
+		"records point at the counters of other functions, so their own counts are lost").
+		Lost().WithFix(rerunAlone)
 	for _, nameHash := range nameHashes {
 		d.WithFunction(nameHash, "")
 	}

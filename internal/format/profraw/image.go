@@ -14,113 +14,157 @@ import (
 // image is the sum of all runs of one binary. Its records are decoded once;
 // after that, a run is a vector to add.
 type image struct {
-	build   sync.Once
+	// These are set once, by the reader that comes first, and then only read.
+	setUp   sync.Once
 	spans   []span
 	bitmaps []bitmapSpan
-	// owners maps each record of the file to its index in sum, or to -1 for an alias.
-	owners []int32
-	length int
+	// sumIndex maps each record of the file to its index in sum.Records, or to isAlias.
+	sumIndex     []int32
+	counterCount int
 
-	mu  sync.Mutex
+	mu  sync.Mutex // guards the fields below
 	sum profile.Profile
 	// bound is at least the largest sum, so that adding can skip overflow checks.
 	bound      uint64
 	overflowed bool
 }
 
+// isAlias marks a record that is left out because an earlier one has its counters.
+const isAlias = -1
+
 // span is counters that are adjacent both in the file and in the sum. A healthy part is one span.
 type span struct {
-	at    int64
+	at    int64 // a byte offset within the section of counters
 	count int
 }
 
+// bitmapSpan says where in the file's bitmap section the bitmap of sum.Extras[extra] starts.
 type bitmapSpan struct {
 	at    uint64
 	extra uint32
 }
 
-// layOut returns the names of the records that point at the counters of another function.
-func (m *image) layOut(h *Header, records []Record, countAliases bool) (strays []uint64) {
-	m.sum = profile.Profile{Kind: h.Kind, BuildIDs: h.BuildIDs, Records: make([]profile.Record, 0, len(records))}
-	m.sum.Origin = profile.Origin{Format: profile.Raw, Version: h.Version}
-	m.owners = make([]int32, len(records))
-	claimed := make([]uint64, h.counters.size/h.CounterSize()/64+1)
+// layOut gives the sum its records, with all counts zero.
+// It returns the names of the records that point at the counters of another function.
+func (img *image) layOut(h *Header, records []Record, countAliases bool) (strays []uint64) {
+	img.sum = profile.Profile{
+		Kind:     h.Kind,
+		Origin:   profile.Origin{Format: profile.Raw, Version: h.Version},
+		BuildIDs: h.BuildIDs,
+		Records:  make([]profile.Record, 0, len(records)),
+	}
+	img.sumIndex = make([]int32, len(records))
+	claimed := newBitSet(h.counters.size / h.CounterSize())
 	var aliases hashtab.Index
 	for i := range records {
 		r := &records[i]
-		first := r.CountersAt / uint64(h.CounterSize())
+		firstCounter := r.CountersAt / uint64(h.CounterSize())
 		// Each definition of a weak function has a record, but they share the counters.
-		if claimed[first/64]>>(first%64)&1 != 0 && !countAliases {
-			m.owners[i] = -1
+		if claimed.has(firstCounter) && !countAliases {
+			img.sumIndex[i] = isAlias
 			aliases.Intern(aliasKey(r), i)
 			continue
 		}
-		claimed[first/64] |= 1 << (first % 64)
-		m.owners[i] = int32(len(m.sum.Records))
-		m.appendRecord(h, r)
+		claimed.add(firstCounter)
+		img.sumIndex[i] = int32(len(img.sum.Records))
+		img.appendRecord(h, r)
 	}
-	m.sum.Counters = bulk.Zeros[uint64](m.length)
-	if len(m.sum.Records) == len(records) {
+	img.sum.Counters = bulk.Zeros[uint64](img.counterCount)
+	if len(img.sum.Records) == len(records) {
 		return nil
 	}
-	return m.strays(records, &aliases)
+	return img.strays(records, &aliases)
 }
 
+type bitSet []uint64
+
+func newBitSet(size int64) bitSet  { return make(bitSet, size/64+1) }
+func (s bitSet) has(i uint64) bool { return s[i/64]&(1<<(i%64)) != 0 }
+func (s bitSet) add(i uint64)      { s[i/64] |= 1 << (i % 64) }
+
 // strays names the records that share counters, though not with a record of their own name.
-func (m *image) strays(records []Record, aliases *hashtab.Index) (names []uint64) {
-	hasOwner := map[int]bool{}
+// aliases leads from an aliasKey to the first alias that has it.
+func (img *image) strays(records []Record, aliases *hashtab.Index) (names []uint64) {
+	hasOriginal := map[int]bool{}
 	for i := range records {
-		if alias, isShared := aliases.Get(aliasKey(&records[i])); isShared && m.owners[i] >= 0 {
-			hasOwner[alias] = true
+		alias, isShared := aliases.Get(aliasKey(&records[i]))
+		if isShared && img.sumIndex[i] != isAlias {
+			hasOriginal[alias] = true
 		}
 	}
-	for i, owner := range m.owners {
-		if owner >= 0 {
+	for i := range records {
+		if img.sumIndex[i] != isAlias {
 			continue
 		}
-		if alias, _ := aliases.Get(aliasKey(&records[i])); !hasOwner[alias] {
+		alias, _ := aliases.Get(aliasKey(&records[i]))
+		if !hasOriginal[alias] {
 			names = append(names, records[i].NameHash)
 		}
 	}
 	return names
 }
 
+// aliasKey is equal for records with the same name and the same counters.
 func aliasKey(r *Record) uint64 { return hashtab.Mix(r.NameHash, r.CountersAt) }
 
-func (m *image) appendRecord(h *Header, r *Record) {
+// appendRecord gives a function its place in the sum. A timestamp is no count, and gets none.
+func (img *image) appendRecord(h *Header, r *Record) {
 	skipped := h.timestampSlots()
-	own := profile.Record{NameHash: r.NameHash, Hash: r.Hash, Start: uint32(m.length), Len: r.Counters - skipped}
-	at := int64(r.CountersAt) + int64(skipped)*h.CounterSize()
-	if last := len(m.spans) - 1; last >= 0 && m.spans[last].at+int64(m.spans[last].count)*h.CounterSize() == at {
-		m.spans[last].count += int(own.Len)
-	} else {
-		m.spans = append(m.spans, span{at, int(own.Len)})
+	own := profile.Record{
+		NameHash: r.NameHash,
+		Hash:     r.Hash,
+		Start:    uint32(img.counterCount),
+		Len:      r.Counters - skipped,
 	}
-	m.length += int(own.Len)
+	size := h.CounterSize()
+	img.appendSpan(span{at: int64(r.CountersAt) + int64(skipped)*size, count: int(own.Len)}, size)
 	if r.BitmapBytes > 0 || r.hasSites() {
 		var extra profile.Extra
 		if r.BitmapBytes > 0 {
 			extra.Bitmap = make([]byte, r.BitmapBytes)
-			m.bitmaps = append(m.bitmaps, bitmapSpan{r.BitmapAt, uint32(len(m.sum.Extras))})
+			img.bitmaps = append(img.bitmaps, bitmapSpan{at: r.BitmapAt, extra: uint32(len(img.sum.Extras))})
 		}
-		m.sum.Extras = append(m.sum.Extras, extra)
-		own.Extra = uint32(len(m.sum.Extras))
+		img.sum.Extras = append(img.sum.Extras, extra)
+		own.Extra = uint32(len(img.sum.Extras))
 	}
-	m.sum.Records = append(m.sum.Records, own)
+	img.sum.Records = append(img.sum.Records, own)
 }
 
-// gather decodes one run's counters into counts, and returns them all ORed together.
-func (m *image) gather(h *Header, section []byte, counts []uint64) (union uint64) {
-	for _, s := range m.spans {
+// appendSpan lengthens the last span if the next one starts where it ends.
+func (img *image) appendSpan(next span, counterSize int64) {
+	img.counterCount += next.count
+	if len(img.spans) > 0 {
+		last := &img.spans[len(img.spans)-1]
+		if last.at+int64(last.count)*counterSize == next.at {
+			last.count += next.count
+			return
+		}
+	}
+	img.spans = append(img.spans, next)
+}
+
+// keepAddresses notes where the function of each record of the sum was in this run.
+func (img *image) keepAddresses(records []Record) {
+	for i := range records {
+		if img.sumIndex[i] != isAlias {
+			img.sum.Addresses = append(img.sum.Addresses, records[i].address)
+		}
+	}
+}
+
+// gather decodes one run's counters into counts, in the order of the sum.
+// It returns them all ORed together, which no count exceeds.
+func (img *image) gather(h *Header, section []byte, counts []uint64) (union uint64) {
+	for _, s := range img.spans {
 		from, to := section[s.at:], counts[:s.count]
 		counts = counts[s.count:]
 		switch {
 		case h.Kind.Has(profile.SingleByte):
 			for i := range to {
-				// The program clears a byte to mark it.
 				to[i] = 0
-				if from[i] == 0 {
-					to[i], union = 1, 1
+				if from[i] == 0 { // The program clears a byte to mark it.
+					to[i] = 1
+					union = 1
 				}
 			}
 		case h.Order == wire.Big:
@@ -138,28 +182,78 @@ func (m *image) gather(h *Header, section []byte, counts []uint64) (union uint64
 	return union
 }
 
-// add must be called with the lock held.
-func (m *image) add(counts []uint64, union uint64, bitmap []byte, in *Input) {
-	high, most := bits.Mul64(union, in.Weight)
-	if m.bound = profile.Add(m.bound, most); high != 0 || m.bound == profile.MaxCount {
-		m.bound = profile.MaxCount
-		m.overflowed = profile.AddCounts(m.sum.Counters, counts, in.Weight) || m.overflowed
-	} else {
-		sums := m.sum.Counters[:len(counts)]
-		for i, count := range counts {
-			sums[i] += count * in.Weight
-		}
+// run is what one part of a file counted.
+type run struct {
+	counts  []uint64 // as gather leaves them
+	union   uint64
+	bitmap  []byte // the whole section, or as much as the file has
+	values  []recordSites
+	damaged []profile.DamagedRecord
+}
+
+// add includes a run in the sum, and keeps only its damaged records. Readers may call it at once.
+func (img *image) add(r *run, in *Input) {
+	img.mu.Lock()
+	defer img.mu.Unlock()
+	img.addCounts(r.counts, r.union, in.Weight)
+	img.addBitmaps(r.bitmap)
+	img.addValues(r.values, in.Weight)
+	img.sum.Damaged = append(img.sum.Damaged, r.damaged...)
+
+	origin := &img.sum.Origin
+	if origin.Files == 0 || in.Path < origin.Path {
+		origin.Path = in.Path
 	}
-	for _, s := range m.bitmaps {
-		sum := m.sum.Extras[s.extra].Bitmap
-		if run, whole := wire.Slice(bitmap, s.at, uint64(len(sum))); whole {
-			profile.OrBitmap(sum, run)
-		}
+	if origin.Files == 0 || in.Order < origin.Order {
+		origin.Order = in.Order
 	}
-	origin := &m.sum.Origin
-	if origin.Files == 0 {
-		origin.Path, origin.Order = in.Path, in.Order
-	}
-	origin.Path, origin.Order = min(origin.Path, in.Path), min(origin.Order, in.Order)
 	origin.Files++
+}
+
+// addCounts checks each sum for overflow only once the bound says that one is possible.
+func (img *image) addCounts(counts []uint64, union, weight uint64) {
+	high, largestStep := bits.Mul64(union, weight)
+	if high != 0 {
+		largestStep = profile.MaxCount
+	}
+	img.bound = profile.Add(img.bound, largestStep)
+	if img.bound == profile.MaxCount {
+		if profile.AddCounts(img.sum.Counters, counts, weight) {
+			img.overflowed = true
+		}
+		return
+	}
+	sums := img.sum.Counters[:len(counts)]
+	for i, count := range counts {
+		sums[i] += count * weight
+	}
+}
+
+// addBitmaps passes over the bitmaps that a truncated section does not have whole.
+func (img *image) addBitmaps(section []byte) {
+	for _, s := range img.bitmaps {
+		sum := img.sum.Extras[s.extra].Bitmap
+		if bitmap, whole := wire.Slice(section, s.at, uint64(len(sum))); whole {
+			profile.OrBitmap(sum, bitmap)
+		}
+	}
+}
+
+func (img *image) addValues(values []recordSites, weight uint64) {
+	for i := range values {
+		index := img.sumIndex[values[i].index]
+		if index == isAlias {
+			continue
+		}
+		record := &img.sum.Records[index]
+		img.sum.Extras[record.Extra-1].AddSites(&values[i].sites, weight)
+	}
+}
+
+// addTrace includes one run's order of first calls. Readers may call it at once.
+func (img *image) addTrace(trace profile.Trace) {
+	img.mu.Lock()
+	defer img.mu.Unlock()
+	img.sum.Traces.Sample = append(img.sum.Traces.Sample, trace)
+	img.sum.Traces.Seen++
 }

@@ -1,7 +1,6 @@
 package profraw
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -12,85 +11,122 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// Reader holds the buffers of one goroutine.
+// Reader reads files one after another, and reuses its buffers. It is for one goroutine;
+// to read in parallel, give each goroutine a Reader into the same Collector.
 type Reader struct {
 	Into *Collector
 
-	window  window
-	first   Header
-	records []Record
-	counts  []uint64
+	// Buffers, which outlast a file.
+	window      window
+	firstHeader Header
+	records     []Record
+	counts      []uint64
 
-	in      *Input
-	outcome Outcome
-	calls   []firstCall
-	last    *image
+	// The file that is being read.
+	in         *Input
+	outcome    Outcome
+	firstCalls []firstCall
+	lastImage  *image // the one that its latest part went into
 }
 
 // Read adds a file to the collector, as much of it as is sound.
 func (r *Reader) Read(in *Input) Outcome {
-	r.in, r.outcome, r.calls, r.last = in, Outcome{}, r.calls[:0], nil
+	r.in = in
+	r.outcome = Outcome{}
+	r.firstCalls = r.firstCalls[:0]
+	r.lastImage = nil
 	r.window.open(in.File, in.Size)
-	for at := int64(0); at < in.Size && r.window.err == nil; at = r.skipZeros(at) {
-		h := &r.first
+
+	r.readParts()
+	if r.lastImage != nil && r.outcome.First.Kind.Has(profile.Temporal) {
+		// The order of first calls spans all parts of the file.
+		trace := traceOf(r.firstCalls, in.Weight)
+		trace.Order = in.Order
+		r.lastImage.addTrace(trace)
+	}
+	r.settleProblems()
+	return r.outcome
+}
+
+// readParts goes on until the end of the file, or a header that cannot be read.
+func (r *Reader) readParts() {
+	w := &r.window
+	for at := int64(0); at < w.size && w.err == nil; {
+		h := &r.firstHeader
 		if r.outcome.First != nil {
 			h = new(Header)
 		}
-		if problem := h.read(&r.window, at); problem != nil {
+		if problem := h.read(w, at); problem != nil {
 			r.report(problem)
-			break
+			return
 		}
 		if r.outcome.First == nil {
 			r.outcome.First = h
 		}
-		at = r.readPart(h)
+		end := r.readPart(h)
+		at = w.skipZeros(end)
 	}
-	if r.last != nil && r.outcome.First.Kind.Has(profile.Temporal) {
-		r.addTrace()
-	}
-	if r.window.err != nil {
-		r.outcome.Problems = diag.List{unreadable(r.window.err)}
-	}
-	for _, problem := range r.outcome.Problems {
-		problem.File = in.Path
-		if problem.Severity == diag.Error && len(r.outcome.Added) > 0 {
-			problem.Severity, problem.Lossy = diag.Warning, true
-		}
-	}
-	return r.outcome
 }
 
 func (r *Reader) report(problem *diag.Diagnostic) {
 	r.outcome.Problems = append(r.outcome.Problems, problem)
 }
 
-func (r *Reader) skipZeros(at int64) int64 {
-	for at < r.window.size {
-		data := r.window.get(extent{at, minRead})
-		rest := bytes.TrimLeft(data, "\x00")
-		if at += int64(len(data) - len(rest)); len(rest) > 0 {
-			break
+// settleProblems names the file in each problem. If some of the file was used, its errors become warnings of a loss.
+func (r *Reader) settleProblems() {
+	if r.window.err != nil {
+		// The other problems may only follow from this one.
+		r.outcome.Problems = diag.List{unreadable(r.window.err)}
+	}
+	for _, problem := range r.outcome.Problems {
+		problem.File = r.in.Path
+		if problem.Severity == diag.Error && len(r.outcome.Added) > 0 {
+			problem.Severity = diag.Warning
+			problem.Lossy = true
 		}
 	}
-	return at
 }
 
+// isCorrelating reports a second reading, which is only for the bare parts.
+// The first has added the others and reported their problems.
+func (r *Reader) isCorrelating() bool { return r.in.Correlate != nil }
+
 // readPart returns where the part ends, or the end of the file if that is unknown.
-func (r *Reader) readPart(h *Header) int64 {
+func (r *Reader) readPart(h *Header) (end int64) {
 	w := &r.window
-	// A file may lack the padding after its last section.
-	whole := h.valuesAt-7 <= w.size && h.names.end() <= w.size
-	if b := r.Into.knownBuild(h.buildKey()); b.image != nil && whole && r.in.Correlate == nil && r.confirm(b, h) {
-		w.get(extent{h.counters.at, h.bitmap.end() - h.counters.at})
-		r.addRun(b.image, h, nil)
-		return h.valuesAt
-	}
-	// One read puts the rest of the file in the window, so the slices below stay valid together.
-	w.get(extent{h.start, w.size - h.start})
-	if !whole {
+	if !h.endsWithin(w.size) || h.names.end() > w.size {
+		w.prefetch(h.start, w.size)
 		r.salvageTruncated(h)
 		return w.size
 	}
+	if img := r.confirmedImage(h); img != nil {
+		w.prefetch(h.counters.at, h.bitmap.end())
+		r.addRun(img, h, nil)
+		return h.valuesAt
+	}
+	w.prefetch(h.start, w.size)
+	return r.decodePart(h)
+}
+
+// confirmedImage returns the image of a part whose records need not be decoded, or nil. A second
+// part must vouch for the records of the first, so that damage to that one cannot spoil all others.
+func (r *Reader) confirmedImage(h *Header) *image {
+	build := r.Into.findBuild(h.buildKey())
+	if build.image == nil || r.isCorrelating() {
+		return nil
+	}
+	if !build.confirmed {
+		if h.identitiesKey(r.window.get(h.records)) != build.identities {
+			return nil
+		}
+		build.confirmed = true
+		r.Into.rememberBuild(h.buildKey(), build)
+	}
+	return build.image
+}
+
+// decodePart adds a whole part by reading all its sections, and returns where it ends.
+func (r *Reader) decodePart(h *Header) (end int64) {
 	records, ok := r.findRecords(h)
 	if !ok {
 		return r.nextHeader(h)
@@ -100,76 +136,80 @@ func (r *Reader) readPart(h *Header) int64 {
 		// Lost records may have had value data.
 		end = r.nextHeader(h)
 	}
-	if r.in.Correlate != nil && !h.isBare(w) {
+	if r.isCorrelating() && !h.isBare(&r.window) {
 		return end
 	}
-	m := r.addPart(h, records, values)
-	if key := h.buildKey(); key != 0 && len(values) == 0 && !h.Kind.Has(profile.Temporal) && !r.Into.Separate && len(r.outcome.Problems) == 0 && r.in.Correlate == nil {
-		r.Into.rememberBuild(key, build{image: m, identities: h.identitiesKey(w.get(h.records))})
+	img := r.addPart(h, records, values)
+	// Value data and timestamps cannot be read without the records of their own run.
+	countersSuffice := len(values) == 0 && !h.Kind.Has(profile.Temporal)
+	if countersSuffice {
+		r.offerBuild(h, img)
 	}
 	return end
 }
 
-// confirm has a second file vouch for the records of the first, so that damage to that one cannot spoil all others.
-func (r *Reader) confirm(b build, h *Header) bool {
-	if !b.confirmed && h.identitiesKey(r.window.get(h.records)) == b.identities {
-		b.confirmed = true
-		r.Into.rememberBuild(h.buildKey(), b)
+// offerBuild lets later parts with this build ID skip their records, if this part is fit to speak for them.
+func (r *Reader) offerBuild(h *Header, img *image) {
+	key := h.buildKey()
+	if key == 0 || r.Into.Separate || len(r.outcome.Problems) > 0 || r.isCorrelating() {
+		return
 	}
-	return b.confirmed
+	r.Into.rememberBuild(key, knownBuild{image: img, identities: h.identitiesKey(r.window.get(h.records))})
 }
 
-// isBare reports counters that come with nothing to say whose they are.
-func (h *Header) isBare(w *window) bool {
-	isBlank := func(e extent) bool { return len(bytes.TrimLeft(w.get(e), "\x00")) == 0 }
-	return h.counters.size > 0 && isBlank(h.records) && isBlank(h.names)
-}
-
-func (r *Reader) findRecords(h *Header) ([]Record, bool) {
-	switch bare := h.isBare(&r.window); {
-	case bare && r.in.Correlate == nil:
-		r.outcome.Bare = true
-		return nil, false
-	case bare:
-		records, problem := r.in.Correlate(h)
-		if problem != nil {
-			r.report(problem)
-		}
-		return records, len(records) > 0
-	default:
+// findRecords returns the part's own records or, if it is bare, those that Input.Correlate supplies.
+func (r *Reader) findRecords(h *Header) (records []Record, ok bool) {
+	if !h.isBare(&r.window) {
 		return r.ownRecords(h)
 	}
+	if !r.isCorrelating() {
+		r.outcome.Bare = true
+		return nil, false
+	}
+	records, problem := r.in.Correlate(h)
+	if problem != nil {
+		r.report(problem)
+	}
+	return records, len(records) > 0
 }
 
 // ownRecords reads as many of a part's records as the file has, repairing them if need be.
-func (r *Reader) ownRecords(h *Header) ([]Record, bool) {
-	section := r.window.get(h.records)
+// They last until the next call.
+func (r *Reader) ownRecords(h *Header) (records []Record, ok bool) {
 	var problem *diag.Diagnostic
 	if h.layout.plainNames {
-		if r.records, problem = r.version1Records(h); problem != nil {
+		r.records, problem = r.version1Records(h)
+		if problem != nil {
 			r.report(problem)
 		}
 		return r.records, problem == nil
 	}
-	if r.records, problem = h.readRecords(section, r.records[:0]); problem == nil {
+	r.records, problem = h.readRecords(r.window.get(h.records), r.records[:0])
+	if problem == nil {
 		problem = h.checkSharing(r.records)
 	}
-	if problem == nil {
-		return r.records, true
+	if problem != nil {
+		return r.repairedRecords(h, problem)
 	}
-	repaired, explanation := h.repairRecords(section, r.window.get(h.counters), r.window.get(h.names))
-	if repaired != nil && explanation.Lossy && r.Into.NoSalvage {
-		repaired, explanation = nil, nil
+	return r.records, true
+}
+
+// repairedRecords reports what a repair found out or, if there can be none, the problem that called for it.
+func (r *Reader) repairedRecords(h *Header, problem *diag.Diagnostic) (records []Record, ok bool) {
+	w := &r.window
+	records, explanation := h.repairRecords(w.get(h.records), w.get(h.counters), w.get(h.names))
+	if records != nil && explanation.Lossy && r.Into.NoSalvage {
+		records, explanation = nil, nil
 	}
-	if r.in.Correlate == nil {
+	if !r.isCorrelating() {
 		r.report(cmp.Or(explanation, problem))
 	}
-	return repaired, repaired != nil
+	return records, records != nil
 }
 
 // nextHeader finds the end of a part whose records are unknown, and so its value data too.
 func (r *Reader) nextHeader(h *Header) int64 {
-	rest := r.window.get(extent{h.valuesAt, r.window.size})
+	rest := r.window.rest(h.valuesAt)
 	for at := 0; at < len(rest); at += 8 {
 		if Sniff(rest[at:]) {
 			return h.valuesAt + int64(at)
@@ -178,43 +218,49 @@ func (r *Reader) nextHeader(h *Header) int64 {
 	return r.window.size
 }
 
+// readValues returns the value data of a part, and where it ends.
 func (r *Reader) readValues(h *Header, records []Record) (values []recordSites, end int64) {
 	if !slices.ContainsFunc(records, func(record Record) bool { return record.hasSites() }) {
 		return nil, h.valuesAt
 	}
-	c := wire.New(r.window.get(extent{h.valuesAt, r.window.size}), h.Order, diag.ProfileMalformed)
+	c := wire.New(r.window.rest(h.valuesAt), h.Order, diag.ProfileMalformed)
 	c.Base = h.valuesAt
 	book := newAddressBook(h, records, r.window.get(h.vtables))
-	book.keepsCalls = r.Into.KeepAddresses
+	book.keepCallAddresses = r.Into.KeepAddresses
 	values = readValues(c, records, book)
-	if !c.OK() && h.valuesAt-7 <= r.window.size && r.in.Correlate == nil {
+	// A file that ends before its value data is reported as truncated already.
+	if !c.OK() && h.endsWithin(r.window.size) && !r.isCorrelating() {
 		r.report(valuesLost(c.Err()))
 	}
 	return values, h.valuesAt + int64(c.Offset())
 }
 
+// addPart adds a decoded part to the image of its binary, which it sets up if it is the first.
 func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *image {
-	m := r.Into.imageFor(h.recordsKey(records))
-	m.build.Do(func() {
-		if strays := m.layOut(h, records, r.Into.CountAliases); len(strays) > 0 {
-			r.report(countersTaken(strays))
-		}
-		for i := 0; r.Into.KeepAddresses && i < len(records); i++ {
-			if m.owners[i] >= 0 {
-				m.sum.Addresses = append(m.sum.Addresses, records[i].address)
-			}
-		}
-		if !h.layout.plainNames {
-			r.addNames(h, &m.sum)
-		}
-	})
+	img := r.Into.imageFor(h.recordsKey(records))
+	img.setUp.Do(func() { r.setUpImage(img, h, records) })
 	if h.Kind.Has(profile.Temporal) {
-		r.calls = appendFirstCalls(r.calls, h, records, r.window.get(h.counters))
+		r.firstCalls = appendFirstCalls(r.firstCalls, h, records, r.window.get(h.counters))
 	}
-	r.addRun(m, h, values)
-	return m
+	r.addRun(img, h, values)
+	return img
 }
 
+func (r *Reader) setUpImage(img *image, h *Header, records []Record) {
+	strays := img.layOut(h, records, r.Into.CountAliases)
+	if len(strays) > 0 {
+		r.report(countersTaken(strays))
+	}
+	if r.Into.KeepAddresses {
+		img.keepAddresses(records)
+	}
+	if !h.layout.plainNames {
+		r.addNames(h, &img.sum)
+	}
+}
+
+// addNames gives the names of functions and vtables to the collector. It does not report
+// sections that are cut short, since the part is then reported as truncated.
 func (r *Reader) addNames(h *Header, sum *profile.Profile) {
 	names := r.window.get(h.names)
 	key, err := r.Into.Names.AddSection(r.in.Path, names)
@@ -232,38 +278,22 @@ func (r *Reader) addNames(h *Header, sum *profile.Profile) {
 	sum.VTables = r.Into.Names.AddNames(vtableNames)
 }
 
-func (r *Reader) addRun(m *image, h *Header, values []recordSites) {
-	r.counts = bulk.Grow(r.counts[:0], m.length)[:m.length]
-	union := m.gather(h, r.window.get(h.counters), r.counts)
-	bitmap := r.window.get(h.bitmap)
+// addRun adds the counters and the bitmap of a part to an image that is laid out for it.
+func (r *Reader) addRun(img *image, h *Header, values []recordSites) {
+	r.counts = bulk.Grow(r.counts[:0], img.counterCount)[:img.counterCount]
+	current := run{counts: r.counts, values: values}
+	current.union = img.gather(h, r.window.get(h.counters), current.counts)
+	current.bitmap = r.window.get(h.bitmap)
 	if r.window.err != nil {
 		return
 	}
-	var damaged []profile.DamagedRecord
-	if union > maxCredibleCount {
-		damaged = r.setAsideGarbage(m, h)
+	if current.union > maxCredibleCount {
+		current.damaged = r.setAsideGarbage(img, h)
 	}
 	if h.fields[uniformCount] > 0 {
 		r.report(diag.Warnf(diag.DataDropped, "the counters of GPU thread uniformity are not kept"))
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.add(r.counts, union, bitmap, r.in)
-	m.sum.Damaged = append(m.sum.Damaged, damaged...)
-	for i := range values {
-		if owner := m.owners[values[i].index]; owner >= 0 {
-			m.sum.Extras[m.sum.Records[owner].Extra-1].AddSites(&values[i].sites, r.in.Weight)
-		}
-	}
-	r.outcome.Added, r.last = append(r.outcome.Added, &m.sum), m
-}
-
-// addTrace stores the order of first calls, which spans all parts of the file.
-func (r *Reader) addTrace() {
-	trace := traceOf(r.calls, r.in.Weight)
-	trace.Order = r.in.Order
-	r.last.mu.Lock()
-	defer r.last.mu.Unlock()
-	r.last.sum.Traces.Sample = append(r.last.sum.Traces.Sample, trace)
-	r.last.sum.Traces.Seen++
+	img.add(&current, r.in)
+	r.outcome.Added = append(r.outcome.Added, &img.sum)
+	r.lastImage = img
 }

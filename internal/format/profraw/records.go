@@ -1,52 +1,55 @@
 package profraw
 
 import (
-	"math/bits"
-
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/profile"
-	"github.com/profcov/profcov/internal/wire"
 )
 
 // Record says where one function's data is within a part.
 type Record struct {
 	NameHash, Hash uint64
 	// CountersAt and BitmapAt are byte offsets within their sections.
-	CountersAt, BitmapAt  uint64
+	CountersAt, BitmapAt uint64
+	// Counters is a number of counters, not of bytes.
 	Counters, BitmapBytes uint32
 
-	address uint64 // of the function in that run, which is how value sites refer to it
-	sites   [profile.ValueKinds]uint16
+	address uint64                     // of the function in that run, which is how value sites refer to it
+	sites   [profile.ValueKinds]uint16 // how many it has of each kind
 }
 
 func (r *Record) hasSites() bool { return r.sites != [profile.ValueKinds]uint16{} }
 
-// decode reads the record at an offset of its section. The deltas are where the
-// counters and the bitmap start, in the terms that the record's pointers use.
+// offsetMask keeps the part of a pointer that matters. Windows stores 32-bit
+// differences in 64-bit fields, and no section is that large.
+const offsetMask = 0xffffffff
+
+// decode reads the record at an offset of its section, which must hold all of it. The deltas
+// are where the counters and the bitmap start, in the terms that the record's pointers use.
 func (l *recordLayout) decode(section []byte, at int, countersDelta, bitmapDelta uint64) Record {
-	data := section[at : at+l.used]
-	offset := func(pointerAt int, delta uint64) uint64 {
-		offset := l.order.Word(data[pointerAt:], l.pointer) - delta
+	data := section[at : at+l.size]
+	offsetOf := func(pointerAt int, delta uint64) uint64 {
+		offset := l.order.Word(data[pointerAt:], l.pointerSize) - delta
 		if l.relative {
 			offset += uint64(at)
 		}
-		// Windows stores 32-bit differences in 64-bit fields, and no section is that large.
-		return offset & 0xffffffff
+		return offset & offsetMask
 	}
 	r := Record{
-		NameHash: l.order.U64(data), Hash: l.order.U64(data[8:]),
-		CountersAt: offset(counterPointerAt, countersDelta), Counters: l.order.U32(data[l.counters:]),
-		address: l.order.Word(data[l.function:], l.pointer),
+		NameHash:   l.order.U64(data),
+		Hash:       l.order.U64(data[hashAt:]),
+		CountersAt: offsetOf(counterPointerAt, countersDelta),
+		Counters:   l.order.U32(data[l.counterCountAt:]),
+		address:    l.order.Word(data[l.functionPointerAt:], l.pointerSize),
 	}
-	for kind := range l.kinds {
-		r.sites[kind] = l.order.U16(data[l.sites+2*kind:])
+	for kind := range l.valueKinds {
+		r.sites[kind] = l.order.U16(data[l.siteCountsAt+2*kind:])
 	}
-	if l.bitmapBytes != 0 {
-		if r.BitmapBytes = l.order.U32(data[l.bitmapBytes:]); r.BitmapBytes != 0 {
-			r.BitmapAt = offset(l.bitmapPointer, bitmapDelta)
-		}
+	if l.bitmapSizeAt != 0 {
+		r.BitmapBytes = l.order.U32(data[l.bitmapSizeAt:])
+	}
+	if r.BitmapBytes != 0 {
+		r.BitmapAt = offsetOf(l.bitmapPointerAt, bitmapDelta)
 	}
 	return r
 }
@@ -59,21 +62,23 @@ func (h *Header) timestampSlots() uint32 {
 	return 0
 }
 
+// countersEnd is where a record's counters end, within their section.
 func (h *Header) countersEnd(r *Record) int64 {
 	return int64(r.CountersAt) + int64(r.Counters)*h.CounterSize()
 }
 
 // Fits reports whether a record's data lies within the sections of the part.
 func (h *Header) Fits(r *Record) bool {
-	return r.Counters > 0 && r.Counters >= h.timestampSlots() && h.countersEnd(r) <= h.counters.size &&
-		int64(r.BitmapAt)+int64(r.BitmapBytes) <= h.bitmap.size
+	hasCounters := r.Counters > 0 && r.Counters >= h.timestampSlots()
+	bitmapEnd := int64(r.BitmapAt) + int64(r.BitmapBytes)
+	return hasCounters && h.countersEnd(r) <= h.counters.size && bitmapEnd <= h.bitmap.size
 }
 
-// readRecords decodes a section of evenly spaced records.
+// readRecords appends a section of evenly spaced records. It stops at the first that does not fit.
 func (h *Header) readRecords(section []byte, records []Record) ([]Record, *diag.Diagnostic) {
 	l := h.recordLayout()
-	records = bulk.Grow(records, len(section)/l.aligned)
-	for at := 0; at+l.aligned <= len(section); at += l.aligned {
+	records = bulk.Grow(records, len(section)/l.stride)
+	for at := 0; at+l.stride <= len(section); at += l.stride {
 		r := l.decode(section, at, h.fields[countersDelta], h.fields[bitmapDelta])
 		if !h.Fits(&r) {
 			return records, h.misfit(&r, len(records)).At(h.records.at + int64(at))
@@ -83,59 +88,32 @@ func (h *Header) readRecords(section []byte, records []Record) ([]Record, *diag.
 	return records, nil
 }
 
+// misfit says in what way a record does not fit. Offsets are shown with a sign,
+// since a damaged pointer can lead to before its section.
 func (h *Header) misfit(r *Record, index int) *diag.Diagnostic {
-	d := diag.Errorf(diag.ProfileMalformed, "record %d claims %s at byte %d, but the counters take %d bytes",
-		index, diag.Count(r.Counters, "counter"), int32(r.CountersAt), h.counters.size)
-	if r.Counters > 0 && h.countersEnd(r) <= h.counters.size && r.BitmapBytes > 0 {
-		d = diag.Errorf(diag.ProfileMalformed, "record %d claims %d bytes of MC/DC bitmap at byte %d, but the bitmap takes %d bytes",
-			index, r.BitmapBytes, int32(r.BitmapAt), h.bitmap.size)
+	countersFit := r.Counters > 0 && h.countersEnd(r) <= h.counters.size
+	if countersFit && r.BitmapBytes > 0 {
+		return diag.Errorf(diag.ProfileMalformed,
+			"record %d claims %d bytes of MC/DC bitmap at byte %d, but the bitmap takes %d bytes",
+			index, r.BitmapBytes, int32(r.BitmapAt), h.bitmap.size).WithFix(rerunAlone)
 	}
-	return d.WithFix(rerunAlone)
+	return diag.Errorf(diag.ProfileMalformed,
+		"record %d claims %s at byte %d, but the counters take %d bytes",
+		index, diag.Count(r.Counters, "counter"), int32(r.CountersAt), h.counters.size).WithFix(rerunAlone)
 }
 
-// buildKey is equal for parts whose records must be equal, without reading them. It is 0 without a build ID.
-func (h *Header) buildKey() uint64 {
-	if len(h.BuildIDs) == 0 {
-		return 0
-	}
-	key := h.shapeKey()
-	for _, id := range h.BuildIDs {
-		for i := range len(id) {
-			key = hashtab.Mix(key, uint64(id[i]))
-		}
-	}
-	return key
-}
-
-func (h *Header) shapeKey() uint64 {
-	key := hashtab.Mix(uint64(h.Kind), uint64(h.Version<<8|h.PointerSize))
-	for _, section := range []extent{h.records, h.counters, h.bitmap, h.names} {
-		key = hashtab.Mix(key, uint64(section.size))
-	}
-	return key
-}
-
-// recordsKey covers the fields that stay the same from run to run.
-func (h *Header) recordsKey(records []Record) uint64 {
-	key := hashtab.Mix(h.buildKey(), h.shapeKey())
+// checkSharing refuses records that claim the same counters over and over.
+// That keeps a small file from asking for a huge amount of memory.
+func (h *Header) checkSharing(records []Record) *diag.Diagnostic {
+	var claimed int64
 	for i := range records {
-		r := &records[i]
-		sizes := uint64(r.Counters)<<32 | uint64(r.BitmapBytes)
-		sites := uint64(r.sites[0]) | uint64(r.sites[1])<<16 | uint64(r.sites[2])<<32
-		key = hashtab.Mix(hashtab.Mix(key^r.NameHash, r.Hash)^sizes, r.CountersAt<<32^r.BitmapAt) + sites
+		claimed += int64(records[i].Counters)*h.CounterSize() + int64(records[i].BitmapBytes)
 	}
-	return key
-}
-
-// identitiesKey is quicker than recordsKey. It covers the name, hash and size of each record, and where its counters are if that is fixed.
-func (h *Header) identitiesKey(section []byte) (key uint64) {
-	l := h.recordLayout()
-	for ; len(section) >= l.aligned; section = section[l.aligned:] {
-		own := bits.RotateLeft64(wire.Little.U64(section), 17) + wire.Little.U64(section[8:]) + uint64(wire.Little.U32(section[l.counters:]))<<32
-		if l.relative {
-			own += uint64(wire.Little.U32(section[counterPointerAt:]))
-		}
-		key = (key ^ own) * 0x9e3779b97f4a7c15
+	present := h.counters.size + h.bitmap.size
+	if claimed <= maxSharing*present+h.records.size {
+		return nil
 	}
-	return key
+	return diag.Errorf(diag.ProfileMalformed,
+		"the records claim %d bytes of counters, but there are %d", claimed, present).
+		At(h.records.at).WithFix(rerunAlone)
 }

@@ -15,119 +15,151 @@ import (
 // have sized them differently, or some are overwritten. It takes a record only if it starts
 // with the hash of a name in the file, and its counters fit and belong to no other.
 type repair struct {
-	h       *Header
+	header  *Header
 	section []byte
 	names   hashtab.Index
-	// owners has, for each counter, the record that claims it plus one.
-	owners  []int32
+	// owners has, for each counter, the index of the record that claims it plus one.
+	owners []int32
+	// scanned is how many owners claim has looked at. Its bound keeps the search linear.
 	scanned int
-	records []Record
 
-	firstAt int
-	// foreign has the versions, other than the file's, whose records were found.
-	foreign []int
-	// damaged is the number of bytes that are neither records nor zero.
-	damaged int
+	// What the search found.
+	records []Record
+	firstAt int // the offset of the first record
+	// foreignVersions has the versions, other than the file's, whose records were found.
+	foreignVersions []int
+	// damagedBytes is the number of bytes that are neither records nor zero.
+	damagedBytes int
 }
 
-// repairRecords returns nil if it finds no record.
+// repairRecords searches the section of records, and explains what was wrong with it.
+// The explanation is lossy if counts are lost. Both results are nil if no record is found.
 func (h *Header) repairRecords(section, counters, names []byte) ([]Record, *diag.Diagnostic) {
-	r := repair{h: h, section: section}
 	if len(names) == 0 {
 		return nil, nil
 	}
+	r := repair{header: h, section: section}
 	// The names follow the counters, so the file is at least this large.
 	r.owners = make([]int32, h.counters.size/h.CounterSize()+1)
 	for _, hash := range symtab.Hashes(names) {
 		r.names.Intern(hash, 0)
 	}
-	const step = 4
-	for at := 0; at+step <= len(section); {
-		size := r.takeRecord(at)
-		if size == 0 {
-			if size = step; h.Order.U32(section[at:]) != 0 {
-				r.damaged += step
-			}
-		}
-		at += size
-	}
+	r.search()
 	if len(r.records) == 0 || h.checkSharing(r.records) != nil {
 		return nil, nil
 	}
 	return r.records, r.explain(counters, names).At(h.records.at)
 }
 
-// takeRecord returns the size of the record at an offset, or 0 if there is none.
+// search tries every offset at which a record could be aligned.
+func (r *repair) search() {
+	const step = 4
+	for at := 0; at+step <= len(r.section); {
+		if size := r.takeRecord(at); size > 0 {
+			at += size
+			continue
+		}
+		if r.header.Order.U32(r.section[at:]) != 0 {
+			r.damagedBytes += step
+		}
+		at += step
+	}
+}
+
+// takeRecord keeps the record at an offset and returns its size, or returns 0 if there is none.
 func (r *repair) takeRecord(at int) int {
-	h := r.h
+	h := r.header
 	if at+8 > len(r.section) || !r.names.Has(h.Order.U64(r.section[at:])) {
 		return 0
 	}
+	// The file's own version comes first, and then those that most compilers write.
 	for _, version := range []int{h.Version, 10, 8, 11, 9} {
-		other, _ := layoutOf(version)
-		l := other.record(h.Order, h.PointerSize)
-		if other.relative != h.layout.relative || at+l.used > len(r.section) {
+		l := layouts[version].record(h.Order, h.PointerSize)
+		if l.relative != h.layout.relative || at+l.size > len(r.section) {
 			continue
 		}
-		if record := l.decode(r.section, at, h.fields[countersDelta], h.fields[bitmapDelta]); h.Fits(&record) && r.claim(&record) {
-			if len(r.records) == 0 {
-				r.firstAt = at
-			}
-			if r.records = append(r.records, record); version != h.Version && !slices.Contains(r.foreign, version) {
-				r.foreign = append(r.foreign, version)
-			}
-			return l.used
+		record := l.decode(r.section, at, h.fields[countersDelta], h.fields[bitmapDelta])
+		if h.Fits(&record) && r.claim(&record) {
+			r.keep(record, at, version)
+			return l.size
 		}
 	}
 	return 0
 }
 
+// claim marks a record's counters as those of the next record to be kept. It reports false if another
+// function has any of them. A second record of one weak function may have the same counters.
 func (r *repair) claim(record *Record) bool {
-	counters := r.owners[int64(record.CountersAt)/r.h.CounterSize():][:record.Counters]
-	if owner := counters[0]; owner != 0 {
-		first := &r.records[owner-1]
-		return first.NameHash == record.NameHash && first.CountersAt == record.CountersAt
+	firstCounter := int64(record.CountersAt) / r.header.CounterSize()
+	owners := r.owners[firstCounter:][:record.Counters]
+	if owners[0] != 0 {
+		owner := &r.records[owners[0]-1]
+		return owner.NameHash == record.NameHash && owner.CountersAt == record.CountersAt
 	}
-	if r.scanned += len(counters); r.scanned > maxSharing*len(r.owners) || slices.ContainsFunc(counters, func(owner int32) bool { return owner != 0 }) {
+	r.scanned += len(owners)
+	if r.scanned > maxSharing*len(r.owners) {
 		return false
 	}
-	for i := range counters {
-		counters[i] = int32(len(r.records)) + 1
+	if slices.ContainsFunc(owners, func(owner int32) bool { return owner != 0 }) {
+		return false
+	}
+	for i := range owners {
+		owners[i] = int32(len(r.records)) + 1
 	}
 	return true
 }
 
+func (r *repair) keep(record Record, at, version int) {
+	if len(r.records) == 0 {
+		r.firstAt = at
+	}
+	r.records = append(r.records, record)
+	if version != r.header.Version && !slices.Contains(r.foreignVersions, version) {
+		r.foreignVersions = append(r.foreignVersions, version)
+	}
+}
+
 // leavesCounts reports whether a counter that no record claims has counted something.
 func (r *repair) leavesCounts(counters []byte) bool {
-	size, idle := uint64(r.h.CounterSize()), "\x00"
+	size := uint64(r.header.CounterSize())
+	idleByte := "\x00"
 	if size == 1 {
-		idle = "\xff"
+		idleByte = "\xff"
 	}
+	// Padding can shift all counters by a part of one.
+	lead := r.records[0].CountersAt % size
 	for i, owner := range r.owners {
-		counter, _ := wire.Slice(counters, r.records[0].CountersAt%size+uint64(i)*size, size)
-		if owner == 0 && len(bytes.TrimLeft(counter, idle)) > 0 {
+		counter, _ := wire.Slice(counters, lead+uint64(i)*size, size)
+		if owner == 0 && len(bytes.TrimLeft(counter, idleByte)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
+// explain names the cause that fits what the search found: damage, mixed compilers or padding.
 func (r *repair) explain(counters, names []byte) *diag.Diagnostic {
-	h, kept := r.h, diag.Count(len(r.records), "function")
-	switch {
-	case r.damaged > 0 || r.leavesCounts(counters):
-		return diag.Warnf(diag.ProfileMalformed, "some records are damaged, and the counts of their functions are lost").Lost().
-			WithNote("kept %s, each found by the hash of its name; the header claims %d", kept, h.fields[recordCount]).WithFix(rerunAlone)
-	case len(r.foreign) > 0:
-		d := diag.Warnf(diag.CompilersMixed, "objects of different compiler versions were linked, so the records differ in size")
-		for _, version := range r.foreign {
-			d.Items = append(d.Items, fmt.Sprintf("the runtime is from %s, and some records from %s", Releases(h.Version), Releases(version)))
+	kept := diag.Count(len(r.records), "function") + ", each found by the hash of its name"
+	claimed := r.header.fields[recordCount]
+	if r.damagedBytes > 0 || r.leavesCounts(counters) {
+		return diag.Warnf(diag.ProfileMalformed,
+			"some records are damaged, and the counts of their functions are lost").Lost().
+			WithNote("kept %s; the header claims %d", kept, claimed).
+			WithFix(rerunAlone)
+	}
+	if len(r.foreignVersions) > 0 {
+		d := diag.Warnf(diag.CompilersMixed,
+			"objects of different compiler versions were linked, so the records differ in size")
+		for _, version := range r.foreignVersions {
+			d.Items = append(d.Items, fmt.Sprintf("the runtime is from %s, and some records from %s",
+				Releases(r.header.Version), Releases(version)))
 		}
-		return d.WithNote("recovered all counts of %s, each found by the hash of its name", kept).
+		return d.WithNote("recovered all counts of %s", kept).
 			WithFix("build every instrumented object, vendored ones too, with the compiler that links them")
 	}
-	return diag.Warnf(diag.ProfilePadded, "the linker padded the sections: records start %d bytes late, and names %d",
-		r.firstAt, len(names)-len(bytes.TrimLeft(names, "\x00"))).
-		WithNote("recovered all counts of %s, each found by the hash of its name; the header claims %d", kept, h.fields[recordCount]).
-		WithFix("on MinGW, link with -fuse-ld=lld and a profile runtime that clang built, not GCC; for Rust, use the windows-gnullvm or windows-msvc target")
+	return diag.Warnf(diag.ProfilePadded,
+		"the linker padded the sections: records start %d bytes late, and names %d", r.firstAt, leadingZeros(names)).
+		WithNote("recovered all counts of %s; the header claims %d", kept, claimed).
+		WithFix("on MinGW, link with -fuse-ld=lld and a profile runtime that clang built, not GCC; " +
+			"for Rust, use the windows-gnullvm or windows-msvc target")
 }

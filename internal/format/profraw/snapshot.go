@@ -1,22 +1,23 @@
 package profraw
 
 import (
-	"encoding/binary"
-	"slices"
-
 	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/wire"
 )
 
 // Snapshot is the counters of one linked binary, as they are to be found in the memory of its process.
+// It makes a raw profile for a process that wrote none, such as one that dumped core.
+//
+// The caller sets Kind, Order, PointerSize, BuildID and Names. FindRecords sets the rest.
+// The caller then fetches the ranges Counters and Bitmap from memory, and passes them to Encode.
 type Snapshot struct {
 	Version     int
 	Kind        profile.Kind
 	Order       wire.Order
 	PointerSize int
 	BuildID     string
-	Names       []byte
+	Names       []byte // the section of names, as it is stored
 	// Records has addresses in place of offsets, and Addresses says where each record itself is.
 	Records   []Record
 	Addresses []uint64
@@ -24,130 +25,106 @@ type Snapshot struct {
 	Counters, Bitmap Range
 }
 
-// Range is a stretch of addresses.
+// Range is a stretch of addresses, from Start up to but not including End.
 type Range struct{ Start, End uint64 }
 
+// include widens the range, or replaces it if it is empty.
 func (r *Range) include(start, size uint64) {
 	if r.Start == r.End {
-		*r = Range{start, start}
+		*r = Range{Start: start, End: start}
 	}
-	r.Start, r.End = min(r.Start, start), max(r.End, start+size)
+	r.Start = min(r.Start, start)
+	r.End = max(r.End, start+size)
 }
+
+func (r Range) contains(inner Range) bool { return r.Start <= inner.Start && inner.End <= r.End }
 
 // Size is the number of bytes.
 func (r Range) Size() uint64 { return r.End - r.Start }
 
-// FindRecords decodes the records among some pieces of a binary, where isRecord knows them by address and name hash.
-// Binaries do not state their version, so it is the one under which every record has counters within the given bounds.
-func (s *Snapshot) FindRecords(pieces []object.Section, bounds Range, isRecord func(address, nameHash uint64) bool) bool {
-	for _, s.Version = range []int{8, 10, 9, 11} {
-		s.Records, s.Addresses, s.Counters, s.Bitmap = nil, nil, Range{}, Range{}
-		if !slices.ContainsFunc(pieces, func(piece object.Section) bool { return !s.scan(piece, isRecord) }) &&
-			bounds.Start <= s.Counters.Start && s.Counters.End <= bounds.End {
+// FindRecords decodes the records among some pieces of a binary, and reports whether there are any.
+// isRecord knows a record by its address and its name hash. Binaries do not state their version, so
+// it is the first under which every record is sound and has its counters within bounds.
+func (s *Snapshot) FindRecords(
+	pieces []object.Section, bounds Range, isRecord func(address, nameHash uint64) bool,
+) bool {
+	for _, version := range []int{8, 10, 9, 11} {
+		s.startOver(version)
+		if s.scanAll(pieces, isRecord) && bounds.contains(s.Counters) {
 			return len(s.Records) > 0
 		}
 	}
 	return false
 }
 
-func (s *Snapshot) header() *Header {
-	h := &Header{Version: s.Version, Kind: s.Kind, Order: s.Order, PointerSize: s.PointerSize}
-	h.layout, _ = layoutOf(s.Version)
-	return h
+func (s *Snapshot) startOver(version int) {
+	s.Version = version
+	s.Records, s.Addresses = nil, nil
+	s.Counters, s.Bitmap = Range{}, Range{}
 }
 
-func (s *Snapshot) scan(piece object.Section, isRecord func(address, nameHash uint64) bool) (sound bool) {
-	h := s.header()
-	l := h.recordLayout()
-	for at := int(-piece.Address & 7); at+16 <= len(piece.Data); at += 8 {
-		address := piece.Address + uint64(at)
-		if !isRecord(address, s.Order.U64(piece.Data[at:])) {
-			continue
-		}
-		if at+l.used > len(piece.Data) {
+// header returns a header for the snapshot's version and target, with all fields 0.
+func (s *Snapshot) header() *Header {
+	return &Header{
+		Version:     s.Version,
+		Kind:        s.Kind,
+		Order:       s.Order,
+		PointerSize: s.PointerSize,
+		layout:      layouts[s.Version],
+	}
+}
+
+func (s *Snapshot) scanAll(pieces []object.Section, isRecord func(address, nameHash uint64) bool) (sound bool) {
+	for _, piece := range pieces {
+		if !s.scan(piece, isRecord) {
 			return false
 		}
-		r := l.decode(piece.Data[at:], 0, 0, 0)
-		// Version 9 has the size of the bitmap where 10 has a third kind of site.
-		if r.Counters == 0 || s.Version == 10 && r.sites[2] != 0 && r.BitmapBytes == 0 && s.Order.Word(piece.Data[at+l.bitmapPointer:], l.pointer) != 0 {
-			return false
-		}
-		r.CountersAt, r.BitmapAt = address+uint64(int32(r.CountersAt)), address+uint64(int32(r.BitmapAt))
-		if s.Counters.include(r.CountersAt, uint64(r.Counters)*uint64(h.CounterSize())); r.BitmapBytes > 0 {
-			s.Bitmap.include(r.BitmapAt, uint64(r.BitmapBytes))
-		}
-		s.Records, s.Addresses, at = append(s.Records, r), append(s.Addresses, address), at+l.aligned-8
 	}
 	return true
 }
 
-// Encode returns the raw profile that the runtime would have written, had it seen no values.
-func (s *Snapshot) Encode(counters, bitmap []byte) []byte {
+// scan keeps the records of one piece. It stops at the first that cannot be of the current version.
+func (s *Snapshot) scan(piece object.Section, isRecord func(address, nameHash uint64) bool) (sound bool) {
 	h := s.header()
 	l := h.recordLayout()
-	order := s.Order.Appender()
-	padded := func(dst, data []byte) []byte { return append(append(dst, data...), make([]byte, -len(data)&7)...) }
-	var ids, values []byte
-	if s.BuildID != "" {
-		ids = padded(order.AppendUint64(nil, uint64(len(s.BuildID))), []byte(s.BuildID))
-	}
-	for f, value := range map[field]int{idsSize: len(ids), recordCount: len(s.Records), counterCount: len(counters) / int(h.CounterSize()),
-		padAfterCounters: -len(counters) & 7, bitmapSize: len(bitmap), padAfterBitmap: -len(bitmap) & 7, namesSize: len(s.Names),
-		countersDelta: len(s.Records) * l.aligned, bitmapDelta: len(s.Records) * l.aligned, lastValueKind: l.kinds - 1} {
-		h.fields[f] = uint64(value)
-	}
-	file := order.AppendUint64(order.AppendUint64(nil, map[int]uint64{4: magic32, 8: magic64}[s.PointerSize]), uint64(s.Version)|uint64(s.Kind))
-	for _, f := range h.layout.header {
-		file = order.AppendUint64(file, h.fields[f])
-	}
-	file = append(file, ids...)
-	spare := maxLostSitesPerRecord * len(s.Records)
-	for i, r := range s.Records {
-		for kind, declared := range r.sites {
-			if spare -= int(declared); spare < 0 {
-				r.sites[kind] = 0
-			}
+	firstAligned := int(wire.AlignUp(piece.Address, 8) - piece.Address)
+	for at := firstAligned; at+counterPointerAt <= len(piece.Data); {
+		address := piece.Address + uint64(at)
+		data := piece.Data[at:]
+		if !isRecord(address, s.Order.U64(data)) {
+			at += 8
+			continue
 		}
-		toEnd := uint64((len(s.Records) - i) * l.aligned)
-		r.CountersAt, r.BitmapAt = toEnd+r.CountersAt-s.Counters.Start, toEnd+r.BitmapAt-s.Bitmap.Start
-		file, values = l.appendRecord(file, order, &r), appendEmptySites(values, order, &r)
+		if len(data) < l.size {
+			return false
+		}
+		record := l.decode(data, 0, 0, 0)
+		if record.Counters == 0 || s.Version == 10 && looksLikeVersion9(&l, data, &record) {
+			return false
+		}
+		s.keep(record, address, uint64(h.CounterSize()))
+		at += l.stride
 	}
-	return append(padded(padded(padded(file, counters), bitmap), s.Names), values...)
+	return true
 }
 
-func (l *recordLayout) appendRecord(dst []byte, order binary.AppendByteOrder, r *Record) []byte {
-	record := make([]byte, l.aligned)
-	putPointer := func(at int, value uint64) {
-		if l.pointer == 4 {
-			order.AppendUint32(record[:at], uint32(value))
-		} else {
-			order.AppendUint64(record[:at], value)
-		}
+// looksLikeVersion9 judges a record that was decoded as version 10. The two are of one size, but 9
+// has the size of the bitmap where 10 has a third kind of site. The pointer to the bitmap gives it away.
+func looksLikeVersion9(l *recordLayout, data []byte, record *Record) bool {
+	if record.sites[profile.VTableTargets] == 0 || record.BitmapBytes != 0 {
+		return false
 	}
-	order.AppendUint64(order.AppendUint64(record[:0], r.NameHash), r.Hash)
-	putPointer(counterPointerAt, r.CountersAt)
-	order.AppendUint32(record[:l.counters], r.Counters)
-	for kind := range l.kinds {
-		order.AppendUint16(record[:l.sites+2*kind], r.sites[kind])
-	}
-	if r.BitmapBytes > 0 {
-		putPointer(l.bitmapPointer, r.BitmapAt)
-		order.AppendUint32(record[:l.bitmapBytes], r.BitmapBytes)
-	}
-	return append(dst, record...)
+	return l.order.Word(data[l.bitmapPointerAt:], l.pointerSize) != 0
 }
 
-func appendEmptySites(dst []byte, order binary.AppendByteOrder, r *Record) []byte {
-	var body []byte
-	var kinds uint32
-	for kind, sites := range r.sites {
-		if sites > 0 {
-			body = append(order.AppendUint32(order.AppendUint32(body, uint32(kind)), uint32(sites)), make([]byte, wire.AlignUp(int(sites), 8))...)
-			kinds++
-		}
+// keep adds the record that lies at an address. Its pointers are signed distances from there.
+func (s *Snapshot) keep(record Record, address, counterSize uint64) {
+	record.CountersAt = address + uint64(int32(record.CountersAt))
+	record.BitmapAt = address + uint64(int32(record.BitmapAt))
+	s.Counters.include(record.CountersAt, uint64(record.Counters)*counterSize)
+	if record.BitmapBytes > 0 {
+		s.Bitmap.include(record.BitmapAt, uint64(record.BitmapBytes))
 	}
-	if kinds == 0 {
-		return dst
-	}
-	return append(order.AppendUint32(order.AppendUint32(dst, uint32(8+len(body))), kinds), body...)
+	s.Records = append(s.Records, record)
+	s.Addresses = append(s.Addresses, address)
 }

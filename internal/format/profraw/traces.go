@@ -2,6 +2,7 @@ package profraw
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/profcov/profcov/internal/profile"
@@ -10,15 +11,19 @@ import (
 // firstCall is when a function first ran.
 type firstCall struct{ time, nameHash uint64 }
 
+// appendFirstCalls reads the timestamp that leads the counters of each function, if it ran.
 func appendFirstCalls(calls []firstCall, h *Header, records []Record, counters []byte) []firstCall {
 	for i := range records {
-		if time := h.Order.U64(counters[records[i].CountersAt:]); time != 0 && time != 1<<64-1 {
-			calls = append(calls, firstCall{time, records[i].NameHash})
+		time := h.Order.U64(counters[records[i].CountersAt:])
+		// Ordinary counters start as zeros, and single bytes as ones.
+		if time != 0 && time != math.MaxUint64 {
+			calls = append(calls, firstCall{time: time, nameHash: records[i].NameHash})
 		}
 	}
 	return calls
 }
 
+// traceOf sorts the calls by time, and lists their functions.
 func traceOf(calls []firstCall, weight uint64) profile.Trace {
 	slices.SortFunc(calls, func(a, b firstCall) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.nameHash, b.nameHash))

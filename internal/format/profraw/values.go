@@ -16,87 +16,117 @@ type recordSites struct {
 	sites [profile.ValueKinds][]profile.Site
 }
 
+// vtable is the addresses that a virtual table had in one run.
 type vtable struct{ nameHash, start, end uint64 }
 
 // addressBook turns the addresses of one run into name hashes.
 type addressBook struct {
-	records    []Record
-	functions  hashtab.Index
-	vtables    []vtable
-	keepsCalls bool
+	records   []Record
+	functions hashtab.Index // from an address to an index of records
+	vtables   []vtable      // in order
+	// keepCallAddresses leaves the targets of calls as they are.
+	keepCallAddresses bool
 }
 
-func newAddressBook(h *Header, records []Record, vtables []byte) *addressBook {
-	book := &addressBook{records: records}
+func newAddressBook(h *Header, records []Record, vtableSection []byte) *addressBook {
+	book := &addressBook{records: records, vtables: h.readVTables(vtableSection)}
 	for i := range records {
-		if records[i].address == 0 {
+		record := &records[i]
+		if record.address == 0 {
 			continue
 		}
 		// Linkers fold equal functions. The smallest hash is a choice that no order affects.
-		if first, isNew := book.functions.Intern(records[i].address, i); !isNew && records[i].NameHash < records[first].NameHash {
-			book.functions.Set(records[i].address, i)
+		earlier, isNew := book.functions.Intern(record.address, i)
+		if !isNew && record.NameHash < records[earlier].NameHash {
+			book.functions.Set(record.address, i)
 		}
 	}
-	for entry := range slices.Chunk(vtables, int(h.vtableSize())) {
-		if len(entry) == int(h.vtableSize()) {
-			start := h.Order.Word(entry[8:], h.PointerSize)
-			book.vtables = append(book.vtables, vtable{h.Order.U64(entry), start, start + uint64(h.Order.U32(entry[8+h.PointerSize:]))})
-		}
-	}
-	slices.SortFunc(book.vtables, func(a, b vtable) int { return cmp.Compare(a.start, b.start) })
 	return book
 }
 
-// name returns 0 for an address outside the instrumented code.
-func (b *addressBook) name(kind profile.ValueKind, address uint64) uint64 {
-	if kind == profile.CallTargets {
-		if b.keepsCalls {
-			return address
-		}
-		if i, found := b.functions.Get(address); found {
-			return b.records[i].NameHash
-		}
-		return 0
+// readVTables decodes the whole records of a section, and sorts them by address.
+func (h *Header) readVTables(section []byte) (vtables []vtable) {
+	stride := int(h.vtableSize())
+	for ; len(section) >= stride; section = section[stride:] {
+		start := h.Order.Word(section[8:], h.PointerSize)
+		size := h.Order.U32(section[8+h.PointerSize:])
+		vtables = append(vtables, vtable{nameHash: h.Order.U64(section), start: start, end: start + uint64(size)})
 	}
-	if i := sort.Search(len(b.vtables), func(i int) bool { return b.vtables[i].start > address }) - 1; i >= 0 && address < b.vtables[i].end {
+	slices.SortFunc(vtables, func(a, b vtable) int { return cmp.Compare(a.start, b.start) })
+	return vtables
+}
+
+// functionAt returns the name hash of the instrumented function that starts at an address, or 0.
+func (b *addressBook) functionAt(address uint64) uint64 {
+	if i, found := b.functions.Get(address); found {
+		return b.records[i].NameHash
+	}
+	return 0
+}
+
+// vtableAt returns the name hash of the instrumented virtual table that contains an address, or 0.
+func (b *addressBook) vtableAt(address uint64) uint64 {
+	i := sort.Search(len(b.vtables), func(i int) bool { return b.vtables[i].start > address }) - 1
+	if i >= 0 && address < b.vtables[i].end {
 		return b.vtables[i].nameHash
 	}
 	return 0
 }
 
+// nameTargets replaces the addresses in the sites of one function.
+func (b *addressBook) nameTargets(sites *[profile.ValueKinds][]profile.Site) {
+	if !b.keepCallAddresses {
+		replaceValues(sites[profile.CallTargets], b.functionAt)
+	}
+	replaceValues(sites[profile.VTableTargets], b.vtableAt)
+}
+
+func replaceValues(sites []profile.Site, replace func(uint64) uint64) {
+	for _, site := range sites {
+		for i := range site {
+			site[i].Value = replace(site[i].Value)
+		}
+	}
+}
+
+// maxLostSitesPerRecord bounds, on average, the empty sites that stand in for missing value data.
+// A damaged record can declare 196,605 sites, and where their data is lost, no bytes back them.
 const maxLostSitesPerRecord = 256
 
-// readValues reads the value data of each record that has sites. From the first error on, sites are left empty.
+// readValues reads the value data of each record that has sites, in the order of the records.
+// From the first error on, which the cursor keeps, sites are left empty.
 func readValues(c *wire.Cursor, records []Record, book *addressBook) []recordSites {
 	var all []recordSites
-	// A damaged record can declare 196,605 sites, and where their data is lost, no bytes back them.
-	spare := maxLostSitesPerRecord * len(records)
+	emptySitesLeft := maxLostSitesPerRecord * len(records)
 	for i := range records {
-		if !records[i].hasSites() {
+		record := &records[i]
+		if !record.hasSites() {
 			continue
 		}
 		start := c.Offset()
 		sites := profile.ReadSites(c)
-		for kind, declared := range records[i].sites {
-			if len(sites[kind]) != int(declared) {
-				c.Failf(start, "record %d has %d value sites, but its value data has %d", i, declared, len(sites[kind]))
+		for kind, declared := range record.sites {
+			if found := len(sites[kind]); found != int(declared) {
+				c.Failf(start, "record %d has %d value sites, but its value data has %d", i, declared, found)
 			}
 		}
 		if !c.OK() {
-			for kind, declared := range records[i].sites {
-				if sites[kind] = nil; int(declared) <= spare {
-					sites[kind], spare = make([]profile.Site, declared), spare-int(declared)
-				}
-			}
+			sites = record.emptySites(&emptySitesLeft)
 		}
-		for _, kind := range []profile.ValueKind{profile.CallTargets, profile.VTableTargets} {
-			for _, site := range sites[kind] {
-				for j := range site {
-					site[j].Value = book.name(kind, site[j].Value)
-				}
-			}
-		}
-		all = append(all, recordSites{i, sites})
+		book.nameTargets(&sites)
+		all = append(all, recordSites{index: i, sites: sites})
 	}
 	return all
+}
+
+// emptySites returns the sites that a record declares, without values, and takes their number
+// from the budget. A kind that exceeds the budget gets none.
+func (r *Record) emptySites(budget *int) (sites [profile.ValueKinds][]profile.Site) {
+	for kind, declared := range r.sites {
+		if int(declared) <= *budget {
+			sites[kind] = make([]profile.Site, declared)
+			*budget -= int(declared)
+		}
+	}
+	return sites
 }

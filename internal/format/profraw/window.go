@@ -1,6 +1,7 @@
 package profraw
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/profcov/profcov/internal/bulk"
@@ -13,12 +14,13 @@ type window struct {
 	size   int64
 	buffer []byte
 	at     int64 // where buffer starts in the file
-	err    error
+	err    error // the first failure to read
 }
 
 // minRead lets one system call fetch a header with its build IDs, or a whole small file.
 const minRead = 4096
 
+// open turns to another file, and keeps the memory of the buffer.
 func (w *window) open(file io.ReaderAt, size int64) {
 	*w = window{file: file, size: size, buffer: w.buffer[:0]}
 }
@@ -30,14 +32,44 @@ func (w *window) get(e extent) []byte {
 		return nil
 	}
 	if e.at < w.at || e.end() > w.at+int64(len(w.buffer)) {
-		w.load(e.at, min(max(e.size, minRead), w.size-e.at))
+		wanted := max(e.size, minRead)
+		w.load(e.at, min(wanted, w.size-e.at))
 	}
 	return w.buffer[e.at-w.at:][:e.size]
 }
 
+// rest returns the file from an offset to its end.
+func (w *window) rest(at int64) []byte { return w.get(extent{at: at, size: w.size - at}) }
+
+// prefetch loads a range with one read. Ranges within it then cost no more, and stay valid together.
+func (w *window) prefetch(from, to int64) { w.get(extent{at: from, size: to - from}) }
+
+// isBlank reports a range that is empty or all zeros.
+func (w *window) isBlank(e extent) bool {
+	data := w.get(e)
+	return leadingZeros(data) == len(data)
+}
+
+// skipZeros returns the offset of the next byte that is not zero, or the end of the file.
+func (w *window) skipZeros(at int64) int64 {
+	for at < w.size {
+		data := w.get(extent{at: at, size: minRead})
+		zeros := leadingZeros(data)
+		at += int64(zeros)
+		if zeros < len(data) {
+			break
+		}
+	}
+	return at
+}
+
+func leadingZeros(data []byte) int { return len(data) - len(bytes.TrimLeft(data, "\x00")) }
+
 func (w *window) load(at, size int64) {
-	w.at, w.buffer = at, bulk.Grow(w.buffer[:0], int(size))[:size]
-	if n, err := w.file.ReadAt(w.buffer, at); n < len(w.buffer) && w.err == nil {
+	w.at = at
+	w.buffer = bulk.Grow(w.buffer[:0], int(size))[:size]
+	n, err := w.file.ReadAt(w.buffer, at)
+	if n < len(w.buffer) && w.err == nil {
 		w.err = err
 	}
 }
