@@ -17,10 +17,14 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
+// LLVM prints YAML in two forms. The indexed form, under the key HeapProfileRecords, has records as
+// the compiler sees them. The raw form, under MemprofProfile, describes one raw profile.
+
 // SniffYAML reports whether a file starts like either form of YAML.
 func SniffYAML(head []byte) bool {
 	for line := range strings.Lines(fileio.Text(head)) {
-		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line != "---" && line[0] != '#' {
 			return strings.HasPrefix(line, "HeapProfileRecords:") || line == "MemprofProfile:"
 		}
 	}
@@ -28,6 +32,7 @@ func SniffYAML(head []byte) bool {
 }
 
 // The types have the keys of both forms. A function is a number or a name.
+// The decoder's errors quote the names of these types.
 type (
 	yamlFrame struct {
 		Function      string `yaml:"Function"`
@@ -61,36 +66,55 @@ type (
 	}
 )
 
+// yamlReader fills one profile. It reads a document to its end in spite of errors, and keeps the last.
 type yamlReader struct {
-	profile *heap.Profile
-	names   *symtab.Table
-	err     error
+	profile     *heap.Profile
+	names       *symtab.Table
+	hasAccesses bool
+	err         error
 }
 
-// ReadYAML reads either form. It reports whether the text also has data accesses, which are not kept.
+// ReadYAML reads all documents of a text, in either form, and adds the names that it has to the table.
+// It reports whether the text also has data accesses, which are not kept.
 func ReadYAML(data []byte, names *symtab.Table) (p *heap.Profile, hasAccesses bool, err error) {
 	r := yamlReader{profile: new(heap.Profile), names: names}
-	for decoder := yaml.NewDecoder(strings.NewReader(fileio.Text(data))); r.err == nil; {
-		var document yamlDocument
-		if r.err = decoder.Decode(&document); r.err == nil {
-			r.readDocument(&document)
-			hasAccesses = hasAccesses || document.Accesses != nil
-		}
-	}
-	if r.err != io.EOF {
-		first, _, _ := strings.Cut(strings.Replace(r.err.Error(), "\n ", "", 1), "\n")
-		return nil, false, diag.Errorf(diag.ProfileMalformed, "%s", first).WithFix("write it as llvm-profdata show --memory does")
+	if err := r.readDocuments(fileio.Text(data)); err != nil {
+		return nil, false, diag.Errorf(diag.ProfileMalformed, "%s", firstComplaint(err)).
+			WithFix("write it as llvm-profdata show --memory does")
 	}
 	slices.Sort(r.profile.Fields)
-	return r.profile, hasAccesses, nil
+	return r.profile, r.hasAccesses, nil
 }
 
-func (r *yamlReader) readDocument(document *yamlDocument) {
+// firstComplaint shortens an error to one line. The decoder's can be a heading and then an indented list.
+func firstComplaint(err error) string {
+	joined := strings.Replace(err.Error(), "\n ", "", 1)
+	first, _, _ := strings.Cut(joined, "\n")
+	return first
+}
+
+func (r *yamlReader) readDocuments(text string) error {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for r.err == nil {
+		var document yamlDocument
+		if err := decoder.Decode(&document); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.readIndexedForm(&document)
+		r.readRawForm(&document)
+		if document.Accesses != nil {
+			r.hasAccesses = true
+		}
+	}
+	return r.err
+}
+
+func (r *yamlReader) readIndexedForm(document *yamlDocument) {
 	for _, from := range document.Records {
 		record := r.profile.Record(r.function(from.GUID))
-		for _, a := range from.AllocSites {
-			record.Allocations = append(record.Allocations, r.allocation(a))
-		}
+		r.addAllocations(record, from.AllocSites)
 		for _, site := range from.CallSites {
 			own := heap.CallSite{Frames: r.frames(site.Frames)}
 			for _, callee := range site.CalleeGuids {
@@ -99,17 +123,19 @@ func (r *yamlReader) readDocument(document *yamlDocument) {
 			record.CallSites = append(record.CallSites, own)
 		}
 	}
-	// The raw form does not say which frames make one call site, so those are found again from the stacks.
-	var copies heap.Profile
-	for _, from := range document.Raw.Records {
-		record := copies.Record(r.function(from.GUID))
-		for _, a := range from.AllocSites {
-			record.Allocations = append(record.Allocations, r.allocation(a))
-		}
-	}
-	r.profile.Distribute(copies.Allocations(), func(_, _ int, frames []heap.Frame) uint64 { return heap.Key(frames) })
 }
 
+// readRawForm finds the call sites again from the stacks, since the text does not say which frames make one.
+func (r *yamlReader) readRawForm(document *yamlDocument) {
+	var listed heap.Profile
+	for _, from := range document.Raw.Records {
+		record := listed.Record(r.function(from.GUID))
+		r.addAllocations(record, from.AllocSites)
+	}
+	r.profile.Distribute(listed.Allocations(), func(_, _ int, frames []heap.Frame) uint64 { return heap.Key(frames) })
+}
+
+// function returns the hash that a text spells out or, if it is a name, the hash of that.
 func (r *yamlReader) function(text string) uint64 {
 	if hash, err := strconv.ParseUint(text, 0, 64); err == nil {
 		return hash
@@ -122,8 +148,14 @@ func (r *yamlReader) function(text string) uint64 {
 
 func (r *yamlReader) frames(from []yamlFrame) (stack []heap.Frame) {
 	for _, f := range from {
-		if stack = append(stack, heap.Frame{Function: r.function(f.Function), LineOffset: f.LineOffset, Column: f.Column, Inline: f.IsInlineFrame || f.Inline != 0}); f.SymbolName != "" {
-			r.function(f.SymbolName)
+		stack = append(stack, heap.Frame{
+			Function:   r.function(f.Function),
+			LineOffset: f.LineOffset,
+			Column:     f.Column,
+			Inline:     f.IsInlineFrame || f.Inline != 0,
+		})
+		if f.SymbolName != "" {
+			r.function(f.SymbolName) // This puts the name in the table.
 		}
 	}
 	if len(stack) == 0 {
@@ -132,18 +164,32 @@ func (r *yamlReader) frames(from []yamlFrame) (stack []heap.Frame) {
 	return stack
 }
 
-func (r *yamlReader) allocation(from yamlAllocation) *heap.Allocation {
-	a := &heap.Allocation{Stack: r.frames(from.Callstack)}
+func (r *yamlReader) addAllocations(record *heap.Record, list []yamlAllocation) {
+	for _, from := range list {
+		stack := r.frames(from.Callstack)
+		stats := r.stats(from.MemInfoBlock)
+		record.Allocations = append(record.Allocations, &heap.Allocation{Stack: stack, Stats: stats})
+	}
+}
+
+// stats reads a MemInfoBlock, and notes in the profile which fields it has. A histogram is not kept.
+func (r *yamlReader) stats(block map[string]string) (stats heap.Stats) {
 	fields := heap.AllFields()
-	delete(from.MemInfoBlock, "AccessHistogramValues")
-	for _, name := range slices.Sorted(maps.Keys(from.MemInfoBlock)) {
+	for _, name := range slices.Sorted(maps.Keys(block)) {
+		if name == "AccessHistogramValues" {
+			continue
+		}
 		at := slices.IndexFunc(fields, func(f heap.Field) bool { return f.String() == name })
-		value, err := strconv.ParseUint(from.MemInfoBlock[name], 0, 64)
+		value, err := strconv.ParseUint(block[name], 0, 64)
 		if at < 0 || err != nil {
-			r.err = fmt.Errorf("%s: %s is not a known statistic with a number", name, from.MemInfoBlock[name])
-		} else if a.Stats[fields[at]] = value; !slices.Contains(r.profile.Fields, fields[at]) {
-			r.profile.Fields = append(r.profile.Fields, fields[at])
+			r.err = fmt.Errorf("%s: %s is not a known statistic with a number", name, block[name])
+			continue
+		}
+		field := fields[at]
+		stats[field] = value
+		if !slices.Contains(r.profile.Fields, field) {
+			r.profile.Fields = append(r.profile.Fields, field)
 		}
 	}
-	return a
+	return stats
 }

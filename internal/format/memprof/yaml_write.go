@@ -13,95 +13,165 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// WriteYAML writes what llvm-profdata show --memory does: one form for a single raw profile, and another for all else.
+// yamlWriter prints a profile line by line, since the spacing must be LLVM's to the byte.
+// Its buffer keeps the first error until it is flushed.
+type yamlWriter struct {
+	out     *bufio.Writer
+	profile *heap.Profile
+	names   *symtab.Table
+}
+
+// WriteYAML writes what llvm-profdata show --memory does: the raw form for a single raw profile,
+// and the indexed form for all else. It does not change p.
 func WriteYAML(out io.Writer, p *heap.Profile, names *symtab.Table) error {
-	w, s := bufio.NewWriter(out), p.Summarize()
-	fmt.Fprintf(w, "---\n# MemProfSummary:\n#   Total contexts: %d\n#   Total cold contexts: %d\n#   Total hot contexts: 0\n", s.Contexts, s.Cold)
-	fmt.Fprintf(w, "#   Maximum cold context total size: %d\n#   Maximum warm context total size: %d\n#   Maximum hot context total size: 0\n", s.LargestCold, s.LargestWarm)
+	w := yamlWriter{out: bufio.NewWriter(out), profile: p, names: names}
+	w.writeSummary()
 	if p.RawVersion != 0 {
-		writeRawForm(w, p, names)
+		w.writeRawForm()
 	} else {
-		writeIndexedForm(w, p)
+		w.writeIndexedForm()
 	}
-	return w.Flush()
+	return w.out.Flush()
 }
 
-func writeRawSummary(w io.Writer, p *heap.Profile) {
-	allocations, functions, stacks := 0, 0, map[*heap.Allocation]bool{}
-	for _, record := range p.Records {
-		allocations, functions = allocations+len(record.Allocations), functions+min(len(record.Allocations), 1)
-		for _, a := range record.Allocations {
-			stacks[a] = true
-		}
-	}
-	fmt.Fprintf(w, "MemprofProfile:\n  Summary:\n    Version: %d\n    NumSegments: %d\n    NumMibInfo: %d\n    NumAllocFunctions: %d\n    NumStackOffsets: %d\n  Segments:\n",
-		p.RawVersion, len(p.Segments), allocations, functions, len(stacks))
-	for _, s := range p.Segments {
-		fmt.Fprintf(w, "  -\n    BuildId: %s\n    Start: 0x%X\n    End: 0x%X\n    Offset: 0x%X\n", cmp.Or(hex.EncodeToString([]byte(s.BuildID)), "<None>"), s.Start, s.End, s.Offset)
-	}
+func (w *yamlWriter) linef(format string, args ...any) {
+	fmt.Fprintf(w.out, format, args...)
+	w.out.WriteByte('\n')
 }
 
-func writeRawForm(w io.Writer, p *heap.Profile, names *symtab.Table) {
-	frame := func(f heap.Frame) {
-		fmt.Fprintf(w, "      -\n        Function: %d\n        SymbolName: %s\n        LineOffset: %d\n        Column: %d\n        Inline: %d\n",
-			f.Function, diag.Printable(names.Name(f.Function)), f.LineOffset, f.Column, map[bool]int{true: 1}[f.Inline])
-	}
-	writeRawSummary(w, p)
-	fmt.Fprint(w, "  Records:\n")
-	for _, record := range p.Records {
-		fmt.Fprintf(w, "  -\n    FunctionGUID: %d\n", record.Function)
-		heading(w, "    AllocSites:\n", len(record.Allocations))
-		for _, a := range record.Allocations {
-			fmt.Fprint(w, "    -\n      Callstack:\n")
-			for _, f := range a.Stack {
-				frame(f)
-			}
-			fmt.Fprint(w, "      MemInfoBlock:\n")
-			for _, field := range p.Fields {
-				fmt.Fprintf(w, "        %s: %d\n", field, a.Stats[field])
-			}
-			heading(w, "        AccessHistogramValues: "+strings.Trim(fmt.Sprint(a.Histogram), "[]")+"\n", len(a.Histogram))
-		}
-		heading(w, "    CallSites:\n", len(record.CallSites))
-		for _, site := range record.CallSites {
-			for _, f := range site.Frames {
-				fmt.Fprint(w, "    -\n")
-				frame(f)
-			}
-		}
-	}
-}
-
-func heading(w io.Writer, text string, items int) {
+// heading prints the key of a list, unless the list is empty.
+func (w *yamlWriter) heading(key string, items int) {
 	if items > 0 {
-		fmt.Fprint(w, text)
+		w.linef("%s", key)
 	}
 }
 
-func writeIndexedForm(w io.Writer, p *heap.Profile) {
-	frames := func(key string, stack []heap.Frame) {
-		fmt.Fprintf(w, "      - %s:\n", key)
-		for _, f := range stack {
-			fmt.Fprintf(w, "          - { Function: %#x, LineOffset: %d, Column: %d, IsInlineFrame: %t }\n", f.Function, f.LineOffset, f.Column, f.Inline)
-		}
+func joinNumbers(numbers []uint64, format, separator string) string {
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = fmt.Sprintf(format, n)
 	}
-	fmt.Fprint(w, "---\n")
-	heading(w, "HeapProfileRecords:\n", len(p.Records))
-	for _, record := range p.Records {
-		fmt.Fprintf(w, "  - GUID:            %#x\n", record.Function)
-		heading(w, "    AllocSites:\n", len(record.Allocations))
+	return strings.Join(texts, separator)
+}
+
+func (w *yamlWriter) writeSummary() {
+	s := w.profile.Summarize()
+	w.linef("---")
+	w.linef("# MemProfSummary:")
+	w.linef("#   Total contexts: %d", s.Contexts)
+	w.linef("#   Total cold contexts: %d", s.Cold)
+	w.linef("#   Total hot contexts: 0")
+	w.linef("#   Maximum cold context total size: %d", s.LargestCold)
+	w.linef("#   Maximum warm context total size: %d", s.LargestWarm)
+	w.linef("#   Maximum hot context total size: 0")
+}
+
+func (w *yamlWriter) writeRawForm() {
+	w.linef("MemprofProfile:")
+	w.writeRawSummary()
+	w.linef("  Segments:")
+	for _, segment := range w.profile.Segments {
+		id := hex.EncodeToString([]byte(segment.BuildID))
+		w.linef("  -")
+		w.linef("    BuildId: %s", cmp.Or(id, "<None>"))
+		w.linef("    Start: 0x%X", segment.Start)
+		w.linef("    End: 0x%X", segment.End)
+		w.linef("    Offset: 0x%X", segment.Offset)
+	}
+	w.linef("  Records:")
+	for _, record := range w.profile.Records {
+		w.writeRawRecord(record)
+	}
+}
+
+func (w *yamlWriter) writeRawSummary() {
+	var listed, allocatingFunctions int
+	distinct := map[*heap.Allocation]bool{}
+	for _, record := range w.profile.Records {
+		listed += len(record.Allocations)
+		if len(record.Allocations) > 0 {
+			allocatingFunctions++
+		}
 		for _, a := range record.Allocations {
-			frames("Callstack", a.Stack)
-			fmt.Fprint(w, "        MemInfoBlock:\n")
-			for _, field := range p.Fields {
-				fmt.Fprintf(w, "          %-16s %d\n", field.String()+":", a.Stats[field])
-			}
-		}
-		heading(w, "    CallSites:\n", len(record.CallSites))
-		for _, site := range record.CallSites {
-			frames("Frames", site.Frames)
-			heading(w, "        CalleeGuids:     [ "+strings.ReplaceAll(strings.Trim(fmt.Sprintf("%#x", site.Callees), "[]"), " ", ", ")+" ]\n", len(site.Callees))
+			distinct[a] = true
 		}
 	}
-	fmt.Fprint(w, "...\n")
+	w.linef("  Summary:")
+	w.linef("    Version: %d", w.profile.RawVersion)
+	w.linef("    NumSegments: %d", len(w.profile.Segments))
+	w.linef("    NumMibInfo: %d", listed)
+	w.linef("    NumAllocFunctions: %d", allocatingFunctions)
+	w.linef("    NumStackOffsets: %d", len(distinct))
+}
+
+func (w *yamlWriter) writeRawRecord(record *heap.Record) {
+	w.linef("  -")
+	w.linef("    FunctionGUID: %d", record.Function)
+	w.heading("    AllocSites:", len(record.Allocations))
+	for _, a := range record.Allocations {
+		w.linef("    -")
+		w.linef("      Callstack:")
+		for _, frame := range a.Stack {
+			w.writeRawFrame(frame)
+		}
+		w.linef("      MemInfoBlock:")
+		for _, field := range w.profile.Fields {
+			w.linef("        %s: %d", field, a.Stats[field])
+		}
+		if len(a.Histogram) > 0 {
+			w.linef("        AccessHistogramValues: %s", joinNumbers(a.Histogram, "%d", " "))
+		}
+	}
+	w.heading("    CallSites:", len(record.CallSites))
+	for _, site := range record.CallSites {
+		for _, frame := range site.Frames {
+			w.linef("    -")
+			w.writeRawFrame(frame)
+		}
+	}
+}
+
+func (w *yamlWriter) writeRawFrame(f heap.Frame) {
+	w.linef("      -")
+	w.linef("        Function: %d", f.Function)
+	w.linef("        SymbolName: %s", diag.Printable(w.names.Name(f.Function)))
+	w.linef("        LineOffset: %d", f.LineOffset)
+	w.linef("        Column: %d", f.Column)
+	w.linef("        Inline: %d", oneIf(f.Inline))
+}
+
+func (w *yamlWriter) writeIndexedForm() {
+	w.linef("---")
+	w.heading("HeapProfileRecords:", len(w.profile.Records))
+	for _, record := range w.profile.Records {
+		w.writeIndexedRecord(record)
+	}
+	w.linef("...")
+}
+
+func (w *yamlWriter) writeIndexedRecord(record *heap.Record) {
+	w.linef("  - GUID:            %#x", record.Function)
+	w.heading("    AllocSites:", len(record.Allocations))
+	for _, a := range record.Allocations {
+		w.writeIndexedStack("Callstack", a.Stack)
+		w.linef("        MemInfoBlock:")
+		for _, field := range w.profile.Fields {
+			w.linef("          %-16s %d", field.String()+":", a.Stats[field])
+		}
+	}
+	w.heading("    CallSites:", len(record.CallSites))
+	for _, site := range record.CallSites {
+		w.writeIndexedStack("Frames", site.Frames)
+		if len(site.Callees) > 0 {
+			w.linef("        CalleeGuids:     [ %s ]", joinNumbers(site.Callees, "%#x", ", "))
+		}
+	}
+}
+
+func (w *yamlWriter) writeIndexedStack(key string, stack []heap.Frame) {
+	w.linef("      - %s:", key)
+	for _, f := range stack {
+		w.linef("          - { Function: %#x, LineOffset: %d, Column: %d, IsInlineFrame: %t }",
+			f.Function, f.LineOffset, f.Column, f.Inline)
+	}
 }

@@ -11,111 +11,146 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// minItemSize is the hash and the two sizes that start an item.
-const minItemSize = 24
-
+// reader fills one profile. Its cursors keep the first error, and Read looks at that once, at the end.
 type reader struct {
 	version int
 	profile *profile.Profile
-	counts  []uint64
-	// uniformity is set on meeting GPU data that a Profile has no place for.
-	uniformity bool
-	// dataAccesses is set on meeting that part of a heap profile, which is not kept either.
-	dataAccesses bool
+	names   []symtab.Entry
+	counts  []uint64 // a buffer for one record
+
+	// These are set on meeting data that a Profile has no place for.
+	hasUniformity, hasDataAccesses bool
 }
 
-// Read decodes an indexed profile, with its records in file order. The names refer to data, which must not change.
-// On an error the profile is nil.
+// Read decodes an indexed profile, with its records in file order, and adds its names to the table.
+// The names refer to data, which must not change while the table is in use.
+// On an error the profile is nil and the table is unchanged.
 func Read(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
 	c := wire.New(data, wire.Little, diag.ProfileMalformed)
-	c.U64()
+	c.U64() // the magic number, which Sniff checks
 	version, kind := profile.SplitVersion(c.U64())
 	if c.OK() && (version < 1 || version > NewestVersion) {
-		return nil, diag.List{diag.Errorf(diag.ProfileVersion, "indexed profile version %d is unknown; versions 1 to %d are read", version, NewestVersion).
-			At(8).WithFix("if it was written by a release after %s, update profcov", Releases(NewestVersion))}
+		return nil, diag.List{unknownVersion(version)}
 	}
-	r := reader{version: version, profile: &profile.Profile{Kind: kind, Origin: profile.Origin{Format: profile.Indexed, Version: version, Files: 1}}}
-	c.U64()
-	if hashType := c.U64(); hashType != 0 {
-		c.Failf(24, "names are hashed by method %d, not by MD5", hashType)
+	origin := profile.Origin{Format: profile.Indexed, Version: version, Files: 1}
+	r := reader{version: version, profile: &profile.Profile{Kind: kind, Origin: origin}}
+	at := r.readHeader(c)
+	r.readBuckets(c, at.index)
+	vtableNames := r.readTail(c, &at)
+	if !c.OK() {
+		problem := diag.From(c.Err(), diag.ProfileMalformed).
+			WithNote("the indexed profile is truncated or damaged").
+			WithFix("merge it again from the raw profiles")
+		return nil, diag.List{problem}
 	}
-	var at offsets
-	for _, field := range at.inHeader(version) {
+	names.Add(r.names)
+	r.profile.VTables = names.AddNames(vtableNames)
+	return r.profile, r.droppedData()
+}
+
+func unknownVersion(version int) *diag.Diagnostic {
+	return diag.Errorf(diag.ProfileVersion,
+		"indexed profile version %d is unknown; versions 1 to %d are read", version, NewestVersion).
+		At(versionAt).
+		WithFix("if it was written by a release after %s, update profcov", Releases(NewestVersion))
+}
+
+// droppedData warns of what the file has and the profile does not.
+func (r *reader) droppedData() (problems diag.List) {
+	if r.hasUniformity {
+		problems = append(problems, diag.Warnf(diag.DataDropped, "the flags of GPU thread uniformity are not kept"))
+	}
+	if r.hasDataAccesses {
+		problems = append(problems, memprof.AccessesDropped())
+	}
+	return problems
+}
+
+// readHeader reads from the end of the version word to the first bucket.
+func (r *reader) readHeader(c *wire.Cursor) (at offsets) {
+	c.U64() // unused
+	if method := c.U64(); method != hashByMD5 {
+		c.Failf(hashMethodAt, "names are hashed by method %d, not by MD5", method)
+	}
+	for _, field := range at.inHeader(r.version) {
 		*field = c.U64()
 	}
-	if version >= sinceSummary {
+	if r.version >= sinceSummary {
 		skipSummary(c)
-		if kind.Has(profile.ContextSensitive) {
+		if r.profile.Kind.Has(profile.ContextSensitive) {
 			skipSummary(c)
 		}
 	}
-	entries := r.readItems(c, at.index)
-	vtables := r.readTail(c, &at)
-	if !c.OK() {
-		return nil, diag.List{diag.From(c.Err(), diag.ProfileMalformed).
-			WithNote("the indexed profile is truncated or damaged").WithFix("merge it again from the raw profiles")}
-	}
-	names.Add(entries)
-	r.profile.VTables = names.AddNames(vtables)
-	var problems diag.List
-	if r.uniformity {
-		problems = append(problems, diag.Warnf(diag.DataDropped, "the flags of GPU thread uniformity are not kept"))
-	}
-	if r.dataAccesses {
-		problems = append(problems, memprof.AccessesDropped())
-	}
-	return r.profile, problems
+	return at
 }
 
-// The summary follows from the records, so it is computed when it is needed.
+// skipSummary passes over what follows from the records, and is computed when it is needed.
 func skipSummary(c *wire.Cursor) {
-	fields, cutoffs := c.U64(), c.U64()
-	c.Bytes("summary", 8*uint64(c.Fit("summary fields", fields, 8)))
-	c.Bytes("summary", 24*uint64(c.Fit("summary cutoffs", cutoffs, 24)))
+	const fieldSize, cutoffSize = 8, 24
+	fields := c.U64()
+	cutoffs := c.U64()
+	c.Bytes("summary", fieldSize*uint64(c.Fit("summary fields", fields, fieldSize)))
+	c.Bytes("summary", cutoffSize*uint64(c.Fit("summary cutoffs", cutoffs, cutoffSize)))
 }
 
-func (r *reader) readItems(c *wire.Cursor, indexAt uint64) []symtab.Entry {
+// readBuckets reads them in turn, from the cursor on. It needs the index only for the number of items.
+func (r *reader) readBuckets(c *wire.Cursor, indexAt uint64) {
 	bucketsAt := c.Offset()
 	c.Seek("the function index", indexAt)
-	buckets, items := c.U64(), c.U64()
+	buckets := c.U64()
+	items := c.U64()
 	c.Fit("buckets", buckets, 8)
+
 	c.Seek("the functions", uint64(bucketsAt))
-	entries := make([]symtab.Entry, 0, c.Fit("functions", items, minItemSize))
-	r.profile.Records = make([]profile.Record, 0, cap(entries))
-	for uint64(len(entries)) < items && c.OK() {
+	expected := c.Fit("functions", items, itemHeaderSize)
+	r.names = make([]symtab.Entry, 0, expected)
+	r.profile.Records = make([]profile.Record, 0, expected)
+	for uint64(len(r.names)) < items && c.OK() {
 		for left := c.U16(); left > 0 && c.OK(); left-- {
-			hash, nameSize, dataSize := c.U64(), c.U64(), c.U64()
-			name := c.Bytes("a function name", nameSize)
-			entries = append(entries, symtab.Entry{Hash: hash, Name: unsafe.String(unsafe.SliceData(name), len(name))})
-			records := c.Sub("function records", dataSize)
-			for records.Remaining() > 0 {
-				r.readRecord(records, hash)
-			}
-			c.Adopt(records)
+			r.readItem(c)
 		}
 	}
-	if uint64(len(entries)) != items || uint64(wire.AlignUp(c.Offset(), 8)) != indexAt {
+	if uint64(len(r.names)) != items || uint64(wire.AlignUp(c.Offset(), 8)) != indexAt {
 		c.Failf(c.Offset(), "the index says that %d functions end at offset %d", items, indexAt)
 	}
-	return entries
+}
+
+func (r *reader) readItem(c *wire.Cursor) {
+	nameHash := c.U64()
+	nameSize := c.U64()
+	dataSize := c.U64()
+	name := c.Bytes("a function name", nameSize)
+	borrowedName := unsafe.String(unsafe.SliceData(name), len(name))
+	r.names = append(r.names, symtab.Entry{Hash: nameHash, Name: borrowedName})
+
+	records := c.Sub("function records", dataSize)
+	for records.Remaining() > 0 {
+		r.readRecord(records, nameHash)
+	}
+	c.Adopt(records)
 }
 
 func (r *reader) readRecord(c *wire.Cursor, nameHash uint64) {
 	hash := c.U64()
+	// In the first version an item has one record, whose counters fill it.
 	count := uint64(c.Remaining() / 8)
 	if r.version >= sinceCounterCount {
 		count = c.U64()
 	}
+	counters := c.Bytes("counters", 8*uint64(c.Fit("counters", count, 8)))
 	r.counts = r.counts[:0]
-	for data := c.Bytes("counters", 8*uint64(c.Fit("counters", count, 8))); len(data) > 0; data = data[8:] {
-		r.counts = append(r.counts, binary.LittleEndian.Uint64(data))
+	for ; len(counters) > 0; counters = counters[8:] {
+		r.counts = append(r.counts, binary.LittleEndian.Uint64(counters))
 	}
 	var extra profile.Extra
 	switch {
 	case r.version >= sincePackedBitmaps:
-		extra.Bitmap = append(extra.Bitmap, paddedBytes(c, "MC/DC bitmap")...)
-		r.uniformity = len(paddedBytes(c, "uniformity flags")) > 0 || r.uniformity
+		extra.Bitmap = append(extra.Bitmap, readPadded(c, "MC/DC bitmap")...)
+		if flags := readPadded(c, "uniformity flags"); len(flags) > 0 {
+			r.hasUniformity = true
+		}
 	case r.version >= SinceBitmaps:
+		// Each byte takes a whole word.
 		for range c.Fit("bitmap bytes", c.U64(), 8) {
 			extra.Bitmap = append(extra.Bitmap, byte(c.U64()))
 		}
@@ -126,41 +161,52 @@ func (r *reader) readRecord(c *wire.Cursor, nameHash uint64) {
 	r.profile.Append(nameHash, hash, r.counts, extra)
 }
 
-func paddedBytes(c *wire.Cursor, what string) []byte {
+// readPadded reads a u64 size and that many bytes, padded to 8.
+func readPadded(c *wire.Cursor, what string) []byte {
 	data := c.Bytes(what, c.U64())
 	c.Align(8)
 	return data
 }
 
+// readTail reads the sections that follow the index.
 func (r *reader) readTail(c *wire.Cursor, at *offsets) (vtableNames []string) {
-	if at.heap != 0 && r.profile.Kind.Has(profile.Heap) {
+	p := r.profile
+	if at.heap != 0 && p.Kind.Has(profile.Heap) {
 		c.Seek("the heap profile", at.heap)
-		r.profile.Heap, r.dataAccesses = memprof.ReadIndexed(c)
+		p.Heap, r.hasDataAccesses = memprof.ReadIndexed(c)
 	}
 	if at.buildIDs != 0 {
 		c.Seek("the build IDs", at.buildIDs)
 		ids := c.Sub("build IDs", c.U64())
-		r.profile.BuildIDs = profile.ReadBuildIDs(ids)
+		p.BuildIDs = profile.ReadBuildIDs(ids)
 		c.Adopt(ids)
 	}
 	if at.vtableNames != 0 {
 		c.Seek("the vtable names", at.vtableNames)
 		var err error
-		if vtableNames, err = symtab.ReadSection(c.Bytes("vtable names", c.U64())); err != nil {
+		vtableNames, err = symtab.ReadSection(c.Bytes("vtable names", c.U64()))
+		if err != nil {
 			c.Failf(int(at.vtableNames), "%v", err)
 		}
 	}
-	if at.traces != 0 && r.profile.Kind.Has(profile.Temporal) {
+	if at.traces != 0 && p.Kind.Has(profile.Temporal) {
 		c.Seek("the temporal traces", at.traces)
-		count, seen := c.U64(), c.U64()
-		r.profile.Traces = profile.Traces{Sample: make([]profile.Trace, c.Fit("traces", count, 16)), Seen: seen}
-		for i := range r.profile.Traces.Sample {
-			trace := &r.profile.Traces.Sample[i]
-			trace.Weight = c.U64()
-			for range c.Fit("functions of a trace", c.U64(), 8) {
-				trace.Functions = append(trace.Functions, c.U64())
-			}
-		}
+		p.Traces = readTraces(c)
 	}
 	return vtableNames
+}
+
+// readTraces reads: u64 traces | u64 traces seen | {u64 weight | u64 functions | name hashes}...
+func readTraces(c *wire.Cursor) profile.Traces {
+	count := c.U64()
+	seen := c.U64()
+	sample := make([]profile.Trace, c.Fit("traces", count, 16))
+	for i := range sample {
+		trace := &sample[i]
+		trace.Weight = c.U64()
+		for range c.Fit("functions of a trace", c.U64(), 8) {
+			trace.Functions = append(trace.Functions, c.U64())
+		}
+	}
+	return profile.Traces{Sample: sample, Seen: seen}
 }

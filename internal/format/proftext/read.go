@@ -1,171 +1,40 @@
-// Package proftext reads and writes the text form of a profile.
-//
-//	:flags, one a line
-//	name / function hash / number of counters / counters
-//	$bitmap bytes / bytes                                     if there is a bitmap
-//	kinds / {kind / sites / {values / value:count...}...}...  if there are value sites
-//
-// Each item takes a line. Blank lines and lines that start with # mean nothing.
 package proftext
 
 import (
-	"bytes"
-	"encoding/binary"
 	"strconv"
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-const (
-	tracesFlag = ":temporal_prof_traces"
-	// unknownTarget stands for an address outside the instrumented code.
-	unknownTarget = "** External Symbol **"
-)
-
-// flags lists the header lines in the order that they are written.
-var flags = []struct {
-	kind          profile.Kind
-	comment, line string
-}{
-	{profile.IR | profile.ContextSensitive, "CSIR level Instrumentation Flag", ":csir"},
-	{profile.IR, "IR level Instrumentation Flag", ":ir"},
-	{profile.EntryFirst, "Always instrument the function entry block", ":entry_first"},
-	{profile.LoopEntries, "Always instrument the loop entry blocks", ":instrument_loop_entries"},
-	{profile.SingleByte, "Instrument block coverage", ":single_byte_coverage"},
-}
-
-// Sniff reports whether a file starts like a text profile. The format has no magic, so other text can pass.
-func Sniff(head []byte) bool {
-	p := newParser(fileio.Text(head))
-	if _, isFlag := flagKind(p.line); isFlag || p.line == "" && p.lineNumber > 0 {
-		return true
-	}
-	p.take("a name")
-	p.number("a hash", 0)
-	return p.err == nil
-}
-
-// IsCertain is the stricter test for files that nobody named: they must have a flag or a comment that LLVM writes.
-func IsCertain(head []byte) bool {
-	// This runs for every file of a search.
-	if !bytes.Contains(head, []byte("\n# Func Hash:")) && !bytes.HasPrefix(head, []byte(":")) && !bytes.Contains(head, []byte("\n:")) {
-		return false
-	}
-	p := newParser(fileio.Text(head))
-	_, isFlag := flagKind(p.line)
-	return isFlag || strings.HasPrefix(p.rest, "# Func Hash:")
-}
-
-// IsSample recognises the profiles of sampling profilers: binary, from GCC, or text that starts with name:total:head.
-func IsSample(head []byte) bool {
-	const magic = 0x5350524f463432 // "SPROF42"
-	if first, _ := binary.Uvarint(head); first>>8 == magic || bytes.HasPrefix(head, []byte("adcg*704")) {
-		return true
-	}
-	p := newParser(fileio.Text(head))
-	fields := strings.Split(p.take("a name"), ":")
-	isNumber := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-	return len(fields) >= 3 && isNumber(fields[len(fields)-1]) && isNumber(fields[len(fields)-2]) && !isNumber(p.line)
-}
-
-func flagKind(line string) (profile.Kind, bool) {
-	line = strings.ToLower(strings.TrimSpace(line))
-	for _, flag := range flags {
-		if line == flag.line {
-			return flag.kind, true
-		}
-	}
-	if line == tracesFlag {
-		return profile.Temporal, true
-	}
-	return 0, line == ":fe" || line == ":not_entry_first"
-}
-
-// parser keeps its first error, and is at the end of the text after it.
+// parser fills one profile from the lines of a scanner.
 type parser struct {
-	line, rest string // line is empty at the end
-	lineNumber int
-	err        *diag.Diagnostic
-	profile    *profile.Profile
-	names      []symtab.Entry
+	*scanner
+	profile *profile.Profile
+	names   []symtab.Entry
 }
 
-func newParser(text string) *parser {
-	p := &parser{rest: text, profile: &profile.Profile{Origin: profile.Origin{Format: profile.Text, Files: 1}}}
-	p.advance()
-	return p
-}
-
-// Read decodes a text profile.
+// Read decodes a text profile, with its records in file order, and adds its names to the table.
+// On an error the profile is nil and the table is unchanged.
 func Read(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
-	p := newParser(fileio.Text(data))
+	origin := profile.Origin{Format: profile.Text, Files: 1}
+	p := parser{scanner: newScanner(data), profile: &profile.Profile{Origin: origin}}
 	p.readFlags()
-	for p.line != "" {
+	for !p.atEnd() {
 		p.readRecord()
 	}
 	if p.err != nil {
-		return nil, diag.List{p.err.WithFix("each function needs its name, its hash, the number of its counters and then the counters, one to a line")}
+		return nil, diag.List{p.err.WithFix("each function needs its name, its hash, " +
+			"the number of its counters and then the counters, one to a line")}
 	}
 	names.Add(p.names)
 	return p.profile, nil
 }
 
-func (p *parser) advance() {
-	for p.rest != "" {
-		p.line, p.rest, _ = strings.Cut(p.rest, "\n")
-		p.lineNumber++
-		if p.line = strings.TrimRight(p.line, "\r \t"); p.line != "" && p.line[0] != '#' {
-			return
-		}
-	}
-	p.line = ""
-}
-
-func (p *parser) expected(what string) {
-	switch {
-	case p.err != nil:
-	case p.line == "":
-		p.err = diag.Errorf(diag.ProfileTruncated, "truncated after line %d: expected %s", p.lineNumber, what)
-	default:
-		p.err = diag.Errorf(diag.ProfileMalformed, "line %d: expected %s, found %.60q", p.lineNumber, what, p.line)
-	}
-	p.line, p.rest = "", ""
-}
-
-func (p *parser) take(what string) string {
-	line := p.line
-	if line == "" {
-		p.expected(what)
-	}
-	p.advance()
-	return line
-}
-
-func (p *parser) parse(what, text string, base int) uint64 {
-	n, err := strconv.ParseUint(strings.TrimSpace(text), base, 64)
-	if err != nil {
-		p.expected(what)
-	}
-	return n
-}
-
-func (p *parser) number(what string, base int) uint64 {
-	defer p.advance()
-	return p.parse(what, p.line, base)
-}
-
-// each calls read n times, or until an error.
-func (p *parser) each(n uint64, read func()) {
-	for ; n > 0 && p.err == nil; n-- {
-		read()
-	}
-}
-
-func (p *parser) hash(name string) uint64 {
+// addName keeps a name for the table, and returns its hash.
+func (p *parser) addName(name string) uint64 {
 	hash := symtab.Hash(name)
 	p.names = append(p.names, symtab.Entry{Hash: hash, Name: name})
 	return hash
@@ -173,16 +42,19 @@ func (p *parser) hash(name string) uint64 {
 
 func (p *parser) readFlags() {
 	for strings.HasPrefix(p.line, ":") {
-		kind, known := flagKind(p.line)
-		if !known {
-			p.expected("a flag such as :ir or :fe")
-		}
-		if strings.EqualFold(p.line, ":not_entry_first") {
+		kind, isFlag := flagKind(p.line)
+		switch {
+		case !isFlag:
+			p.failExpecting("a flag such as :ir or :fe")
+		case strings.EqualFold(p.line, notEntryFirstFlag):
 			p.profile.Kind &^= profile.EntryFirst
+		case strings.EqualFold(p.line, frontEndFlag):
+			p.profile.Origin.SaysFrontEnd = true
+		default:
+			p.profile.Kind |= kind
 		}
-		p.profile.Kind |= kind
-		p.profile.Origin.SaysFrontEnd = p.profile.Origin.SaysFrontEnd || strings.EqualFold(p.line, ":fe")
-		if p.advance(); kind == profile.Temporal {
+		p.advance()
+		if kind == profile.Temporal {
 			p.readTraces()
 		}
 	}
@@ -190,81 +62,116 @@ func (p *parser) readFlags() {
 
 func (p *parser) readTraces() {
 	traces := &p.profile.Traces
-	count := p.number("the number of traces", 0)
-	traces.Seen = p.number("the size of the trace stream", 0)
-	p.each(count, func() {
-		trace := profile.Trace{Weight: p.number("the weight of a trace", 0)}
-		for name := range strings.SplitSeq(p.take("the functions of a trace"), ",") {
-			if name = strings.TrimSpace(name); name != "" {
-				trace.Functions = append(trace.Functions, p.hash(name))
-			}
+	count := p.takeNumber("the number of traces", anyBase)
+	traces.Seen = p.takeNumber("the size of the trace stream", anyBase)
+	p.repeat(count, func() { traces.Sample = append(traces.Sample, p.readTrace()) })
+}
+
+// readTrace reads a weight, and a line of names with commas between them.
+func (p *parser) readTrace() profile.Trace {
+	trace := profile.Trace{Weight: p.takeNumber("the weight of a trace", anyBase)}
+	for name := range strings.SplitSeq(p.take("the functions of a trace"), ",") {
+		name = strings.TrimSpace(name)
+		if name != "" {
+			trace.Functions = append(trace.Functions, p.addName(name))
 		}
-		traces.Sample = append(traces.Sample, trace)
-	})
+	}
+	return trace
 }
 
 func (p *parser) readRecord() {
-	nameHash, hash := p.hash(p.take("a function name")), p.number("a function hash", 0)
-	if p.line == "0" {
-		p.expected("at least one counter")
-	}
-	var counts []uint64
-	p.each(p.number("the number of counters", 10), func() { counts = append(counts, p.number("a counter value", 10)) })
+	nameHash := p.addName(p.take("a function name"))
+	hash := p.takeNumber("a function hash", anyBase)
+	counts := p.readCounters()
 	var extra profile.Extra
-	// Swift's mangled names start with a dollar sign too.
-	if size, err := strconv.ParseUint(strings.TrimSpace(strings.TrimPrefix(p.line, "$")), 0, 64); err == nil && p.line[0] == '$' {
-		p.advance()
-		p.each(size, func() {
-			if b, err := strconv.ParseUint(strings.TrimSpace(p.line), 0, 8); err == nil {
-				extra.Bitmap = append(extra.Bitmap, byte(b))
-				p.advance()
-			} else {
-				p.expected("a byte of the bitmap")
-			}
-		})
-	}
-	if kinds, err := strconv.ParseUint(p.line, 10, 32); err == nil {
-		if kinds == 0 || kinds > uint64(profile.ValueKinds) {
-			p.expected("a function name or the number of value kinds")
-		}
-		p.advance()
-		p.each(kinds, func() { p.readSites(&extra) })
-	}
+	extra.Bitmap = p.readBitmap()
+	p.readValueKinds(&extra)
 	p.profile.Append(nameHash, hash, counts, extra)
 }
 
-func (p *parser) readSites(extra *profile.Extra) {
-	number := p.parse("a value kind", p.line, 10)
-	if number >= uint64(profile.ValueKinds) {
-		p.expected("a value kind of 0, 1 or 2")
+func (p *parser) readCounters() (counts []uint64) {
+	if p.line == "0" {
+		p.failExpecting("at least one counter")
+	}
+	count := p.takeNumber("the number of counters", decimal)
+	p.repeat(count, func() { counts = append(counts, p.takeNumber("a counter value", decimal)) })
+	return counts
+}
+
+// readBitmap returns nil, and takes no line, if the function has no bitmap.
+func (p *parser) readBitmap() (bitmap []byte) {
+	sizeText, hasDollar := strings.CutPrefix(p.line, "$")
+	if !hasDollar {
+		return nil
+	}
+	size, err := strconv.ParseUint(strings.TrimSpace(sizeText), anyBase, 64)
+	if err != nil {
+		// It is the next function: Swift's mangled names start with a dollar sign too.
+		return nil
+	}
+	p.advance()
+	p.repeat(size, func() {
+		b, err := strconv.ParseUint(strings.TrimSpace(p.line), anyBase, 8)
+		if err != nil {
+			p.failExpecting("a byte of the bitmap")
+			return
+		}
+		bitmap = append(bitmap, byte(b))
+		p.advance()
+	})
+	return bitmap
+}
+
+// readValueKinds takes no line if the next is not a number, and so names the next function.
+func (p *parser) readValueKinds(extra *profile.Extra) {
+	kinds, err := strconv.ParseUint(p.line, decimal, 32)
+	if err != nil {
 		return
 	}
-	kind := profile.ValueKind(number)
+	if kinds == 0 || kinds > uint64(profile.ValueKinds) {
+		p.failExpecting("a function name or the number of value kinds")
+	}
 	p.advance()
-	p.each(p.number("the number of value sites", 10), func() {
-		var site profile.Site
-		p.each(p.number("the number of values at a site", 10), func() { site = append(site, p.readValue(kind)) })
-		extra.Sites[kind] = append(extra.Sites[kind], site)
-	})
+	p.repeat(kinds, func() { p.readSitesOfKind(extra) })
+}
+
+func (p *parser) readSitesOfKind(extra *profile.Extra) {
+	number := p.parseNumber("a value kind", p.line, decimal)
+	if number >= uint64(profile.ValueKinds) {
+		p.failExpecting("a value kind of 0, 1 or 2")
+		return
+	}
+	p.advance()
+	kind := profile.ValueKind(number)
+	count := p.takeNumber("the number of value sites", decimal)
+	p.repeat(count, func() { extra.Sites[kind] = append(extra.Sites[kind], p.readSite(kind)) })
+}
+
+func (p *parser) readSite(kind profile.ValueKind) (site profile.Site) {
+	count := p.takeNumber("the number of values at a site", decimal)
+	p.repeat(count, func() { site = append(site, p.readValue(kind)) })
+	return site
 }
 
 func (p *parser) readValue(kind profile.ValueKind) (v profile.Value) {
 	const what = "a value and its count, as value:count"
-	at := strings.LastIndexByte(p.line, ':')
-	if at < 0 {
-		p.expected(what)
+	// The name of a target can have colons of its own.
+	colon := strings.LastIndexByte(p.line, ':')
+	if colon < 0 {
+		p.failExpecting(what)
 		return v
 	}
-	target, count := p.line[:at], p.line[at+1:]
+	value, count := p.line[:colon], p.line[colon+1:]
 	switch {
 	case kind == profile.MemOpSizes:
-		v.Value = p.parse(what, target, 10)
-	case target != unknownTarget:
-		if v.Value = p.hash(target); kind == profile.VTableTargets {
+		v.Value = p.parseNumber(what, value, decimal)
+	case value != unknownTarget:
+		v.Value = p.addName(value)
+		if kind == profile.VTableTargets {
 			p.profile.VTables = append(p.profile.VTables, v.Value)
 		}
 	}
-	v.Count = p.parse(what, count, 10)
+	v.Count = p.parseNumber(what, count, decimal)
 	p.advance()
 	return v
 }
