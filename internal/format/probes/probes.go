@@ -12,92 +12,134 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// Probe is one function.
+// Probe is one instrumented function. It is a plain value that borrows nothing from its file.
 type Probe struct {
-	Name, LinkageName, File string
-	Line                    int64
-	// CountersAt is a byte offset within the counters.
-	Hash, CountersAt, Counters uint64
-	// SectionSize is that of all counters.
+	// Name is the one that profiles know the function by, and LinkageName that of its symbol.
+	Name, LinkageName string
+	// File and Line say where it is declared, if the debug information does.
+	File string
+	Line int64
+	// Hash sums up its control flow.
+	Hash uint64
+	// CountersAt is a byte offset within the section of counters, and Counters their number.
+	CountersAt, Counters uint64
+	// SectionSize is the size in bytes of that whole section.
 	SectionSize uint64
 }
 
+// The DWARF codes that debug/dwarf has no names for.
 const (
-	tagAnnotation = 0x6000
-	opAddress     = 0x03
-	opIndex       = 0xa1
+	tagAnnotation  = 0x6000 // DW_TAG_LLVM_annotation
+	opAddress      = 0x03   // DW_OP_addr
+	opAddressIndex = 0xa1   // DW_OP_addrx
 )
 
+// reader walks through all entries once.
 type reader struct {
-	*object.Debug
-	file           *object.File
-	entries        *dwarf.Reader
+	file    *object.File
+	debug   *object.Debug
+	entries *dwarf.Reader
+	// unit and function are the latest of their kind, and so enclose the current entry.
 	unit, function *dwarf.Entry
-	files          []*dwarf.LineFile
+	// unitFiles is read when a probe of the unit first needs it.
+	unitFiles []*dwarf.LineFile
 }
 
-// Read lists the functions whose counters are in the file.
-func Read(file *object.File) (all []Probe, err error) {
+// Read lists the functions whose counters are in the file. It returns object.ErrNoDebug for a file
+// without debug information. If the DWARF is damaged, it returns the probes before the error too.
+func Read(file *object.File) ([]Probe, error) {
 	debug, err := file.Debug()
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Debug: debug, file: file, entries: debug.Reader()}
+	r := reader{file: file, debug: debug, entries: debug.Reader()}
+	var all []Probe
 	for {
 		entry, err := object.NextEntry(r.entries)
 		if entry == nil {
 			return all, err
 		}
-		switch name, _ := entry.Val(dwarf.AttrName).(string); {
+		switch {
 		case entry.Tag == dwarf.TagCompileUnit:
-			r.unit, r.files = entry, nil
+			r.unit = entry
+			r.unitFiles = nil
 		case entry.Tag == dwarf.TagSubprogram:
 			r.function = entry
-		case entry.Tag == dwarf.TagVariable && entry.Children && strings.HasPrefix(name, "__profc_") && r.unit != nil && r.function != nil:
-			if probe := r.readProbe(entry); probe.Name != "" && probe.CountersAt < file.Size(object.Counters) {
+		case isProbe(entry) && r.unit != nil && r.function != nil:
+			probe := r.readProbe(entry)
+			// A function that the linker dropped keeps its probe, with an address outside the counters.
+			if probe.Name != "" && probe.CountersAt < probe.SectionSize {
 				all = append(all, probe)
 			}
 		}
 	}
 }
 
+func isProbe(entry *dwarf.Entry) bool {
+	name, _ := entry.Val(dwarf.AttrName).(string)
+	return entry.Tag == dwarf.TagVariable && entry.Children && strings.HasPrefix(name, "__profc_")
+}
+
+// readProbe reads the variable that the walk has just passed, and moves the walk past its children.
 func (r *reader) readProbe(variable *dwarf.Entry) Probe {
-	p := Probe{CountersAt: r.address(variable) - r.file.Start(object.Counters), SectionSize: r.file.Size(object.Counters)}
-	for child, _ := r.entries.Next(); child != nil && child.Tag == tagAnnotation; child, _ = r.entries.Next() {
-		number, _ := child.Val(dwarf.AttrConstValue).(int64)
+	p := Probe{
+		CountersAt:  r.address(variable) - r.file.Start(object.Counters),
+		SectionSize: r.file.Size(object.Counters),
+	}
+	r.readAnnotations(&p)
+	p.LinkageName = r.debug.LinkageName(r.function)
+	p.Line, _ = r.debug.Inherited(r.function, dwarf.AttrDeclLine).(int64)
+	p.File = r.declaringFile()
+	return p
+}
+
+func (r *reader) readAnnotations(p *Probe) {
+	for {
+		child, _ := r.entries.Next()
+		if child == nil || child.Tag != tagAnnotation {
+			return
+		}
+		value := child.Val(dwarf.AttrConstValue)
+		number, _ := value.(int64)
 		switch child.Val(dwarf.AttrName) {
 		case "Function Name":
-			p.Name, _ = child.Val(dwarf.AttrConstValue).(string)
+			p.Name, _ = value.(string)
 		case "CFG Hash":
 			p.Hash = uint64(number)
 		case "Num Counters":
 			p.Counters = uint64(number)
 		}
 	}
-	p.LinkageName = r.LinkageName(r.function)
-	p.Line, _ = r.Inherited(r.function, dwarf.AttrDeclLine).(int64)
-	if r.files == nil {
-		if lines, _ := r.LineReader(r.unit); lines != nil {
-			r.files = lines.Files()
-		}
-	}
-	if index, has := r.Inherited(r.function, dwarf.AttrDeclFile).(int64); has && uint64(index) < uint64(len(r.files)) && r.files[index] != nil {
-		folder, _ := r.unit.Val(dwarf.AttrCompDir).(string)
-		p.File = strings.TrimPrefix(r.files[index].Name, folder+"/")
-	}
-	return p
 }
 
+// declaringFile returns the current function's file, from the folder of the compilation, or "".
+func (r *reader) declaringFile() string {
+	if r.unitFiles == nil {
+		if lines, _ := r.debug.LineReader(r.unit); lines != nil {
+			r.unitFiles = lines.Files()
+		}
+	}
+	index, found := r.debug.Inherited(r.function, dwarf.AttrDeclFile).(int64)
+	if !found || uint64(index) >= uint64(len(r.unitFiles)) || r.unitFiles[index] == nil {
+		return ""
+	}
+	folder, _ := r.unit.Val(dwarf.AttrCompDir).(string)
+	return strings.TrimPrefix(r.unitFiles[index].Name, folder+"/")
+}
+
+// address returns where a variable is, or 0 if its location is not a plain address.
 func (r *reader) address(variable *dwarf.Entry) uint64 {
 	location, _ := variable.Val(dwarf.AttrLocation).([]byte)
-	c, word := wire.New(location, r.file.Order, ""), r.file.PointerSize
+	c := wire.New(location, r.file.Order, "")
+	size := r.file.PointerSize
 	switch c.U8() {
 	case opAddress:
-		return c.Word(word)
-	case opIndex:
+		return c.Word(size)
+	case opAddressIndex:
 		base, _ := r.unit.Val(dwarf.AttrAddrBase).(int64)
-		if entry, found := wire.Slice(r.Addresses, uint64(base)+c.ULEB()*uint64(word), uint64(word)); found {
-			return r.file.Order.Word(entry, word)
+		at := uint64(base) + c.ULEB()*uint64(size)
+		if entry, found := wire.Slice(r.debug.Addresses, at, uint64(size)); found {
+			return r.file.Order.Word(entry, size)
 		}
 	}
 	return 0
