@@ -19,17 +19,24 @@ func randomYAML(seed int) string {
 	random := testkit.Random(seed)
 	frames := func(first int) (text string) {
 		for i := range 1 + random.IntN(5) {
-			function := map[bool]int{true: first, false: 1 + random.IntN(4)}[i == 0]
-			text += fmt.Sprintf("{Function: %#x, LineOffset: %d, Column: %d, IsInlineFrame: false},", function, random.IntN(3), random.IntN(1000))
+			function := 1 + random.IntN(4)
+			if i == 0 {
+				function = first
+			}
+			text += fmt.Sprintf("{Function: %#x, LineOffset: %d, Column: %d, IsInlineFrame: false},",
+				function, random.IntN(3), random.IntN(1000))
 		}
 		return "[" + text + "]"
 	}
 	text := "HeapProfileRecords:\n"
 	for function := range 1 + random.IntN(4) {
-		text += fmt.Sprintf("- GUID: %#x\n  CallSites:\n  - Frames: %s\n  AllocSites:\n", function+1, frames(function+1))
+		text += fmt.Sprintf("- GUID: %#x\n  CallSites:\n  - Frames: %s\n  AllocSites:\n",
+			function+1, frames(function+1))
 		for range 1 + random.IntN(4) {
-			text += fmt.Sprintf("  - Callstack: %s\n    MemInfoBlock: {AllocCount: %d, TotalSize: %d, TotalLifetime: %d, TotalLifetimeAccessDensity: %d}\n",
-				frames(function+1), random.Uint32(), random.Uint64(), random.Uint64(), random.Uint64())
+			text += fmt.Sprintf("  - Callstack: %s\n", frames(function+1))
+			text += fmt.Sprintf("    MemInfoBlock: {AllocCount: %d, TotalSize: %d, "+
+				"TotalLifetime: %d, TotalLifetimeAccessDensity: %d}\n",
+				random.Uint32(), random.Uint64(), random.Uint64(), random.Uint64())
 		}
 	}
 	return text
@@ -54,15 +61,45 @@ func TestEveryFormRoundTrips(t *testing.T) {
 	}
 	for seed := range 50 {
 		p := read(randomYAML(seed))
-		want, forms := asText(p), map[string]*heap.Profile{}
-		forms["YAML"] = read(want)
+		want := asText(p)
+		forms := map[string]*heap.Profile{"YAML": read(want)}
 		for version := 2; version <= 4; version++ {
-			forms[fmt.Sprint("version ", version)], _ = ReadIndexed(wire.New(Encode(p, Encoding{Version: version}, 0), wire.Little, diag.ProfileMalformed))
+			data := Encode(p, Encoding{Version: version}, 0)
+			forms[fmt.Sprint("version ", version)], _ = ReadIndexed(wire.New(data, wire.Little, diag.ProfileMalformed))
 		}
 		for form, got := range forms {
 			if diff := cmp.Diff(want, asText(got)); diff != "" || !strings.Contains(want, "TotalSize") {
 				t.Fatalf("seed %d, %s:\n%s", seed, form, diff)
 			}
+		}
+	}
+}
+
+func TestARawProfileIsReadOnlyIfWhole(t *testing.T) {
+	data := testkit.Read(t, "memprof/heap22.memprofraw")
+	raw, err := ReadRaw(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := raw.Symbolize(func(address uint64) []heap.Frame { return []heap.Frame{{Function: address}} })
+	if p.RawVersion != 5 || len(p.Allocations()) == 0 {
+		t.Errorf("got version %d with %d allocations", p.RawVersion, len(p.Allocations()))
+	}
+	if _, err := ReadRaw(data[:len(data)-1]); err == nil || !strings.Contains(err.Error(), "truncated") {
+		t.Errorf("without its last byte: %v", err)
+	}
+}
+
+func TestYAMLThatMakesNoSenseIsRefused(t *testing.T) {
+	const start = "HeapProfileRecords:\n- GUID: main\n  AllocSites:\n  - "
+	for allocation, want := range map[string]string{
+		"{Callstack: []}":            "a call stack has no frames",
+		"{Callstack: [{Column: 1}]}": "has no function",
+		"{Callstack: [{Function: main}], MemInfoBlock: {Age: 1}}": "Age: 1 is not a known statistic",
+	} {
+		_, _, err := ReadYAML([]byte(start+allocation), symtab.NewTable())
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", allocation, err, want)
 		}
 	}
 }

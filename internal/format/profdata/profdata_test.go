@@ -29,7 +29,8 @@ func randomProfile(seed int, names *symtab.Table) *profile.Profile {
 			extra.Bitmap = []byte{byte(random.Uint32())}
 		}
 		if random.IntN(3) == 0 {
-			extra.Sites[profile.CallTargets] = []profile.Site{{{Value: name(), Count: 3}, {Value: name(), Count: 5}}, nil}
+			targets := profile.Site{{Value: name(), Count: 3}, {Value: name(), Count: 5}}
+			extra.Sites[profile.CallTargets] = []profile.Site{targets, nil}
 		}
 		p.Append(name(), random.Uint64N(2), counts, extra)
 	}
@@ -82,7 +83,9 @@ func TestMergeIgnoresOrderAndGrouping(t *testing.T) {
 	for seed := range 50 {
 		names := symtab.NewTable()
 		a, b, c := randomProfile(3*seed, names), randomProfile(3*seed+1, names), randomProfile(3*seed+2, names)
-		if diff := cmp.Diff(asText(t, merge(a, b, c), names), asText(t, merge(b, merge(c, a)), names)); diff != "" {
+		inTurn := asText(t, merge(a, b, c), names)
+		regrouped := asText(t, merge(b, merge(c, a)), names)
+		if diff := cmp.Diff(inTurn, regrouped); diff != "" {
 			t.Fatalf("seed %d:\n%s", seed, diff)
 		}
 	}

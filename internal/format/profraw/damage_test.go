@@ -9,6 +9,7 @@ import (
 	"github.com/profcov/profcov/internal/testkit"
 )
 
+// readCounts reads one file, and returns its counts by name hash and function hash.
 func readCounts(data []byte) (map[[2]uint64][]uint64, diag.List) {
 	reader := Reader{Into: &Collector{Names: symtab.NewTable()}}
 	outcome := reader.Read(&Input{File: bytes.NewReader(data), Size: int64(len(data)), Weight: 1})
@@ -23,8 +24,11 @@ func readCounts(data []byte) (map[[2]uint64][]uint64, diag.List) {
 }
 
 func TestACutProfileNeverCountsMore(t *testing.T) {
-	for _, name := range []string{"releases/llvm9/cov.profraw", "releases/llvm22/mcdc.profraw", "releases/llvm22/byte.profraw", "releases/llvm22/ir.profraw",
-		"releases/llvm23/cov.profraw", "elf-s390x/prog.profraw", "elf-i386/prog.profraw", "pe-gnu-padded/prog.profraw", "mixed-toolchain-link/app.profraw"} {
+	for _, name := range []string{
+		"releases/llvm9/cov.profraw", "releases/llvm22/mcdc.profraw", "releases/llvm22/byte.profraw",
+		"releases/llvm22/ir.profraw", "releases/llvm23/cov.profraw", "elf-s390x/prog.profraw",
+		"elf-i386/prog.profraw", "pe-gnu-padded/prog.profraw", "mixed-toolchain-link/app.profraw",
+	} {
 		data := testkit.Read(t, name)
 		whole, _ := readCounts(data)
 		salvaged := 0
@@ -34,12 +38,14 @@ func TestACutProfileNeverCountsMore(t *testing.T) {
 				t.Fatalf("%s cut at %d loses functions in silence", name, size)
 			}
 			for function, counts := range cut {
-				if salvaged++; len(counts) != len(whole[function]) {
+				salvaged++
+				if len(counts) != len(whole[function]) {
 					t.Fatalf("%s cut at %d invents function %x", name, size, function)
 				}
 				for i, count := range counts {
 					if count > whole[function][i] {
-						t.Fatalf("%s cut at %d: counter %d of %x is %d, above %d", name, size, i, function, count, whole[function][i])
+						t.Fatalf("%s cut at %d: counter %d of %x is %d, above %d",
+							name, size, i, function, count, whole[function][i])
 					}
 				}
 			}
