@@ -26,7 +26,11 @@ func grow[T any](items []T, n int) []T {
 	return append(make([]T, 0, needed+spare), items...)
 }
 
-// Zeros is make for items that will be read before they are written. Such a page would fault twice, and stop the other threads.
+// Zeros is make for items that will be read before they are written. A fresh page that is read first
+// faults twice, so Zeros writes to it first.
+//
+// Without this, "report --lcov" has a tenth more page faults and takes 5 to 8% more CPU time
+// on the C++ and Rust workloads of docs/performance.md.
 func Zeros[T any](n int) []T {
 	items := make([]T, n)
 	clear(items)

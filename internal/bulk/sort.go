@@ -7,6 +7,9 @@ import (
 
 // Sorter deals items into buckets by a key, so that few comparisons are left. It belongs to one goroutine
 // and reuses its storage. The zero value is ready.
+//
+// The gain is small: with slices.SortFunc in its place, "report --lcov" takes 1 to 6% more CPU time
+// on the C++ and Rust workloads of docs/performance.md.
 type Sorter[T any] struct {
 	unsorted []T
 	keys     []uint32

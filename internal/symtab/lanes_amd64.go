@@ -12,7 +12,9 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// Each step of MD5 waits for the one before, so a processor can only go faster by hashing several names side by side.
+// Each step of MD5 waits for the one before, so a processor can only go faster by hashing several names
+// side by side. With crypto/md5 alone, "merge --sparse" takes 8% more CPU time on the C++ workload of
+// docs/performance.md, and 16% more on the Rust one.
 const (
 	lanes     = 8
 	blockSize = 64
