@@ -14,12 +14,23 @@ import (
 // layers is the table in docs/architecture.md, from the top.
 var layers = [][]string{
 	{"cmd", ".", "bench", "packaging"},
-	{"internal/cli"},
-	{"internal/engine", "internal/doctor"},
-	{"internal/render", "internal/source", "internal/capture"},
-	{"internal/format"},
-	{"internal/object", "internal/profile", "internal/heap", "internal/cover", "internal/symtab", "internal/srcpath"},
-	{"internal/diag", "internal/wire", "internal/fileio", "internal/hashtab", "internal/par", "internal/bulk", "internal/testkit", "internal/cruntime"},
+	internal("cli"),
+	internal("pipeline", "llvmcompat"),
+	internal("report", "pgo", "doctor", "engine"),
+	internal("match"),
+	internal("load"),
+	internal("input"),
+	internal("render", "capture", "source"),
+	internal("format", "config"),
+	internal("object", "profile", "heap", "cover", "symtab", "srcpath"),
+	internal("diag", "wire", "fileio", "hashtab", "par", "bulk", "progress", "version", "testkit", "cruntime"),
+}
+
+func internal(names ...string) []string {
+	for i, name := range names {
+		names[i] = "internal/" + name
+	}
+	return names
 }
 
 func layerOf(folder string) int {
@@ -48,7 +59,8 @@ func TestImportsFlowDownwards(t *testing.T) {
 			t.Errorf("%s is in no layer", folder)
 		}
 		for _, imported := range pkg.Imports {
-			if other, isOurs := strings.CutPrefix(imported, "github.com/profcov/profcov/"); isOurs && layerOf(other) < own {
+			other, isOurs := strings.CutPrefix(imported, "github.com/profcov/profcov/")
+			if isOurs && layerOf(other) < own {
 				t.Errorf("%s imports %s, which is above it", folder, other)
 			}
 		}

@@ -1,0 +1,116 @@
+// Package config holds the settings of an operation as plain values. The flags and the Go API
+// fill the same Options, and the stages only read them.
+package config
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/srcpath"
+)
+
+// Options are all that a user can choose. Each operation reads the parts that concern it.
+type Options struct {
+	Inputs  Inputs
+	Sources Sources
+	Gate    Gate
+	Merge   Merge
+	// Outputs are the files that will be written. They are never taken for inputs, and never replace one.
+	Outputs []Output
+	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.
+	FunctionNames bool
+	// Strict turns warnings into failure.
+	Strict bool
+	// Advice replaces the fix of some diagnostics, where the caller knows better what the user did.
+	Advice map[diag.Code]string
+}
+
+// Inputs say what to read.
+type Inputs struct {
+	// Paths are files, folders to search, and @lists of either.
+	Paths []string
+	// Builds are searched for binaries and gcov notes, but not for counts. They need not exist.
+	Builds []string
+	Memory []Memory
+	// Stdin is what the path "-" reads.
+	Stdin io.Reader
+	// Writers describes, by path, the process that created a profile.
+	Writers map[string]string
+}
+
+// Memory is an image of a program's memory, whose counters are found with the help of the binaries.
+type Memory struct {
+	Path string
+	// Data, if it is not nil, stands in for the file.
+	Data []byte
+	// Address is where the image starts, if HasAddress is set.
+	Address    uint64
+	HasAddress bool
+	// Trap is set if the program stopped in the middle of a call.
+	Trap error
+}
+
+// Sources say where the source files are, and which of them count.
+type Sources struct {
+	// Folder is the current folder, where relative paths and globs start. If it is empty, no moved source is looked for.
+	Folder string
+	// Root is where to look for sources that are not where they were recorded, if not in Folder.
+	Root string
+	// MapPaths rename folders at the start of recorded paths.
+	MapPaths []srcpath.Mapping
+	// Include and Exclude are globs. Exclude wins.
+	Include, Exclude []string
+	// AllFiles keeps the sources of the toolchain and of dependencies.
+	AllFiles bool
+	// NoMarkers counts the code that LCOV_EXCL_LINE and its like exclude.
+	NoMarkers bool
+}
+
+// Check returns an error for a setting that cannot be right, whatever the inputs are.
+func (s *Sources) Check() error {
+	if s.Root != "" {
+		if info, err := os.Stat(s.Root); err != nil || !info.IsDir() {
+			return fmt.Errorf("the source root %s is not a folder", s.Root)
+		}
+	}
+	filter := srcpath.Filter{Include: s.Include, Exclude: s.Exclude}
+	return filter.Check()
+}
+
+// Gate says what a report must reach.
+type Gate struct {
+	// Diff names the change to measure: a git revision, a file, or "-".
+	Diff       string
+	Thresholds []Threshold
+}
+
+// Merge says how profiles are added up and written.
+type Merge struct {
+	// Sparse leaves out the functions that never ran.
+	Sparse bool
+	// Text asks for the text form, not an indexed profile.
+	Text bool
+	// Salvage accepts a result that lacks some of the counts.
+	Salvage bool
+	// Release is the LLVM release that will read the result, or 0 to infer it.
+	Release int
+}
+
+// Output is something to write.
+type Output struct {
+	// Format is the name of the flag that asks for it, such as "lcov".
+	Format string
+	// Path is a file, a folder, or "-" for standard output.
+	Path string
+}
+
+// OutputPaths lists where the outputs go.
+func (o *Options) OutputPaths() []string {
+	var paths []string
+	for _, output := range o.Outputs {
+		paths = append(paths, output.Path)
+	}
+	return paths
+}
