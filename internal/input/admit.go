@@ -1,0 +1,170 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/par"
+)
+
+// glance is what the start of a file tells.
+type glance struct {
+	// kind is 0 for a file that a search passes over.
+	kind Kind
+	// identity is valid if onDisk is set.
+	identity fileio.Identity
+	onDisk   bool
+	// unusable says what is wrong with a file that is Empty or Unknown.
+	unusable *diag.Diagnostic
+	err      error
+}
+
+// admitAll looks at files in parallel, and then admits them in order, so that timing decides nothing.
+func (f *finder) admitAll(ctx context.Context, files []*File) error {
+	glances := make([]glance, len(files))
+	heads := make([][headSize]byte, par.Workers(ctx))
+	par.Each(ctx, len(files), func(worker, i int) {
+		glances[i] = f.look(files[i], heads[worker][:])
+	})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for i, file := range files {
+		if err := f.admit(file, &glances[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// look recognises one file. It changes nothing, so it may run in parallel.
+func (f *finder) look(file *File, buffer []byte) glance {
+	head, info, err := file.readHead(buffer)
+	if err != nil {
+		return glance{err: err}
+	}
+	g := glance{kind: recognise(head, AnyKind)}
+	if file.Image != nil {
+		g.kind = Memory
+	}
+	if !file.Named && !f.isSought(file, g.kind, head) {
+		return glance{}
+	}
+	if info != nil {
+		g.identity = fileio.Identify(file.Path, info)
+		g.onDisk = true
+	}
+	if g.kind.Is(Empty | Unknown) {
+		g.unusable = explainUnusable(head)
+	}
+	return g
+}
+
+// readHead returns the start of the file, and nil for the information of one that is held in memory.
+func (f *File) readHead(buffer []byte) ([]byte, os.FileInfo, error) {
+	source, err := f.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer source.Close()
+	head, err := source.Head(buffer)
+	return head, source.Info, err
+}
+
+// isSought reports whether a search takes a file.
+func (f *finder) isSought(file *File, kind Kind, head []byte) bool {
+	if file.OfBuild && !kind.Is(Binary|GcovNotes) {
+		return false
+	}
+	return !kind.Is(f.request.Ignored) && isWorthFinding(file.Path, kind, head)
+}
+
+// admit adds a file to the set, unless it is unusable, there already, or an older output.
+func (f *finder) admit(file *File, g *glance) error {
+	if g.err != nil {
+		f.problems = append(f.problems, explainUnopened(file, g.err))
+		return nil
+	}
+	if g.kind == 0 {
+		return nil
+	}
+	file.Kind = g.kind
+	if g.onDisk {
+		isNew, err := f.take(file, g.identity)
+		if !isNew {
+			return err
+		}
+	}
+	if g.unusable != nil {
+		f.problems = append(f.problems, f.attribute(g.unusable, file))
+		return nil
+	}
+	f.set.add(file)
+	return nil
+}
+
+// take reports whether a file is one that the set does not have yet, and may have.
+func (f *finder) take(file *File, identity fileio.Identity) (isNew bool, err error) {
+	// One image may be declared twice, at different addresses.
+	if first := f.taken[identity]; first != nil && file.Image == nil {
+		first.Found = first.Found || file.Found
+		return false, nil
+	}
+	if output, isOutput := f.outputs[identity]; isOutput {
+		if err := f.checkOutput(file, output); err != nil {
+			return false, err
+		}
+		if !file.Named {
+			f.noteOldOutput(file, output)
+			return false, nil
+		}
+	}
+	f.taken[identity] = file
+	return true, nil
+}
+
+func explainUnopened(file *File, err error) *diag.Diagnostic {
+	if file.Named || hasProfileName(file.Path) && !file.OfBuild {
+		return Unreadable(err)
+	}
+	return Unsearchable(err)
+}
+
+// attribute names the process that left an unusable profile, if that is known, since the path is then a temporary one.
+func (f *finder) attribute(problem *diag.Diagnostic, file *File) *diag.Diagnostic {
+	writer := f.request.Writers[file.Path]
+	if writer != "" && file.Kind == Empty {
+		problem.Message = "it left an empty profile"
+	}
+	return problem.In(cmp.Or(writer, file.Path))
+}
+
+// gcovPartners returns the .gcda beside each named .gcno, and the other way round.
+func (f *finder) gcovPartners() []*File {
+	var partners []*File
+	for _, file := range f.set.OfKind((GcovNotes | GcovData) &^ f.request.Ignored) {
+		if !file.Named {
+			continue
+		}
+		path := file.partnerPath()
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			partners = append(partners, foundFile(path, false))
+		}
+	}
+	return partners
+}
+
+func (f *File) partnerPath() string {
+	if f.Kind == GcovNotes {
+		return f.Stem() + ".gcda"
+	}
+	return f.Stem() + ".gcno"
+}
+
+// Stem returns the path without its extension.
+func (f *File) Stem() string { return strings.TrimSuffix(f.Path, filepath.Ext(f.Path)) }

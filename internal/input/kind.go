@@ -1,0 +1,124 @@
+package input
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/gcov"
+	"github.com/profcov/profcov/internal/format/lcov"
+	"github.com/profcov/profcov/internal/format/memprof"
+	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/format/profraw"
+	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/object"
+)
+
+// Kind is what a file holds. Kinds are bits, so that several can be given as one value.
+type Kind uint32
+
+// The kinds. A new one needs a bit here, a row in recognisers, and a reader in package load.
+const (
+	// Binary is an executable, library, object file or archive, instrumented or not.
+	Binary Kind = 1 << iota
+	// Memory is a core file, or an image that the user declared as memory.
+	Memory
+	RawProfile
+	IndexedProfile
+	TextProfile
+	RawHeap
+	HeapYAML
+	GcovNotes
+	GcovData
+	// Tracefile is LCOV.
+	Tracefile
+	Empty
+	Unknown
+
+	// AnyKind is all of the above.
+	AnyKind = ^Kind(0)
+	// Profiles are the files of LLVM's counts.
+	Profiles = RawProfile | IndexedProfile | TextProfile | RawHeap | HeapYAML
+	// LineCounts are the files whose counts need no binary.
+	LineCounts = GcovNotes | GcovData | Tracefile
+	// originals are what only a build or a run can make again.
+	originals = Binary | Memory | RawProfile | RawHeap | GcovNotes | GcovData
+)
+
+// Is reports whether k is one of the given kinds.
+func (k Kind) Is(kinds Kind) bool { return k&kinds != 0 }
+
+// headSize is how much of a file decides its kind.
+const headSize = 1024
+
+// recognisers are tried in order. Those with a magic number come before those that guess from text.
+var recognisers = []struct {
+	kind  Kind
+	sniff func(head []byte) bool
+}{
+	{Memory, object.IsCore},
+	{RawHeap, memprof.SniffRaw},
+	{RawProfile, profraw.Sniff},
+	{IndexedProfile, profdata.Sniff},
+	{Binary, object.Sniff},
+	{GcovNotes, gcov.SniffNotes},
+	// GCC's sample profiles have the magic number of its data files.
+	{GcovData, func(head []byte) bool { return gcov.SniffData(head) && !proftext.IsSample(head) }},
+	{Tracefile, lcov.Sniff},
+	{HeapYAML, memprof.SniffYAML},
+	{TextProfile, func(head []byte) bool { return proftext.Sniff(head) && !proftext.IsSample(head) }},
+	{Empty, func(head []byte) bool { return len(head) == 0 }},
+}
+
+// recognise returns the first of the possible kinds that the start of a file fits, or Unknown.
+func recognise(head []byte, possible Kind) Kind {
+	for _, r := range recognisers {
+		if r.kind.Is(possible) && r.sniff(head) {
+			return r.kind
+		}
+	}
+	return Unknown
+}
+
+// isWorthFinding reports whether a search should take a file. Almost any text could be a
+// text profile, so a file without a magic number needs the name or the flags of a profile.
+func isWorthFinding(path string, kind Kind, head []byte) bool {
+	if kind.Is(TextProfile | Empty | Unknown) {
+		return hasProfileName(path) || proftext.IsCertain(head)
+	}
+	return true
+}
+
+// hasProfileName is for files whose contents say nothing, such as the empty one that a killed process leaves.
+func hasProfileName(path string) bool {
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(path, suffix) }
+	return slices.ContainsFunc([]string{".profraw", ".gcda"}, hasSuffix)
+}
+
+// explainUnusable says why a file that is Empty or Unknown cannot be read.
+func explainUnusable(head []byte) *diag.Diagnostic {
+	switch {
+	case object.Sniff(head):
+		return diag.Errorf(diag.InputUnknown, "this is a binary, not a profile").
+			WithFix("leave it out; profcov merge tells them apart")
+	case proftext.IsSample(head):
+		return diag.Errorf(diag.Unsupported, "this is a sample profile, and only those from instrumentation are read").
+			WithFix("use LLVM's own llvm-profdata")
+	case len(head) == 0:
+		// Only a warning: any test that forks or is killed leaves one, and there is nothing in it to salvage.
+		return diag.Warnf(diag.ProfileEmpty, "the file is empty").
+			WithNote("a program creates its profile when it starts and fills it when it exits, "+
+				"so this one was probably killed, crashed or called _exit").
+			WithFix("%s", profraw.SurviveKill)
+	case object.IsBitcode(head):
+		return diag.Errorf(diag.InputUnknown, "this is LLVM bitcode, which gets its sections only when it is linked").
+			WithFix("pass the linked binary")
+	case profraw.IsCutMagic(head):
+		return profraw.CutInHeader(int64(len(head)))
+	}
+	return diag.Errorf(diag.InputUnknown, "neither a binary nor a profile: it starts with %q", quotable(head)).At(0).
+		WithFix("leave it out, or name its folder, where other files are passed over")
+}
+
+// quotable returns enough of a file for a user to know it by.
+func quotable(head []byte) []byte { return head[:min(len(head), 16)] }
