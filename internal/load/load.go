@@ -1,0 +1,97 @@
+// Package load reads binaries and counts, and repairs what can be repaired.
+//
+// Read gives the builds and the runs of LLVM's instrumentation. ReadLineCounts gives what gcov
+// and LCOV files hold, which needs no matching. Both return what they could read, beside the
+// problems of single inputs; whether those end an operation is for the caller to decide.
+package load
+
+import (
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/input"
+	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/progress"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Options say how much to read. The zero value reads counts and names, and salvages what it can.
+type Options struct {
+	// ResolveSource turns a recorded name into the path that identifies a source
+	// file. It runs on several goroutines. If it is nil, no coverage mapping is read.
+	ResolveSource func(directory, name string) string
+	// AuditAll compares the names of every linked binary with its mapping, and
+	// not only where the linker is known to lose some. It inflates all names once more.
+	AuditAll bool
+	// KeepHeaders fills RunFile.Header for every raw profile.
+	KeepHeaders bool
+	// Separate keeps each part of each raw profile as a run of its own, where those of one binary would be added up.
+	Separate bool
+	// KeepAddresses leaves call targets as addresses. It needs Separate.
+	KeepAddresses bool
+	// Literal takes profiles at their word: it salvages nothing, believes impossible counts,
+	// and lets each record count the counters that it shares with others.
+	Literal bool
+}
+
+// Inputs is all that was read. Nothing in it changes afterwards, except that Names resolves its names when first asked to.
+type Inputs struct {
+	Set    *input.Set
+	Names  *symtab.Table
+	Builds *Builds
+	Runs   *Runs
+}
+
+// Read reads the binaries and profiles of a set, each once and in parallel.
+func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.List) {
+	names := symtab.NewTable()
+	builds := newBuildReader(ctx, set, names, options)
+	runs := newRunReader(ctx, set, names, options)
+
+	// Binaries and profiles share one loop, so that no worker waits for the last large binary.
+	files := set.OfKind(input.Binary | input.RawProfile | input.RawHeap)
+	meter := progress.Begin(ctx, "reading", len(files))
+	par.FromBothEnds(ctx, len(files), func(worker, i int) {
+		if files[i].Kind == input.Binary {
+			builds.read(worker, files[i])
+		} else {
+			runs.read(worker, files[i])
+		}
+		meter.Step()
+	})
+
+	in := &Inputs{Set: set, Names: names}
+	var buildProblems, runProblems diag.List
+	in.Builds, buildProblems = builds.finish(ctx)
+	in.Runs, runProblems = runs.finish(ctx, in.Builds)
+	return in, slices.Concat(buildProblems, runProblems)
+}
+
+// WhileNaming runs work that does not look at names and, if they are wanted, resolves them
+// at the same time. Much of matching and merging uses one processor, and names can use the rest.
+func WhileNaming(ctx context.Context, names *symtab.Table, wanted bool, work func()) diag.List {
+	var problems diag.List
+	resolve := func() {
+		if wanted {
+			problems = names.Resolve(ctx)
+		}
+	}
+	par.Both(resolve, work)
+	return problems
+}
+
+// NameFunctions returns the diagnostics with names in place of the hashes of their functions.
+// It resolves the names only if some diagnostic needs them.
+func (in *Inputs) NameFunctions(ctx context.Context, problems diag.List) diag.List {
+	if !slices.ContainsFunc(problems, func(d *diag.Diagnostic) bool { return len(d.Functions) > 0 }) {
+		return problems
+	}
+	named := in.Names.Resolve(ctx)
+	for _, problem := range problems {
+		problem = problem.As(problem.Severity)
+		problem.NameFunctions(in.Names.Display)
+		named = append(named, problem)
+	}
+	return named
+}
