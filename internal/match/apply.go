@@ -1,0 +1,278 @@
+package match
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Result is coverage, and what was noticed on the way to it. The caller owns Program.
+type Result struct {
+	Program *cover.Program
+	// Matched is set if any function of the runs is in the binaries.
+	Matched bool
+	// Negative has the name hashes of the reported functions in which a count came out negative.
+	Negative []uint64
+
+	plan *Plan
+	findings
+}
+
+// findings are the variants that matching has doubts about.
+type findings struct {
+	// stale has the record that each variant would have taken, had it fitted.
+	stale map[uint32]profile.Record
+	// shared are different functions that took one record, and repeated those that took several of one raw profile.
+	shared, repeated []uint32
+	lackBitmap       []uint32
+}
+
+// Apply gives each function of the plan the counts that the runs hold for it. A function that no run mentions
+// is not covered. Apply reads the plan and the runs and changes neither, so it may be called for each test in parallel.
+func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
+	if err := cmp.Or(p.builds.OverLimit, p.checkLayers()); err != nil {
+		return nil, err
+	}
+	a := applier{Plan: p, tallies: make([]tally, len(p.standing))}
+	a.stale = map[uint32]profile.Record{}
+	for i, tie := range p.writers.Tie(runs) {
+		a.addRun(&tie, uint32(i)+1)
+	}
+	if err := a.checkVectors(); err != nil {
+		return nil, err
+	}
+	for variant := range a.stale {
+		if a.tallies[variant].hasRecord || p.standing[variant].has(inCertainWriter) {
+			delete(a.stale, variant)
+		}
+	}
+
+	result := &Result{Matched: a.matched, plan: p, findings: a.findings}
+	result.Program, result.Negative = cover.NewProgram(ctx, p.paths, p.definitions, a.instances())
+	return result, ctx.Err()
+}
+
+// applier is the state of one call of Apply.
+type applier struct {
+	*Plan
+	findings
+	// tallies is indexed by variant.
+	tallies []tally
+	matched bool
+
+	// tie is the run that is being added, and serial its number, from 1.
+	tie    *Tie
+	serial uint32
+
+	fitting []uint32
+	counts  bulk.Slab[uint64]
+	runs    bulk.Slab[cover.Run]
+}
+
+// tally is what the runs have given a variant so far.
+type tally struct {
+	// run is nil until the variant has counted.
+	run *cover.Run
+	// tiedTo and fedBy are the serials of the latest run whose binaries have it, and of the latest that gave it counts.
+	tiedTo, fedBy uint32
+	hasRecord     bool
+}
+
+func (a *applier) addRun(tie *Tie, serial uint32) {
+	a.tie = tie
+	a.serial = serial
+	for _, b := range tie.Binaries {
+		for _, variant := range b.Functions {
+			a.tallies[variant].tiedTo = serial
+		}
+		if tie.certain && len(b.Functions) > 0 {
+			a.matched = true
+		}
+	}
+	for i := range tie.Records {
+		a.addRecord(&tie.Records[i])
+	}
+	for _, damaged := range tie.Damaged {
+		record := profile.Record{NameHash: damaged.NameHash, Hash: damaged.Hash, Len: uint32(len(damaged.Counts))}
+		for _, variant := range a.recipients(&record, true) {
+			run := a.runOf(variant)
+			run.Damaged = append(run.Damaged, damaged.Counts)
+		}
+	}
+}
+
+func (a *applier) addRecord(record *profile.Record) {
+	if a.only != nil && !a.only.Has(record.NameHash) {
+		return
+	}
+	ran := a.tie.Ran(record)
+	// Most records are idle. All that an idle one can show is a stale profile, which a certain tie rules out.
+	if !ran && a.tie.certain && a.matched {
+		return
+	}
+	for _, variant := range a.recipients(record, ran) {
+		a.tallies[variant].hasRecord = true
+		if ran {
+			a.feed(variant, record)
+		}
+	}
+}
+
+// recipients returns the variants that a record counts for: at most one
+// for each place in the source. The result lasts until the next call.
+func (a *applier) recipients(record *profile.Record, ran bool) []uint32 {
+	first, known := a.catalog.FirstNamed(record.NameHash)
+	if !known {
+		return nil
+	}
+	a.fitting = a.fitting[:0]
+	for variant := range a.catalog.VariantsFrom(first) {
+		if a.mayTake(variant) && a.fits(variant, record) {
+			a.fitting = append(a.fitting, variant)
+		}
+	}
+	if len(a.fitting) == 0 {
+		a.noteStale(first, record)
+		return nil
+	}
+	a.matched = true
+	if len(a.fitting) > 1 {
+		a.fitting = a.onePerPlace(a.fitting, ran)
+	}
+	return a.fitting
+}
+
+func (a *applier) fits(variant uint32, record *profile.Record) bool {
+	return a.function(variant).Hash == record.Hash && a.shape(variant).Counters <= int(record.Len)
+}
+
+// noteStale remembers a record that fits no variant of its name. Of several, it keeps the same one in any order.
+func (a *applier) noteStale(first uint32, record *profile.Record) {
+	for variant := range a.catalog.VariantsFrom(first) {
+		old, hasOld := a.stale[variant]
+		if a.mayTake(variant) && (!hasOld || record.Hash < old.Hash) {
+			a.stale[variant] = *record
+		}
+	}
+}
+
+// isOwn reports a variant in one of the binaries that wrote the current run.
+func (a *applier) isOwn(variant uint32) bool { return a.tallies[variant].tiedTo == a.serial }
+
+var mainHash = symtab.Hash("main")
+
+// mayTake reports whether the current run can have counts for a variant.
+func (a *applier) mayTake(variant uint32) bool {
+	standing := a.standing[variant]
+	switch {
+	case !standing.has(inPrimary) || a.shape(variant) == nil || a.isPlaceholder(variant):
+		return false
+	case a.isOwn(variant), a.tie.Origin.Format != profile.Raw:
+		return true
+	case len(a.tie.Binaries) > 0:
+		// The linker may have dropped a mapping that an object still has.
+		return standing.has(inPrimaryObject)
+	}
+	// The profile's own binary is missing. It may share libraries with the others, but not main.
+	return !standing.has(inCertainWriter) || a.function(variant).NameHash != mainHash
+}
+
+// onePerPlace chooses among variants that all fit a record. It prefers those of the run's
+// own binaries and, at each place, the one that uses the most counters. It reuses the slice.
+func (a *applier) onePerPlace(fitting []uint32, ran bool) []uint32 {
+	hasOwn := slices.ContainsFunc(fitting, a.isOwn)
+	isForeign := func(variant uint32) bool { return hasOwn && !a.isOwn(variant) }
+	// A merged profile may hold runs that it has no build ID for, though hardly those of a binary with a profile of its own.
+	isRuledOut := func(variant uint32) bool {
+		return isForeign(variant) && (a.tie.Origin.Format == profile.Raw || a.standing[variant].has(inMergedWriter))
+	}
+	fitting = slices.DeleteFunc(fitting, isRuledOut)
+	slices.SortFunc(fitting, a.compareRivals)
+	if ran && a.place(fitting[0]) != a.place(fitting[len(fitting)-1]) {
+		a.shared = append(a.shared, fitting...)
+	}
+	fitting = slices.DeleteFunc(fitting, isForeign)
+	return slices.CompactFunc(fitting, func(x, y uint32) bool { return a.place(x) == a.place(y) })
+}
+
+func (a *applier) compareRivals(x, y uint32) int {
+	placeX, placeY := a.place(x), a.place(y)
+	order := cmp.Or(
+		cmp.Compare(placeX.file, placeY.file),
+		cmp.Compare(placeX.start, placeY.start),
+		cmp.Compare(a.shape(y).Counters, a.shape(x).Counters),
+	)
+	if order != 0 {
+		return order
+	}
+	return a.compareDefinitions(x, y)
+}
+
+func (a *applier) runOf(variant uint32) *cover.Run {
+	t := &a.tallies[variant]
+	if t.run == nil {
+		t.run = &a.runs.Make(1)[0]
+	}
+	return t.run
+}
+
+// feed adds a record's counts and test vectors to a variant.
+func (a *applier) feed(variant uint32, record *profile.Record) {
+	isRaw := a.tie.Origin.Format == profile.Raw
+	if isRaw && a.tallies[variant].fedBy == a.serial {
+		a.repeated = append(a.repeated, variant)
+	}
+	a.tallies[variant].fedBy = a.serial
+
+	run, shape := a.runOf(variant), a.shape(variant)
+	if run.Counts == nil {
+		run.Counts = a.counts.Make(shape.Counters)
+	}
+	profile.AddCounts(run.Counts, a.tie.Counts(record)[:shape.Counters], 1)
+	if len(shape.Decisions) == 0 {
+		return
+	}
+	bitmap := a.tie.Bitmap(record)
+	if len(bitmap) == 0 || isRaw && a.tie.Origin.Numbering() != shape.Numbering() {
+		a.lackBitmap = append(a.lackBitmap, variant)
+		return
+	}
+	run.Bitmap = profile.OrBitmap(run.Bitmap, bitmap)
+}
+
+func (a *applier) checkVectors() error {
+	for _, m := range a.members {
+		run := a.tallies[m.variant].run
+		if run != nil && run.Bitmap != nil && a.shape(m.variant).HasTooManyVectors(run.Bitmap) {
+			return TooManyVectors(a.function(m.variant).NameHash)
+		}
+	}
+	return nil
+}
+
+// TooManyVectors is the error for a function whose bitmap is past cover.MaxVectorCells.
+func TooManyVectors(nameHash uint64) *diag.Diagnostic {
+	return diag.Errorf(diag.ProfileMalformed,
+		"the MC/DC test vectors of a function, times their conditions, are past the limit of %d", cover.MaxVectorCells).
+		WithFunction(nameHash, "").WithFix("split the decision, or build with a lower -fmcdc-max-conditions")
+}
+
+func (a *applier) instances() []cover.Instance {
+	instances := make([]cover.Instance, len(a.members))
+	for i, m := range a.members {
+		instances[i] = cover.Instance{
+			NameHash:   a.function(m.variant).NameHash,
+			Definition: m.definition,
+			Layer:      m.layer,
+			Run:        a.tallies[m.variant].run,
+		}
+	}
+	return instances
+}

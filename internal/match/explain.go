@@ -1,0 +1,163 @@
+package match
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Explain returns what is doubtful about the functions of the reported files. It resolves the names only if it must.
+func (r *Result) Explain(ctx context.Context, names *symtab.Table) diag.List {
+	shared := diag.Warnf(diag.RecordShared,
+		"different functions have one name and hash, so they share one record of counts").
+		WithFix("pass the raw profiles, and link with -Wl,--build-id, which ties each profile to its own binary")
+	lackBitmap := diag.Warnf(diag.BitmapMissing, "the profile has no usable MC/DC test vectors for functions that ran").
+		Lost().WithFix("pass the raw profiles that this build wrote")
+	return slices.Concat(
+		r.plan.explainMissingBinaries(),
+		r.plan.explainStale(r.stale),
+		r.plan.explainMalformed(),
+		r.plan.explainStaticTwins(ctx, r.repeated, names),
+		r.plan.listReported(shared, r.shared),
+		r.plan.listReported(lackBitmap, r.lackBitmap),
+	)
+}
+
+// ExplainNegative warns of functions, given by name hash, in which a count came out negative.
+func ExplainNegative(nameHashes []uint64) diag.List {
+	d := diag.Warnf(diag.CountNegative, "counters are inconsistent: counts that came out negative are shown as 0").
+		WithNote("threads that race on counters, longjmp, fork and exit from inside a call cause this").
+		WithFix("for threads, build with -fprofile-update=atomic")
+	for _, nameHash := range nameHashes {
+		d.WithFunction(nameHash, "")
+	}
+	return d.IfAny()
+}
+
+// ExplainUnmappedWriters warns of the binaries that a search found, that ran, and that have no mapping.
+func (p *Plan) ExplainUnmappedWriters() diag.List {
+	var problems diag.List
+	for _, tie := range p.ties {
+		for _, b := range tie.Binaries {
+			if !b.Named && !b.HasMapping() {
+				problems = append(problems, b.MappingAbsent())
+			}
+		}
+	}
+	return problems
+}
+
+// isReported reports whether the file in which a variant starts is in the report.
+func (p *Plan) isReported(variant uint32) bool {
+	d := p.definition(variant)
+	if d.Shape == nil {
+		return p.paths[d.Files[0]] != ""
+	}
+	return p.paths[d.Files[d.Shape.Main]] != ""
+}
+
+func (v variants) recordedPath(variant uint32) string { return v.catalog.Paths[v.place(variant).file] }
+
+func (v variants) location(variant uint32) string {
+	return fmt.Sprintf("%s:%d", v.recordedPath(variant), v.place(variant).start.Line())
+}
+
+// listReported completes a diagnostic with those of some variants that are reported. Without any, it returns none.
+func (p *Plan) listReported(d *diag.Diagnostic, variants []uint32) diag.List {
+	for _, variant := range variants {
+		if p.isReported(variant) {
+			d.WithFunction(p.function(variant).NameHash, "%s", p.location(variant))
+		}
+	}
+	return d.IfAny()
+}
+
+func (p *Plan) explainMissingBinaries() diag.List {
+	// Objects have no build ID, and a user who passes only those means to.
+	if !slices.ContainsFunc(p.builds.Binaries, func(b *load.Binary) bool { return b.Linked }) {
+		return nil
+	}
+	isPresent := map[string]bool{}
+	for _, b := range p.builds.Binaries {
+		isPresent[b.BuildID] = true
+	}
+	var missing []string
+	for _, tie := range p.ties {
+		if tie.Origin.Format == profile.Raw && len(tie.Binaries) > 0 {
+			continue
+		}
+		for _, id := range tie.BuildIDs {
+			if !isPresent[id] {
+				missing = append(missing, fmt.Sprintf("%x, from %s", id, describeFiles(tie.Origin)))
+			}
+		}
+	}
+	return diag.Warnf(diag.BinaryMissing, "no binary among the inputs has the build ID that a profile records").
+		WithNote("its counts go to the functions of other binaries that have the same name and hash").
+		WithFix("add the binary, or delete profiles that an earlier build left").
+		WithItems(missing).IfAny()
+}
+
+func describeFiles(origin profile.Origin) string {
+	if origin.Files > 1 {
+		return fmt.Sprintf("%s and %d more", origin.Path, origin.Files-1)
+	}
+	return origin.Path
+}
+
+func (p *Plan) explainStale(stale map[uint32]profile.Record) diag.List {
+	d := diag.Warnf(diag.FunctionStale, "functions changed after the profile was taken, and count as not covered").Lost().
+		WithFix("delete the old profiles and run the program again")
+	for variant, record := range stale {
+		switch hash := p.function(variant).Hash; {
+		case !p.isReported(variant):
+		case hash != record.Hash:
+			d.WithFunction(record.NameHash, "%s has hash %#x in the binary and %#x in the profile",
+				p.location(variant), hash, record.Hash)
+		default:
+			d.WithFunction(record.NameHash, "%s needs %d counters, and the profile has %d",
+				p.location(variant), p.shape(variant).Counters, record.Len)
+		}
+	}
+	return d.IfAny()
+}
+
+func (p *Plan) explainMalformed() diag.List {
+	d := diag.Warnf(diag.RegionMalformed, "functions with a malformed coverage mapping are left out").Lost().
+		WithFix("this is a fault of the compiler, often around a macro: " +
+			"try another release, or exclude the function from instrumentation")
+	for _, variant := range p.malformed {
+		if p.isReported(variant) {
+			function := p.function(variant)
+			file := p.catalog.Paths[p.definition(variant).Files[0]]
+			d.WithFunction(function.NameHash, "in %s, %v", file, p.catalog.Fault(function.Definition))
+		}
+	}
+	return d.IfAny()
+}
+
+// explainStaticTwins warns of static functions in files of one base name. The name of a static function has
+// only that base name in front, so they get one name, and the linker keeps one mapping for all their records.
+func (p *Plan) explainStaticTwins(ctx context.Context, repeated []uint32, names *symtab.Table) diag.List {
+	// rustc's names are unique, but its units repeat functions; that is no reason to inflate all names.
+	isRust := func(variant uint32) bool { return path.Ext(p.recordedPath(variant)) == ".rs" }
+	suspects := slices.DeleteFunc(slices.Clone(repeated), isRust)
+	if len(suspects) == 0 {
+		return nil
+	}
+	problems := names.Resolve(ctx)
+	twins := slices.DeleteFunc(suspects, func(variant uint32) bool {
+		file, _ := symtab.SplitFile(names.Name(p.function(variant).NameHash))
+		return path.Base(file) != path.Base(p.recordedPath(variant))
+	})
+	d := diag.Warnf(diag.RecordShared,
+		"static functions in files of the same base name share one mapping, which gets the counts of all").
+		WithFix("rename one of the files or functions")
+	return append(problems, p.listReported(d, twins)...)
+}

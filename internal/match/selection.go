@@ -1,0 +1,187 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/load"
+)
+
+// selection is the functions of a report.
+type selection struct {
+	// paths has the reported path of each of the catalog's files, or "" for one that is left out.
+	// One more "" at the end is the file of the parts that a spare binary does not add.
+	paths []string
+	// definitions has those of the catalog, and then those that were trimmed for spare binaries.
+	definitions []cover.Definition
+	members     []member
+	// malformed are the variants that would be members if their mappings could be decoded.
+	malformed []uint32
+	// spareFiles has, for each spare binary, the files that it added.
+	spareFiles [][]uint32
+}
+
+// member is a variant in a report. With counts, it becomes a cover.Instance.
+type member struct {
+	variant, definition, layer uint32
+}
+
+// selector is the state of selectInstances.
+type selector struct {
+	variants
+	selection
+	// definitionOf has, for each variant that is chosen, the index of its definition plus one.
+	definitionOf []uint32
+}
+
+func (p *Plan) selectInstances() selection {
+	s := selector{variants: p.variants, definitionOf: make([]uint32, len(p.standing))}
+	s.paths = append(slices.Clone(p.catalog.Paths), "")
+	s.definitions = slices.Clip(p.catalog.Definitions)
+	for variant := range uint32(len(p.standing)) {
+		switch {
+		case !p.standing[variant].has(inPrimary):
+		case s.shape(variant) == nil:
+			s.malformed = append(s.malformed, variant)
+		default:
+			s.definitionOf[variant] = s.function(variant).Definition + 1
+		}
+	}
+
+	var spareBinaries, spareObjects []*load.Binary
+	for _, b := range p.builds.Binaries {
+		switch {
+		case p.primary[b]:
+		case b.Linked:
+			spareBinaries = append(spareBinaries, b)
+		default:
+			spareObjects = append(spareObjects, b)
+		}
+	}
+	s.addSpares(spareBinaries)
+	s.addSpares(spareObjects)
+	s.listMembers()
+	return s.selection
+}
+
+// addSpares takes from some spare binaries what lies in files that the report does not have yet.
+func (s *selector) addSpares(spares []*load.Binary) {
+	if len(spares) == 0 {
+		return
+	}
+	taken := s.takenFiles()
+	isFree := func(file uint32) bool { return !taken[file] }
+	trimmed := map[*cover.Definition]uint32{}
+	for _, b := range spares {
+		var added []uint32
+		for _, variant := range b.Functions {
+			whole := s.definition(variant)
+			if whole.Shape == nil || !slices.ContainsFunc(whole.Files, isFree) {
+				continue
+			}
+			if trimmed[whole] == 0 {
+				s.definitions = append(s.definitions, s.without(whole, taken))
+				trimmed[whole] = uint32(len(s.definitions))
+			}
+			s.definitionOf[variant] = cmp.Or(s.definitionOf[variant], trimmed[whole])
+			added = append(added, s.definitions[trimmed[whole]-1].Files...)
+		}
+		slices.Sort(added)
+		s.spareFiles = append(s.spareFiles, slices.Clone(slices.Compact(added)))
+	}
+}
+
+// takenFiles marks the files in which some chosen variant has a part.
+func (s *selector) takenFiles() []bool {
+	taken := make([]bool, len(s.paths))
+	for _, definition := range s.definitionOf {
+		if definition == 0 {
+			continue
+		}
+		for _, file := range s.definitions[definition-1].Files {
+			taken[file] = true
+		}
+	}
+	return taken
+}
+
+// without returns a definition whose parts in some files lie nowhere.
+func (s *selector) without(d *cover.Definition, dropped []bool) cover.Definition {
+	nowhere := uint32(len(s.paths) - 1)
+	files := slices.Clone(d.Files)
+	for part, file := range files {
+		if dropped[file] {
+			files[part] = nowhere
+		}
+	}
+	return cover.Definition{Shape: d.Shape, Files: files}
+}
+
+// listMembers goes through the chosen variants, one name at a time.
+func (s *selector) listMembers() {
+	s.members = make([]member, 0, len(s.definitionOf))
+	isListed := make([]bool, len(s.definitionOf))
+	var namesakes []uint32
+	for first := range uint32(len(s.definitionOf)) {
+		if isListed[first] {
+			continue
+		}
+		namesakes = namesakes[:0]
+		for variant := range s.catalog.VariantsFrom(first) {
+			isListed[variant] = true
+			if s.definitionOf[variant] != 0 {
+				namesakes = append(namesakes, variant)
+			}
+		}
+		s.addNamesakes(namesakes)
+	}
+}
+
+// addNamesakes adds the variants of one name. Those in one file each get a layer, and a real one displaces placeholders.
+func (s *selector) addNamesakes(namesakes []uint32) {
+	slices.SortFunc(namesakes, s.compareNamesakes)
+	firstInFile := 0
+	for i, variant := range namesakes {
+		if i > 0 && s.place(variant).file != s.place(namesakes[i-1]).file {
+			firstInFile = i
+		}
+		if i > firstInFile && s.isPlaceholder(variant) && !s.isPlaceholder(namesakes[firstInFile]) {
+			continue
+		}
+		s.members = append(s.members, member{
+			variant:    variant,
+			definition: s.definitionOf[variant] - 1,
+			layer:      uint32(i - firstInFile),
+		})
+	}
+}
+
+// compareNamesakes groups variants by file, and puts the real ones first.
+func (s *selector) compareNamesakes(a, b uint32) int {
+	rank := func(variant uint32) int {
+		if s.isPlaceholder(variant) {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(
+		cmp.Compare(s.place(a).file, s.place(b).file),
+		cmp.Compare(rank(a), rank(b)),
+		cmp.Compare(s.function(a).Hash, s.function(b).Hash),
+		s.compareDefinitions(a, b),
+	)
+}
+
+func (p *Plan) checkLayers() error {
+	for _, m := range p.members {
+		if m.layer >= cover.MaxLayers {
+			return diag.Errorf(diag.MappingMalformed,
+				"a function has more variants in one file than the limit of %d", cover.MaxLayers).
+				WithFunction(p.function(m.variant).NameHash, "").
+				WithFix("report on fewer builds at once, and combine their LCOV files")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/hashtab"
+)
+
+// Sources returns the recorded paths of the files that have code in the plan.
+// The value is true for a file that is there only because a spare binary has it.
+func (p *Plan) Sources() map[string]bool {
+	hasCode := make([]bool, len(p.paths))
+	isSeen := make([]bool, len(p.definitions))
+	for _, m := range p.members {
+		if isSeen[m.definition] {
+			continue
+		}
+		isSeen[m.definition] = true
+		for _, file := range p.definitions[m.definition].Files {
+			hasCode[file] = true
+		}
+	}
+	for _, variant := range p.malformed {
+		hasCode[p.definition(variant).Files[0]] = true
+	}
+	fromSpare := make([]bool, len(p.paths))
+	for _, file := range slices.Concat(p.spareFiles...) {
+		fromSpare[file] = true
+	}
+	sources := map[string]bool{}
+	for file, path := range p.catalog.Paths {
+		if hasCode[file] {
+			sources[path] = fromSpare[file]
+		}
+	}
+	return sources
+}
+
+// WithPaths returns a plan that reports each recorded path under another, and leaves out those that the map lacks.
+func (p *Plan) WithPaths(reported map[string]string) *Plan {
+	renamed := *p
+	renamed.paths = make([]string, len(p.paths))
+	for file, recorded := range p.catalog.Paths {
+		renamed.paths[file] = reported[recorded]
+	}
+	return &renamed
+}
+
+// AroundLine returns a plan of only the functions that span one line of a
+// reported file, and of only that file. It is cheap to apply to many runs.
+func (p *Plan) AroundLine(path string, line uint32) *Plan {
+	narrowed := *p
+	narrowed.selection = selection{paths: make([]string, len(p.paths)), definitions: p.definitions}
+	for file := range p.paths {
+		if p.paths[file] == path {
+			narrowed.paths[file] = path
+		}
+	}
+	narrowed.only = new(hashtab.Index)
+	for _, m := range p.members {
+		if narrowed.spansLine(&p.definitions[m.definition], line) {
+			narrowed.members = append(narrowed.members, m)
+			narrowed.only.Intern(p.function(m.variant).NameHash, 0)
+		}
+	}
+	narrowed.dropUnusedDefinitions()
+	return &narrowed
+}
+
+// spansLine reports whether a definition has a region around a line of some reported file.
+func (s *selection) spansLine(d *cover.Definition, line uint32) bool {
+	isAround := func(r cover.Region) bool { return r.Start.Line() <= line && line <= r.End.Line() }
+	for part, file := range d.Files {
+		if s.paths[file] != "" && slices.ContainsFunc(d.Shape.In(int32(part)), isAround) {
+			return true
+		}
+	}
+	return false
+}
+
+// dropUnusedDefinitions renumbers the members' definitions, since evaluating takes room for each one that there is.
+func (s *selection) dropUnusedDefinitions() {
+	var used []cover.Definition
+	var index hashtab.Index
+	for i := range s.members {
+		m := &s.members[i]
+		at, isNew := index.Intern(uint64(m.definition), len(used))
+		if isNew {
+			used = append(used, s.definitions[m.definition])
+		}
+		m.definition = uint32(at)
+	}
+	s.definitions = used
+}
+
+// Usage counts the binaries that have a mapping, by what the plan does with them.
+type Usage struct {
+	// Binaries and Objects are reported in full.
+	Binaries, Objects int
+	// Unprofiled are the spare ones that add a reported file, and PassedOver those that add none.
+	Unprofiled, PassedOver int
+}
+
+// Usage says what became of the binaries.
+func (p *Plan) Usage() Usage {
+	var usage Usage
+	isReported := func(file uint32) bool { return p.paths[file] != "" }
+	for _, files := range p.spareFiles {
+		if slices.ContainsFunc(files, isReported) {
+			usage.Unprofiled++
+		}
+	}
+	spares := 0
+	for _, b := range p.builds.Binaries {
+		switch {
+		case len(b.Functions) == 0:
+		case !p.primary[b]:
+			spares++
+		case b.Linked:
+			usage.Binaries++
+		default:
+			usage.Objects++
+		}
+	}
+	usage.PassedOver = spares - usage.Unprofiled
+	return usage
+}
