@@ -1,0 +1,88 @@
+package report
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/render/htmlout"
+	"github.com/profcov/profcov/internal/render/jsonout"
+	"github.com/profcov/profcov/internal/render/lcovout"
+	"github.com/profcov/profcov/internal/render/services"
+	"github.com/profcov/profcov/internal/symtab"
+	"github.com/profcov/profcov/internal/version"
+)
+
+// Format is a way to write a report.
+type Format struct {
+	// Name is also the name of its flag.
+	Name, Description string
+	// NeedsNames is set if it has the names of functions.
+	NeedsNames bool
+	// newRenderer is nil for HTML, which is a folder.
+	newRenderer func(io.Writer, *Report) render.Renderer
+}
+
+// HTML is the name of the format that is a folder.
+const HTML = "html"
+
+// IsFolder reports the format that is many files.
+func (f *Format) IsFolder() bool { return f.Name == HTML }
+
+// Formats lists all formats. A new one is a render.Renderer and a row here, from which it gets its flag.
+func Formats() []Format {
+	return []Format{
+		{Name: HTML, Description: "pages to browse", NeedsNames: true},
+		{Name: "lcov", Description: "an LCOV tracefile", NeedsNames: true, newRenderer: newLCOV},
+		{Name: "json", Description: "JSON", NeedsNames: true, newRenderer: newJSON},
+		{Name: "cobertura", Description: "Cobertura XML", NeedsNames: true, newRenderer: newCobertura},
+		{Name: "sonar", Description: "SonarQube's generic coverage XML", newRenderer: newSonar},
+		{Name: "codecov", Description: "Codecov's JSON", newRenderer: newCodecov},
+		{Name: "markdown", Description: "a summary in Markdown", newRenderer: newMarkdown},
+	}
+}
+
+// FormatNamed returns the format of a name, if there is one.
+func FormatNamed(name string) (Format, bool) {
+	formats := Formats()
+	at := slices.IndexFunc(formats, func(f Format) bool { return f.Name == name })
+	if at < 0 {
+		return Format{}, false
+	}
+	return formats[at], true
+}
+
+func newLCOV(w io.Writer, r *Report) render.Renderer {
+	return &lcovout.Renderer{Out: w, Names: r.Program.Names}
+}
+
+func newJSON(w io.Writer, r *Report) render.Renderer {
+	return &jsonout.Renderer{Out: w, Names: r.Program.Names}
+}
+
+func newCobertura(w io.Writer, r *Report) render.Renderer {
+	return &services.Cobertura{
+		Out:        w,
+		Names:      r.Program.Names,
+		Repository: r.repository.Root,
+		Version:    version.String(),
+		Time:       time.Now(),
+	}
+}
+
+func newSonar(w io.Writer, _ *Report) render.Renderer    { return &services.Sonar{Out: w} }
+func newCodecov(w io.Writer, _ *Report) render.Renderer  { return &services.Codecov{Out: w} }
+func newMarkdown(w io.Writer, _ *Report) render.Renderer { return &services.Markdown{Out: w} }
+
+func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
+	sources := r.paths()
+	for i, path := range sources {
+		sources[i] = r.repository.Relative(path)
+	}
+	options := htmlout.Everything()
+	options.Footer = "Made by profcov " + version.String() + "."
+	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths}
+	return htmlout.NewSite(ctx, folder, sources, &options, code)
+}

@@ -1,0 +1,108 @@
+// Package report joins coverage to the sources' text, their exclusion markers and a diff,
+// checks the thresholds, and writes every output in one pass, so that all totals agree.
+package report
+
+import (
+	"os"
+	"path"
+	"slices"
+
+	"github.com/profcov/profcov/internal/capture/git"
+	"github.com/profcov/profcov/internal/config"
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/source"
+	"github.com/profcov/profcov/internal/srcpath"
+)
+
+// Coverage is what was measured, under the paths that the sources have on this machine.
+type Coverage struct {
+	Program *cover.Program
+	// MacroPaths has the local path of every file that definitions refer to, reported or not.
+	MacroPaths []string
+	// Used says what it was made from. What only the sources' text can tell is still zero.
+	Used render.Used
+}
+
+// Report is coverage that is ready to be written. None of its methods changes it, so they may run at the same time.
+type Report struct {
+	Coverage
+	// Problems are those of loading. Every summary starts with them.
+	Problems diag.List
+
+	options    *config.Options
+	finder     *source.Finder
+	repository *srcpath.Repository
+	// changes is nil without a diff.
+	changes *changes
+}
+
+// New returns a report, and what is wrong between the coverage and the diff, which may be nil.
+// It keeps the options, which must not change afterwards.
+func New(coverage Coverage, diff *Diff, finder *source.Finder, options *config.Options) (*Report, diag.List) {
+	r := &Report{
+		Coverage:   coverage,
+		options:    options,
+		finder:     finder,
+		repository: &srcpath.Repository{Root: repositoryRoot(finder)},
+	}
+	if diff == nil {
+		return r, nil
+	}
+	var problems diag.List
+	r.changes, problems = r.matchDiff(diff)
+	return r, problems
+}
+
+func repositoryRoot(finder *source.Finder) string { return srcpath.Resolve("", git.Root(finder.Root)) }
+
+// paths lists the reported files, in order.
+func (r *Report) paths() []string {
+	paths := make([]string, r.Program.Len())
+	for i := range paths {
+		paths[i] = r.Program.Path(i)
+	}
+	return paths
+}
+
+// fromCurrentFolder returns the whole path of what a user typed.
+func (r *Report) fromCurrentFolder(typed string) string {
+	return srcpath.Resolve(r.finder.Filter.Root, typed)
+}
+
+// Find returns the index of the source file that a user means: the one whose path ends most like what they typed.
+func (r *Report) Find(typed string) (int, error) {
+	paths := r.paths()
+	// A path that starts at the current folder says more than its bare name.
+	if at, found := slices.BinarySearch(paths, r.fromCurrentFolder(typed)); found {
+		return at, nil
+	}
+	wanted := srcpath.Resolve("", typed)
+	endings := srcpath.Endings{}
+	for _, candidate := range paths {
+		if path.Base(candidate) == path.Base(wanted) {
+			endings.Add(candidate)
+		}
+	}
+	closest := endings.Closest(wanted)
+	switch {
+	case len(closest) == 0:
+		return 0, diag.Errorf(diag.NoSource, "no binary has code from a file of that name").In(typed).
+			WithFix("profcov report --all-files lists the source files")
+	case len(closest) > 1:
+		return 0, diag.Errorf(diag.NoSource, "%s end like %s", diag.Count(len(closest), "source file"), typed).
+			WithItems(closest).WithFix("give more of the path")
+	case areDifferentFiles(typed, closest[0]):
+		return 0, diag.Errorf(diag.NoSource, "no binary has code from this file").In(typed).
+			WithNote("%s is another file", closest[0]).WithFix("if one is a copy of the other, give --map-path")
+	}
+	return slices.Index(paths, closest[0]), nil
+}
+
+// areDifferentFiles reports two paths that both exist, and do not lead to one file.
+func areDifferentFiles(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && !os.SameFile(first, second)
+}

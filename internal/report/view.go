@@ -1,0 +1,147 @@
+package report
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/markers"
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/source"
+)
+
+// fileViewer makes the views of files for one goroutine, reusing its storage.
+type fileViewer struct {
+	report *Report
+	worker int
+	// standIn is read in place of a source that cannot be.
+	standIn string
+	found   sourceFindings
+
+	viewer cover.Viewer
+	text   source.File
+	file   render.File
+}
+
+// view joins the coverage of a file to its text, its exclusions and its
+// changes, and fills in its row of the summary. The result lasts until the next call.
+func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
+	r := v.report
+	v.file = render.File{File: v.viewer.View(r.Program, index), FileTotals: row, Index: index, Worker: v.worker}
+	f := &v.file
+	v.attachText(f)
+	if f.Source != nil && !f.Misfit {
+		v.exclude(f)
+	}
+	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
+	if r.changes == nil {
+		return f
+	}
+	added := r.changes.byPath[f.Path]
+	markChanged(f, added)
+	if f.Source != nil && !hasLines(f.Source, added) {
+		v.found.outdated = append(v.found.outdated, row.Relative)
+	}
+	return f
+}
+
+func (v *fileViewer) attachText(f *render.File) {
+	err := v.text.Read(f.Path)
+	if err != nil && v.standIn != "" {
+		err = v.text.Read(v.standIn)
+	}
+	if err != nil {
+		v.found.missing = append(v.found.missing, f.Path)
+		return
+	}
+	f.Source = &v.text
+	if line := v.text.Misfit(f.File); line != 0 {
+		f.Misfit = true
+		v.found.misfits = append(v.found.misfits, fmt.Sprintf("%s, at line %d", f.Path, line))
+	}
+}
+
+// exclude takes out what the team does not count. Every rule that looks at a file's text belongs here.
+func (v *fileViewer) exclude(f *render.File) {
+	if v.report.options.Sources.NoMarkers {
+		return
+	}
+	marked := markers.Find(f.Source.Text)
+	f.Excluded = marked.Lines
+	if len(marked.Lines)+len(marked.Branches) > 0 {
+		lines, sides := f.Exclude(marked.Lines, marked.Branches)
+		v.found.excludedLines += lines
+		v.found.excludedSides += sides
+	}
+	if len(marked.Unpaired) > 0 {
+		d := diag.Warnf(diag.MarkerUnpaired, "an exclusion marker without its partner excludes nothing").In(f.Path).
+			WithItems(marked.Unpaired).WithFix("give each START its STOP")
+		v.found.problems = append(v.found.problems, d)
+	}
+}
+
+// sourceFindings are what reading the sources brought to light.
+type sourceFindings struct {
+	problems diag.List
+	// missing files cannot be read, misfits are not what was compiled, and outdated ones are not what the diff ends at.
+	missing, misfits, outdated   []string
+	excludedLines, excludedSides int
+}
+
+func (s *sourceFindings) add(other *sourceFindings) {
+	s.problems = append(s.problems, other.problems...)
+	s.missing = append(s.missing, other.missing...)
+	s.misfits = append(s.misfits, other.misfits...)
+	s.outdated = append(s.outdated, other.outdated...)
+	s.excludedLines += other.excludedLines
+	s.excludedSides += other.excludedSides
+}
+
+// explain returns the findings that put numbers in doubt.
+func (s *sourceFindings) explain() diag.List {
+	misfits := diag.Warnf(diag.SourceChanged, "some sources do not fit what was compiled, "+
+		"so counts may stand beside the wrong text, and markers are not read").
+		WithItems(s.misfits).WithFix("build and run the program again")
+	outdated := diag.Warnf(diag.DiffOutdated,
+		"the lines that the diff adds are not where it says, so the patch figure may be wrong").
+		WithItems(s.outdated).WithFix("give one diff that ends at the revision that was built")
+	return slices.Concat(s.problems, misfits.IfAny(), outdated.IfAny())
+}
+
+// explainMissing is for outputs that show the text.
+func (s *sourceFindings) explainMissing() diag.List {
+	return diag.Warnf(diag.SourceMissing, "cannot read %s", diag.Count(len(s.missing), "source file")).
+		WithItems(s.missing).WithFix("give --source-root or --map-path").IfAny()
+}
+
+// View returns the file that a user means, with its text. The diagnostics
+// are the report's and those of this source, whether or not there is an error.
+func (r *Report) View(typed string) (*render.File, diag.List, error) {
+	index, err := r.Find(typed)
+	if err != nil {
+		return nil, r.Problems, err
+	}
+	// The path that the user gave serves when the build was made elsewhere.
+	v := fileViewer{report: r, standIn: typed}
+	file := v.view(index, new(render.FileTotals))
+	problems := slices.Concat(r.Problems, v.found.explain()).Settled(r.options.Strict)
+	if file.Source == nil {
+		return nil, problems, diag.Errorf(diag.SourceMissing, "cannot read the source file").In(file.Path).
+			WithFix("give the path that it has on this machine")
+	}
+	return file, problems, nil
+}
+
+// Files lists the files in the order of their paths. Each lasts until the next.
+func (r *Report) Files() iter.Seq[*render.File] {
+	return func(yield func(*render.File) bool) {
+		v := fileViewer{report: r}
+		for index := range r.Program.Len() {
+			if !yield(v.view(index, new(render.FileTotals))) {
+				return
+			}
+		}
+	}
+}
