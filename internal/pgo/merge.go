@@ -1,0 +1,230 @@
+// Package pgo works on profiles without their source: it merges them for a compiler,
+// and it lists their indirect calls and heap allocations. It changes none of the runs that it is given.
+package pgo
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/memprof"
+	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/hashtab"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/symtab"
+)
+
+// Policy is every choice that a merge can make. With the zero value of all but the limits
+// on traces, nothing is lost that the output can hold, and the order of the runs does not matter.
+type Policy struct {
+	// Text asks for the text form, not an indexed profile.
+	Text bool
+	// Release is the LLVM release that will read an indexed profile, or 0 to infer it from the runs.
+	Release      int
+	HeapEncoding memprof.Encoding
+
+	// Sparse leaves out the functions that never ran.
+	Sparse bool
+	// Keep, if it is set, chooses functions by name.
+	Keep func(name string) bool
+	// Rename gives functions other names before they are added up.
+	Rename map[string]string
+	// DropVTables leaves out the names of virtual tables.
+	DropVTables bool
+	// OnlyOwnNames leaves a call target without a name unless it is a function or virtual table of the result.
+	OnlyOwnNames bool
+
+	// FirstShapeWins keeps only the first of the records that have one name and hash but different sizes.
+	FirstShapeWins bool
+	// TraceCount and TraceLength limit the temporal traces.
+	TraceCount, TraceLength int
+	// TracesInInputOrder keeps the traces in the order of their files, as long as all of them fit.
+	TracesInInputOrder bool
+}
+
+// Merged is a profile that is ready to be written. It shares nothing that can change with the runs.
+type Merged struct {
+	Profile *profile.Profile
+	Names   *symtab.Table
+	// Version is that of the indexed format, or 0 for text.
+	Version      int
+	HeapEncoding memprof.Encoding
+}
+
+// Write encodes the profile.
+func (m *Merged) Write(out io.Writer) error {
+	if m.Version == 0 {
+		return proftext.Write(out, m.Profile, m.Names)
+	}
+	return profdata.Write(out, m.Profile, m.Names, m.Version, m.HeapEncoding)
+}
+
+// Merge adds up runs. The diagnostics are warnings, and say what the result lacks. See CheckKinds for which runs go together.
+func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Policy) (*Merged, diag.List) {
+	merged := &Merged{Names: names, HeapEncoding: policy.HeapEncoding}
+	profiles := load.ProfilesOf(runs)
+	var problems diag.List
+	if !policy.Text {
+		merged.Version, problems = chooseVersion(profiles, policy.Release)
+	}
+	profiles, dropped := fitToVersion(profiles, merged.Version)
+	problems = append(problems, dropped...)
+	if policy.Rename != nil {
+		problems = append(problems, names.Resolve(ctx)...)
+		profiles = renamed(profiles, names, policy.Rename)
+	}
+
+	merger := profile.Merger{FirstShapeWins: policy.FirstShapeWins}
+	unnamed := load.WhileNaming(ctx, names, true, func() {
+		if policy.Sparse {
+			profiles = withoutIdle(profiles)
+		}
+		merger.AddAll(profiles)
+		merged.Profile = merger.Result()
+	})
+	problems = slices.Concat(problems, unnamed, explainConflicts(merger.Conflicts, policy))
+
+	sum := merged.Profile
+	sum.Heap = MergeHeaps(runs)
+	limitTraces(&sum.Traces, policy)
+	problems = append(problems, dropNameless(sum, names)...)
+	if policy.Keep != nil {
+		sum.Records = slices.DeleteFunc(sum.Records, func(r profile.Record) bool { return !policy.Keep(names.Name(r.NameHash)) })
+	}
+	if policy.DropVTables {
+		sum.VTables = nil
+	}
+	if policy.OnlyOwnNames {
+		merged.Names = ownNames(ctx, sum, names)
+	}
+	return merged, problems
+}
+
+// CheckKinds returns an error if the counters of some runs mean different things, and else nil.
+func CheckKinds(runs []load.Run) *diag.Diagnostic {
+	const decisive = profile.IR | profile.SingleByte | profile.EntryOnly | profile.EntryFirst | profile.LoopEntries
+	describe := func(p *profile.Profile) string { return p.Origin.Path + ": " + p.Kind.String() }
+	var first *profile.Profile
+	for _, run := range runs {
+		switch {
+		case len(run.Records) == 0:
+		case first == nil:
+			first = run.Profile
+		case run.Kind&decisive != first.Kind&decisive:
+			return diag.Errorf(diag.KindsMixed, "profiles of different kinds cannot be merged").
+				WithItems([]string{describe(first), describe(run.Profile)}).
+				WithFix("merge each kind by itself; profcov report takes all kinds of coverage profile together")
+		}
+	}
+	return nil
+}
+
+// withRecords returns a profile that shares all but its list of records with p.
+func withRecords(p *profile.Profile, records []profile.Record) *profile.Profile {
+	copied := *p
+	copied.Records = records
+	return &copied
+}
+
+// withoutIdle leaves out the functions that never ran in any of the profiles, under any of their hashes.
+func withoutIdle(profiles []*profile.Profile) []*profile.Profile {
+	var ran hashtab.Index
+	for _, p := range profiles {
+		for i := range p.Records {
+			if p.Ran(&p.Records[i]) {
+				ran.Intern(p.Records[i].NameHash, 0)
+			}
+		}
+	}
+	sparse := make([]*profile.Profile, len(profiles))
+	for i, p := range profiles {
+		// Room that stays unused is never paged in.
+		records := make([]profile.Record, 0, len(p.Records))
+		for _, record := range p.Records {
+			if ran.Has(record.NameHash) {
+				records = append(records, record)
+			}
+		}
+		sparse[i] = withRecords(p, records)
+	}
+	return sparse
+}
+
+// renamed adds the new names to the table, which must be resolved.
+func renamed(profiles []*profile.Profile, names *symtab.Table, newNames map[string]string) []*profile.Profile {
+	result := make([]*profile.Profile, len(profiles))
+	for i, p := range profiles {
+		records := slices.Clone(p.Records)
+		for j := range records {
+			if name, has := newNames[names.Name(records[j].NameHash)]; has {
+				records[j].NameHash = names.AddNames([]string{name})[0]
+			}
+		}
+		result[i] = withRecords(p, records)
+	}
+	return result
+}
+
+func limitTraces(traces *profile.Traces, policy *Policy) {
+	if policy.TracesInInputOrder {
+		slices.SortStableFunc(traces.Sample, func(a, b profile.Trace) int { return cmp.Compare(a.Order, b.Order) })
+	}
+	traces.Limit(policy.TraceCount, policy.TraceLength)
+	if !policy.TracesInInputOrder {
+		traces.Sort()
+	}
+}
+
+func explainConflicts(conflicts []profile.Conflict, policy *Policy) diag.List {
+	outcome := "each record is kept, and LLVM's tools read only the largest"
+	if policy.FirstShapeWins {
+		outcome = "only the first is kept"
+	}
+	sizes := diag.Warnf(diag.CounterMismatch, "functions have one name and hash but records of different sizes; %s", outcome).
+		WithFix("merge only the profiles of builds that were instrumented alike")
+	overflows := diag.Warnf(diag.CounterOverflow, "Counter overflow: some sums stop at the largest count")
+	for _, conflict := range conflicts {
+		if conflict.Kind == profile.Overflowed {
+			overflows.WithFunction(conflict.NameHash, "")
+		} else {
+			sizes.WithFunction(conflict.NameHash, "")
+		}
+	}
+	return slices.Concat(sizes.IfAny(), overflows.IfAny())
+}
+
+// dropNameless removes from a sum the records that no reader could look up.
+func dropNameless(sum *profile.Profile, names *symtab.Table) diag.List {
+	before := len(sum.Records)
+	sum.Records = slices.DeleteFunc(sum.Records, func(r profile.Record) bool {
+		_, known := names.Lookup(r.NameHash)
+		return !known
+	})
+	dropped := before - len(sum.Records)
+	if dropped == 0 {
+		return nil
+	}
+	return diag.List{
+		diag.Warnf(diag.NameMissing, "no input has the names of %s, which are left out", diag.Count(dropped, "function")).
+			Lost().WithFix("add the binary, or a whole profile that it wrote"),
+	}
+}
+
+// ownNames returns a table of only the functions and virtual tables of a profile.
+func ownNames(ctx context.Context, p *profile.Profile, all *symtab.Table) *symtab.Table {
+	entries := make([]symtab.Entry, 0, len(p.Records))
+	for _, record := range p.Records {
+		entries = append(entries, symtab.Entry{Hash: record.NameHash, Name: all.Name(record.NameHash)})
+	}
+	for _, hash := range p.VTables {
+		entries = append(entries, symtab.Entry{Hash: hash, Name: all.Name(hash)})
+	}
+	own := symtab.NewTable()
+	own.Add(entries)
+	own.Resolve(ctx)
+	return own
+}
