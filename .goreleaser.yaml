@@ -12,7 +12,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/profcov/profcov/internal/engine.released={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/profcov/profcov/internal/version.released={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -59,7 +59,16 @@ func (e *Error) Error() string {
 
 func diagnosticsOf(problems diag.List) (all []Diagnostic) {
 	for _, d := range problems {
-		all = append(all, Diagnostic{string(d.Code), Severity(d.Severity.String()), d.Lossy, d.File, d.Message, slices.Clone(d.Items), slices.Clone(d.Notes), d.Fix})
+		all = append(all, Diagnostic{
+			Code:     string(d.Code),
+			Severity: Severity(d.Severity.String()),
+			Lossy:    d.Lossy,
+			File:     d.File,
+			Message:  d.Message,
+			Items:    slices.Clone(d.Items),
+			Notes:    slices.Clone(d.Notes),
+			Fix:      d.Fix,
+		})
 	}
 	return all
 }

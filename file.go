@@ -40,17 +40,34 @@ type Totals struct{ Lines, Functions, Regions, Branches, MCDC Tally }
 type Tally struct{ Covered, Total int }
 
 func totalsOf(t *cover.Totals) Totals {
-	return Totals{Tally(t[cover.Lines]), Tally(t[cover.Functions]), Tally(t[cover.Regions]), Tally(t[cover.BranchSides]), Tally(t[cover.MCDC])}
+	return Totals{
+		Lines:     Tally(t[cover.Lines]),
+		Functions: Tally(t[cover.Functions]),
+		Regions:   Tally(t[cover.Regions]),
+		Branches:  Tally(t[cover.BranchSides]),
+		MCDC:      Tally(t[cover.MCDC]),
+	}
 }
 
+// fileOf copies a view, whose storage is reused for the next file.
 func fileOf(view *render.File, names *symtab.Table) *File {
-	file := &File{Path: view.Path, Totals: totalsOf(&view.Sums), Lines: make([]Line, len(view.Lines)), Functions: make([]Function, len(view.Functions))}
+	file := &File{
+		Path:      view.Path,
+		Totals:    totalsOf(&view.Sums),
+		Lines:     make([]Line, len(view.Lines)),
+		Functions: make([]Function, len(view.Functions)),
+	}
 	for i, line := range view.Lines {
-		file.Lines[i] = Line{int(line.Number), line.Count}
+		file.Lines[i] = Line{Number: int(line.Number), Count: line.Count}
 	}
 	for i, function := range view.Functions {
 		symbol := function.Symbol(names)
-		file.Functions[i] = Function{symtab.Demangle(symbol), symbol, int(function.Start.Line()), function.Count}
+		file.Functions[i] = Function{
+			Name:   symtab.Demangle(symbol),
+			Symbol: symbol,
+			Line:   int(function.Start.Line()),
+			Count:  function.Count,
+		}
 	}
 	return file
 }

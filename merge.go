@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/pipeline"
 )
 
 // MergeOptions are the flags of profcov merge.
@@ -30,10 +31,14 @@ type MergeOptions struct {
 func Merge(ctx context.Context, w io.Writer, paths []string, options *MergeOptions) ([]Diagnostic, error) {
 	o := cmp.Or(options, new(MergeOptions))
 	if o.Release != 0 && (o.Text || !profdata.IsRelease(o.Release)) {
-		return nil, fmt.Errorf("profcov: Release takes %d to %d, and does not go with Text", profdata.OldestRelease, profdata.NewestRelease)
+		return nil, fmt.Errorf("profcov: Release takes %d to %d, and does not go with Text",
+			profdata.OldestRelease, profdata.NewestRelease)
 	}
-	merged, problems := engine.Merge(par.Begin(ctx), &engine.MergeRequest{Request: engine.Request{Paths: paths, Strict: o.Strict},
-		Sparse: o.Sparse, Text: o.Text, Release: o.Release, Salvage: o.Salvage})
+	merged, problems := pipeline.Merge(par.Begin(ctx), &config.Options{
+		Inputs: config.Inputs{Paths: paths},
+		Merge:  config.Merge{Sparse: o.Sparse, Text: o.Text, Release: o.Release, Salvage: o.Salvage},
+		Strict: o.Strict,
+	})
 	if err := failure(ctx, problems); err != nil {
 		return nil, err
 	}

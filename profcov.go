@@ -1,7 +1,7 @@
 // Package profcov reads the coverage and profiles of programs built with LLVM's or GCC's instrumentation.
 //
-// [Load] and [Merge] take the paths that the profcov command takes, and give the same results: @FILE is a list of paths,
-// and relative paths and globs start at the current folder. Only the default of "." is absent. Structs may
+// [Load] and [Merge] take the paths that the profcov command takes, and give the same results: @FILE is a list of
+// paths, and relative paths and globs start at the current folder. Only the default of "." is absent. Structs may
 // gain fields in later releases, so write them with field names.
 package profcov
 
@@ -13,11 +13,14 @@ import (
 	"io"
 	"iter"
 	"maps"
+	"os"
 	"slices"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/pipeline"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
@@ -40,40 +43,51 @@ type LoadOptions struct {
 // Coverage is the coverage of a set of source files. Its methods may be called from several goroutines.
 // They read the sources again for their exclusion markers, so those should not change in between.
 type Coverage struct {
-	report  *engine.Report
+	report  *report.Report
 	summary *render.Summary
 }
 
 // Load reads binaries, profiles, gcov and LCOV files, and folders of them. Options may be nil.
 // Faults in the inputs that leave no result are an [*Error].
 func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage, error) {
-	options = cmp.Or(options, new(LoadOptions))
-	request := &engine.ReportRequest{Request: engine.Request{Paths: paths, Strict: options.Strict}, Names: true, IgnoreMarkers: options.NoMarkers,
-		Filter: srcpath.Filter{Include: options.Include, Exclude: options.Exclude, AllFiles: options.AllFiles}}
-	var mappings []srcpath.Mapping
-	for _, from := range slices.Sorted(maps.Keys(options.MapPaths)) {
-		mappings = append(mappings, srcpath.Mapping{From: from, To: options.MapPaths[from]})
-	}
-	if err := request.PlaceSources(options.SourceRoot, mappings); err != nil {
+	settings := cmp.Or(options, new(LoadOptions)).settings(paths)
+	if err := settings.Sources.Check(); err != nil {
 		return nil, err
 	}
-	report, problems := engine.LoadReport(par.Begin(ctx), request)
+	r, problems := pipeline.Report(par.Begin(ctx), settings, nil)
 	if err := failure(ctx, problems); err != nil {
 		return nil, err
 	}
-	counted, err := publish(ctx, report, nil, nil)
+	// A pass without outputs gives the totals, and the warnings that only the sources' text can bring.
+	summary, err := publish(ctx, r, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Coverage{report, counted}, nil
+	return &Coverage{report: r, summary: summary}, nil
 }
 
-func publish(ctx context.Context, report *engine.Report, outputs []engine.Output, w io.Writer) (*render.Summary, error) {
-	report = report.Copy()
-	if err := report.Publish(par.Begin(ctx), outputs, w); err != nil {
+func (o *LoadOptions) settings(paths []string) *config.Options {
+	sources := config.Sources{
+		Root:      o.SourceRoot,
+		Include:   slices.Clone(o.Include),
+		Exclude:   slices.Clone(o.Exclude),
+		AllFiles:  o.AllFiles,
+		NoMarkers: o.NoMarkers,
+	}
+	// Inputs with whole paths work even in a folder that has been deleted.
+	sources.Folder, _ = os.Getwd()
+	for _, from := range slices.Sorted(maps.Keys(o.MapPaths)) {
+		sources.MapPaths = append(sources.MapPaths, srcpath.Mapping{From: from, To: o.MapPaths[from]})
+	}
+	return &config.Options{Inputs: config.Inputs{Paths: paths}, Sources: sources, FunctionNames: true, Strict: o.Strict}
+}
+
+func publish(ctx context.Context, r *report.Report, outputs []config.Output, w io.Writer) (*render.Summary, error) {
+	summary, err := r.Publish(par.Begin(ctx), outputs, w)
+	if err != nil {
 		return nil, err
 	}
-	return &report.Summary, failure(ctx, report.Summary.Problems)
+	return summary, failure(ctx, summary.Problems)
 }
 
 // Totals are the sums of all files.
@@ -108,13 +122,12 @@ const (
 
 // Write writes the coverage in a format.
 func (c *Coverage) Write(ctx context.Context, w io.Writer, format Format) error {
-	for _, known := range engine.Formats() {
-		if known.Name == string(format) && !known.IsFolder() {
-			_, err := publish(ctx, c.report, []engine.Output{{Format: known, Path: "-"}}, w)
-			return err
-		}
+	known, isKnown := report.FormatNamed(string(format))
+	if !isKnown || known.IsFolder() {
+		return fmt.Errorf("profcov: %q is no format", format)
 	}
-	return fmt.Errorf("profcov: %q is no format", format)
+	_, err := publish(ctx, c.report, []config.Output{{Format: known.Name, Path: "-"}}, w)
+	return err
 }
 
 // WriteHTML writes pages into a folder. It removes older pages of profcov's there, and nothing else.
@@ -122,6 +135,6 @@ func (c *Coverage) WriteHTML(ctx context.Context, folder string) error {
 	if folder == "" {
 		return errors.New("profcov: WriteHTML needs a folder")
 	}
-	_, err := publish(ctx, c.report, []engine.Output{{Format: engine.HTML(), Path: folder}}, nil)
+	_, err := publish(ctx, c.report, []config.Output{{Format: report.HTML, Path: folder}}, nil)
 	return err
 }

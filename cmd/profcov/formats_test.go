@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/testkit"
 )
 
@@ -86,7 +86,7 @@ var totalsReaders = []struct {
 func reportEveryFormat(t *testing.T, inputs []string) (table string, read func(name string) string) {
 	out := t.TempDir()
 	args := append([]string{"report"}, inputs...)
-	for _, format := range engine.Formats() {
+	for _, format := range report.Formats() {
 		args = append(args, "--"+format.Name, filepath.Join(out, format.Name))
 	}
 	command := exec.Command("profcov", args...)

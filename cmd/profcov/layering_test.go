@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"cmd", ".", "bench", "packaging"},
 	internal("cli"),
 	internal("pipeline", "llvmcompat"),
-	internal("report", "pgo", "doctor", "engine"),
+	internal("report", "pgo", "doctor"),
 	internal("match"),
 	internal("load"),
 	internal("input"),

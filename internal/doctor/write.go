@@ -8,64 +8,52 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/jsonout"
 )
 
+// document is the whole of the JSON.
+type document struct {
+	Format         string               `json:"format"`
+	Version        int                  `json:"version"`
+	Binaries       []binary             `json:"binaries"`
+	Profiles       []profileFile        `json:"profiles"`
+	Gcov           []gcovNotes          `json:"gcov"`
+	Tracefiles     []string             `json:"tracefiles"`
+	Uninstrumented []string             `json:"uninstrumented"`
+	Diagnostics    []jsonout.Diagnostic `json:"diagnostics"`
+}
+
 // WriteJSON writes one document.
-func WriteJSON(out io.Writer, e *engine.Examination) error {
+func WriteJSON(out io.Writer, e *Examination) error {
 	binaries, profiles := describe(e)
-	_, err := fmt.Fprintf(out, "%s\n", jsonout.Append(nil, struct {
-		Format         string               `json:"format"`
-		Version        int                  `json:"version"`
-		Binaries       []binary             `json:"binaries"`
-		Profiles       []profileFile        `json:"profiles"`
-		Gcov           []gcovNotes          `json:"gcov"`
-		Tracefiles     []string             `json:"tracefiles"`
-		Uninstrumented []string             `json:"uninstrumented"`
-		Diagnostics    []jsonout.Diagnostic `json:"diagnostics"`
-	}{"profcov-doctor", 1, binaries, profiles, describeGcov(e), append([]string{}, e.Tracefiles...), append([]string{}, e.Uninstrumented...), jsonout.Diagnostics(e.Problems)}))
+	encoded := jsonout.Append(nil, document{
+		Format:         "profcov-doctor",
+		Version:        1,
+		Binaries:       binaries,
+		Profiles:       profiles,
+		Gcov:           describeGcov(e),
+		Tracefiles:     neverNil(e.Tracefiles),
+		Uninstrumented: neverNil(e.Uninstrumented),
+		Diagnostics:    jsonout.Diagnostics(e.Problems),
+	})
+	_, err := fmt.Fprintf(out, "%s\n", encoded)
 	return err
 }
 
+// entry is some files, and the facts that hold for each of them.
+type entry struct{ names, facts []string }
+
 // WriteText describes each file, and then each problem in full.
-func WriteText(out io.Writer, e *engine.Examination, color bool) error {
-	binaries, profiles := describe(e)
+func WriteText(out io.Writer, e *Examination, color bool) error {
 	var text strings.Builder
-	entry := func(names, facts []string) {
-		for _, name := range names {
+	for _, entry := range entriesOf(e) {
+		for _, name := range entry.names {
 			text.WriteString(render.Bold.Paint(color, diag.Printable(name)) + "\n")
 		}
-		for _, fact := range facts {
+		for _, fact := range entry.facts {
 			text.WriteString("  " + diag.Printable(fact) + "\n")
 		}
-	}
-	for _, b := range binaries {
-		entry([]string{b.name}, b.facts())
-	}
-	// The runs of one program are described once.
-	var kinds [][]string
-	alike := map[string][]string{}
-	for _, p := range profiles {
-		facts := p.facts()
-		key := strings.Join(facts, "\n")
-		if alike[key] = append(alike[key], p.Path); len(alike[key]) == 1 {
-			kinds = append(kinds, facts)
-		}
-	}
-	for _, facts := range kinds {
-		entry(alike[strings.Join(facts, "\n")], facts)
-	}
-	for _, n := range describeGcov(e) {
-		first := fmt.Sprintf("gcov notes from %s, format %s, %s, stamp %#x: %s", n.Compiler, n.Version, n.ByteOrder, n.Stamp, diag.Count(n.Functions, "function"))
-		entry([]string{n.Path}, append([]string{first}, list("data in", n.Data)...))
-	}
-	if len(e.Tracefiles) > 0 {
-		entry(e.Tracefiles, []string{"LCOV tracefile"})
-	}
-	if len(e.Uninstrumented) > 0 && len(binaries) > 0 {
-		entry([]string{"Not instrumented"}, e.Uninstrumented)
 	}
 	if text.Len() > 0 {
 		text.WriteByte('\n')
@@ -76,7 +64,44 @@ func WriteText(out io.Writer, e *engine.Examination, color bool) error {
 	return err
 }
 
-func verdict(e *engine.Examination) string {
+func entriesOf(e *Examination) []entry {
+	binaries, profiles := describe(e)
+	var entries []entry
+	for _, b := range binaries {
+		entries = append(entries, entry{names: []string{b.name}, facts: b.facts()})
+	}
+	entries = append(entries, groupAlike(profiles)...)
+	for _, notes := range describeGcov(e) {
+		entries = append(entries, entry{names: []string{notes.Path}, facts: notes.facts()})
+	}
+	if len(e.Tracefiles) > 0 {
+		entries = append(entries, entry{names: e.Tracefiles, facts: []string{"LCOV tracefile"}})
+	}
+	if len(e.Uninstrumented) > 0 && len(binaries) > 0 {
+		entries = append(entries, entry{names: []string{"Not instrumented"}, facts: e.Uninstrumented})
+	}
+	return entries
+}
+
+// groupAlike describes the runs of one program once.
+func groupAlike(profiles []profileFile) []entry {
+	var entries []entry
+	indexOf := map[string]int{}
+	for _, p := range profiles {
+		facts := p.facts()
+		key := strings.Join(facts, "\n")
+		at, isKnown := indexOf[key]
+		if !isKnown {
+			at = len(entries)
+			indexOf[key] = at
+			entries = append(entries, entry{facts: facts})
+		}
+		entries[at].names = append(entries[at].names, p.Path)
+	}
+	return entries
+}
+
+func verdict(e *Examination) string {
 	var problems, lossy int
 	for _, d := range e.Problems {
 		if d.Severity > diag.Note {
@@ -103,6 +128,7 @@ func (t target) String() string {
 
 func (v version) String() string { return fmt.Sprintf("version %d (%s)", v.Version, v.Releases) }
 
+// list returns one fact that names all the items, or no fact if there are none.
 func list[T any](label string, items []T) []string {
 	if len(items) == 0 {
 		return nil
@@ -127,7 +153,8 @@ func (b *binary) facts() []string {
 	for _, name := range slices.Sorted(maps.Keys(b.Sections)) {
 		sections = append(sections, fmt.Sprintf("%s %d", strings.TrimPrefix(name, "__llvm_"), b.Sections[name]))
 	}
-	facts = slices.Concat(facts, list("maps "+diag.Count(b.Functions, "function")+", in", b.Mappings), list("bytes:", sections), b.Remarks)
+	mappings := list("maps "+diag.Count(b.Functions, "function")+", in", b.Mappings)
+	facts = slices.Concat(facts, mappings, list("bytes:", sections), b.Remarks)
 	if len(b.Profiles) > 0 {
 		facts = append(facts, "has "+diag.Count(len(b.Profiles), "profile"))
 	}
@@ -143,5 +170,16 @@ func (p *profileFile) facts() []string {
 		first += ", " + p.Target.String()
 	}
 	holds := append([]string{diag.Count(p.Functions, "function"), diag.Count(p.Counters, "counter")}, p.Holds...)
-	return slices.Concat([]string{first}, list("build ID", p.BuildIDs), list(p.Kind+":", holds), list("belongs to", p.Binaries))
+	return slices.Concat(
+		[]string{first},
+		list("build ID", p.BuildIDs),
+		list(p.Kind+":", holds),
+		list("belongs to", p.Binaries),
+	)
+}
+
+func (n *gcovNotes) facts() []string {
+	first := fmt.Sprintf("gcov notes from %s, format %s, %s, stamp %#x: %s",
+		n.Compiler, n.Version, n.ByteOrder, n.Stamp, diag.Count(n.Functions, "function"))
+	return append([]string{first}, list("data in", n.Data)...)
 }

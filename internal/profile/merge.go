@@ -167,22 +167,6 @@ func (m *Merger) Result() *Profile {
 	return sum
 }
 
-// DropIdle removes the functions that never ran in any of the profiles, under any of their hashes.
-// It changes the profiles in place.
-func DropIdle(profiles ...*Profile) {
-	var ran hashtab.Index
-	for _, p := range profiles {
-		for i := range p.Records {
-			if p.Ran(&p.Records[i]) {
-				ran.Intern(p.Records[i].NameHash, 0)
-			}
-		}
-	}
-	for _, p := range profiles {
-		p.Records = slices.DeleteFunc(p.Records, func(r Record) bool { return !ran.Has(r.NameHash) })
-	}
-}
-
 // CompareVariants orders the records of one name: by hash, and the larger shape first.
 func (p *Profile) CompareVariants(a, b *Record) int {
 	if order := cmp.Or(cmp.Compare(a.Hash, b.Hash), cmp.Compare(b.Len, a.Len)); order != 0 {

@@ -112,7 +112,7 @@ func (o Origin) Numbering() Numbering {
 // Profile is the counters of a set of functions. The zero value is empty and ready for Append.
 //
 // A profile belongs to whoever read or merged it. Several goroutines may read it at once, but
-// Append, DropBitmaps, DropIdle and the methods of Traces change it in place.
+// Append, DropBitmaps and the methods of Traces change it in place.
 type Profile struct {
 	Kind     Kind
 	Origin   Origin

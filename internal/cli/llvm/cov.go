@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/llvmcompat"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 )
 
@@ -12,7 +12,7 @@ import (
 // of these flags.
 type covOptions struct {
 	flagSet
-	request engine.LLVMCovRequest
+	request llvmcompat.CovRequest
 	sources sourceOptions
 	filters filterOptions
 	columns llvmcov.Columns
@@ -113,7 +113,7 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 	}
 
 	o.request.Stdin = t.In
-	program, problems := engine.LoadLLVMCov(t.ctx, &o.request)
+	program, problems := llvmcompat.LoadCov(t.ctx, &o.request)
 	if err := t.explain(problems); err != nil {
 		return nil, err
 	}

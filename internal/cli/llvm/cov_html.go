@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/htmlout"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 	"github.com/profcov/profcov/internal/symtab"
+	"github.com/profcov/profcov/internal/version"
 )
 
 // showPages is "llvm-cov show -format=html". It writes profcov's pages with LLVM's numbers: a site under
@@ -70,7 +70,7 @@ func (o *showOptions) pageOptions() (*htmlout.Options, error) {
 	if err != nil {
 		return nil, err
 	}
-	footer := "Made by profcov " + engine.Version() + ", with llvm-cov's way of counting."
+	footer := "Made by profcov " + version.String() + ", with llvm-cov's way of counting."
 	if created := o.createdLine(); created != "" {
 		footer += " " + created
 	}

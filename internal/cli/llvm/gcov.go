@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/gcov"
+	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/render/gcovtext"
 	"github.com/profcov/profcov/internal/srcpath"
 )
@@ -123,7 +123,7 @@ func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
 		dataFiles = nil
 		inputs.data = "-"
 	}
-	unit, problems := engine.ReadGcov(inputs.notes, dataFiles)
+	unit, problems := load.ReadGcov(inputs.notes, dataFiles)
 	if err := t.explain(problems); err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/llvmcompat"
 )
 
 // listInputs gives the request its inputs, in LLVM's order: the plain ones, the weighted ones, and then those in the
@@ -60,7 +60,7 @@ func (o *mergeOptions) addInput(entry string) error {
 		}
 	}
 	for _, file := range files {
-		o.request.Inputs = append(o.request.Inputs, engine.WeightedPath{Path: file, Weight: weight})
+		o.request.Inputs = append(o.request.Inputs, llvmcompat.WeightedPath{Path: file, Weight: weight})
 	}
 	return nil
 }

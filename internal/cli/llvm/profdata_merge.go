@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/llvmcompat"
 	"github.com/profcov/profcov/internal/profile"
 )
 
@@ -18,7 +18,7 @@ import (
 type mergeOptions struct {
 	flagSet
 	// request is filled partly by flags, and partly from the fields below.
-	request engine.LLVMMergeRequest
+	request llvmcompat.MergeRequest
 
 	// The three ways to name inputs: PATH, -weighted-input=WEIGHT,PATH, and a file that lists either.
 	plain, weighted []string
@@ -114,7 +114,7 @@ func (t *tool) merge(args []string) error {
 	if err := o.completeRequest(t); err != nil {
 		return err
 	}
-	merged, problems := engine.MergeLLVM(t.ctx, &o.request)
+	merged, problems := llvmcompat.Merge(t.ctx, &o.request)
 	if err := t.explain(problems); err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (o *mergeOptions) completeRequest(t *tool) error {
 	request := &o.request
 	request.Stdin = t.In
 	request.Release = t.release
-	request.FailureMode = engine.FailureMode(o.failureMode)
+	request.FailureMode = llvmcompat.FailureMode(o.failureMode)
 	request.Text = o.format == "text"
 	request.TraceCount = int(min(o.traceCount, math.MaxInt32))
 	request.TraceLength = int(min(o.traceLength, math.MaxInt32))

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/memprof"
+	"github.com/profcov/profcov/internal/llvmcompat"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/render/llvmprof"
 )
@@ -116,7 +116,7 @@ func (t *tool) showProfile(args []string) error {
 
 // showHeap writes a heap profile as YAML.
 func (t *tool) showHeap(o *profileShowOptions) error {
-	heap, problems := engine.ReadHeap(t.ctx, o.paths[0], o.heapBinary, t.In)
+	heap, problems := llvmcompat.ReadHeap(t.ctx, o.paths[0], o.heapBinary, t.In)
 	if err := t.explain(problems); err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (t *tool) showProbes(o *profileShowOptions) error {
 	if files, _ := fileio.ListAsStored(inBundle(path)); len(files) > 0 {
 		path = files[0]
 	}
-	probes, err := engine.ReadProbes(path)
+	probes, err := llvmcompat.ReadProbes(path)
 	if err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (t *tool) showProbes(o *profileShowOptions) error {
 
 // readProfile reads a profile with its records in the order of the file, and prints its problems.
 func (t *tool) readProfile(path string) (*llvmprof.File, error) {
-	parts, names, problems := engine.ReadAsStored(t.ctx, path, t.In)
+	parts, names, problems := llvmcompat.ReadAsStored(t.ctx, path, t.In)
 	if err := t.explain(problems); err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/format/profdata"
+	"github.com/profcov/profcov/internal/llvmcompat"
 )
 
 // cutRelease splits "llvm-cov-19" into "llvm-cov" and "19". A name without such a suffix has an empty release.
@@ -38,11 +38,11 @@ func (t *tool) chooseRelease(text string) error {
 }
 
 // actingRelease returns the release that the user chose, or else the default.
-func (t *tool) actingRelease() int { return cmp.Or(t.release, engine.DropInRelease) }
+func (t *tool) actingRelease() int { return cmp.Or(t.release, llvmcompat.Release) }
 
 // llvmVersion returns the version that the tool claims. Clients read only its major number.
 func (t *tool) llvmVersion() string {
-	if t.actingRelease() == engine.DropInRelease {
+	if t.actingRelease() == llvmcompat.Release {
 		return "22.1.8"
 	}
 	return fmt.Sprintf("%d.0.0", t.release)

@@ -1,46 +1,52 @@
 package native
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/doctor"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/pipeline"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var request engine.Request
+	var options config.Options
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "doctor [PATH...]",
 		Short: "Describe binaries and profiles, and explain what is wrong with them",
-		Long: "Describe each binary and profile, say which belong together, and explain every\nproblem with its fix. The exit status is 1 if there is a problem.\n\n" +
-			pathsHelp + "\nThe default is the current folder.",
+		Long: "Describe each binary and profile, say which belong together, and explain every\n" +
+			"problem with its fix. The exit status is 1 if there is a problem.\n\n" + defaultPathsHelp,
 		Example: "  profcov doctor build/\n  profcov doctor app.wasm default.profraw --json",
 		RunE: func(command *cobra.Command, paths []string) error {
-			a.setPaths(&request, paths)
-			var found *engine.Examination
-			request.Progress = new(engine.Progress)
-			a.withProgress(request.Progress, func() { found = engine.Examine(command.Context(), &request) })
-			if err := command.Context().Err(); err != nil {
-				return err
-			}
-			err := fileio.WriteFile("-", a.Out, func(w io.Writer) error {
-				if asJSON {
-					return doctor.WriteJSON(w, found)
-				}
-				return doctor.WriteText(w, found, a.colors(a.Out))
-			})
-			if err == nil && found.Problems.Worst() > diag.Note {
-				return exitFailed
-			}
-			return err
+			a.setPaths(&options, paths)
+			return a.doctor(command.Context(), &options, asJSON)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
-	addMemoryFlag(command, &request)
+	addMemoryFlag(command, &options)
 	return command
+}
+
+func (a *app) doctor(ctx context.Context, options *config.Options, asJSON bool) error {
+	watched, stop := a.showProgress(ctx)
+	found := pipeline.Examine(watched, options)
+	stop()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	err := fileio.WriteFile("-", a.Out, func(w io.Writer) error {
+		if asJSON {
+			return doctor.WriteJSON(w, found)
+		}
+		return doctor.WriteText(w, found, a.colors(a.Out))
+	})
+	if err == nil && found.Problems.Worst() > diag.Note {
+		return exitFailed
+	}
+	return err
 }

@@ -5,76 +5,106 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/report"
 )
 
 const pathsHelp = `A PATH is a binary, a profile, a folder to search for both, or @FILE with one
 path on each line. Files are recognised by their contents, in any order.`
 
-func addStrictFlag(command *cobra.Command, request *engine.Request) {
-	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on any warning")
+// defaultPathsHelp is pathsHelp for the commands that need no path.
+const defaultPathsHelp = pathsHelp + "\nThe default is the current folder."
+
+func addStrictFlag(command *cobra.Command, options *config.Options) {
+	command.Flags().BoolVar(&options.Strict, "strict", false, "fail on any warning")
+}
+
+func addMarkersFlag(command *cobra.Command, options *config.Options) {
+	command.Flags().BoolVar(&options.Sources.NoMarkers, "no-markers", false,
+		"count the code that LCOV_EXCL_LINE and its like exclude")
+}
+
+func addMemoryFlag(command *cobra.Command, options *config.Options) {
+	command.Flags().Var(memoryFlag{images: &options.Inputs.Memory}, "memory",
+		"take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
 }
 
 // memoryFlag collects FILE[@ADDRESS].
-type memoryFlag struct{ images *[]engine.Memory }
+type memoryFlag struct{ images *[]config.Memory }
 
 func (memoryFlag) String() string { return "" }
 func (memoryFlag) Type() string   { return "string" }
 
+// Set takes an @ for a part of the name if there is such a file.
 func (f memoryFlag) Set(text string) error {
-	image := engine.Memory{Path: text}
-	if _, err := os.Stat(text); err != nil && strings.Contains(text, "@") {
-		at := strings.LastIndexByte(text, '@')
-		if image.Address, err = strconv.ParseUint(text[at+1:], 0, 64); err != nil {
+	image := config.Memory{Path: text}
+	at := strings.LastIndexByte(text, '@')
+	if _, absent := os.Stat(text); absent != nil && at >= 0 {
+		address, err := strconv.ParseUint(text[at+1:], 0, 64)
+		if err != nil {
 			return errors.New("there is no such file, and what follows @ is no address, such as 0x20000000")
 		}
-		image.Path, image.HasAddress = text[:at], true
+		image = config.Memory{Path: text[:at], Address: address, HasAddress: true}
 	}
 	*f.images = append(*f.images, image)
 	return nil
 }
 
-func addMemoryFlag(command *cobra.Command, request *engine.Request) {
-	command.Flags().Var(memoryFlag{&request.Memory}, "memory", "take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
-}
-
-// setPaths completes a request. Without paths, the current folder is searched.
-func (a *app) setPaths(request *engine.Request, paths []string) {
-	if request.Paths, request.Stdin = paths, a.In; len(paths) == 0 {
-		request.Paths = []string{"."}
+// setPaths takes a command's arguments as its inputs. Without any, the current folder is searched.
+func (a *app) setPaths(options *config.Options, paths []string) {
+	if len(paths) == 0 {
+		paths = []string{"."}
 	}
+	options.Inputs.Paths = paths
+	options.Inputs.Stdin = a.In
 }
 
-// checkOutputs returns the paths that some flags name, which must differ.
-func checkOutputs(command *cobra.Command, flags ...string) (paths []string, err error) {
+// readOutputs returns an output for each of some flags that was given. No two may write to one place.
+func readOutputs(command *cobra.Command, flags ...string) ([]config.Output, error) {
+	var outputs []config.Output
 	writers := map[string]string{}
 	for _, flag := range flags {
 		if !command.Flags().Changed(flag) {
 			continue
 		}
-		path := command.Flags().Lookup(flag).Value.String()
-		destination, _ := filepath.Abs(path)
-		if flag == "html" {
-			destination = filepath.Join(destination, "index.html")
-		}
-		if fileio.IsStdout(path) {
-			destination = "standard output"
-		}
+		output := config.Output{Format: flag, Path: command.Flags().Lookup(flag).Value.String()}
+		destination := destinationOf(output)
 		switch other := writers[destination]; {
-		case path == "":
+		case output.Path == "":
 			return nil, fmt.Errorf("--%s needs a file name", flag)
-		case strings.HasPrefix(path, "--"):
-			return nil, fmt.Errorf("--%s needs a file name, and %s looks like a flag", flag, path)
-		case other != "" && path != os.DevNull:
+		case strings.HasPrefix(output.Path, "--"):
+			return nil, fmt.Errorf("--%s needs a file name, and %s looks like a flag", flag, output.Path)
+		case flag == report.HTML && fileio.IsStdout(output.Path):
+			return nil, fmt.Errorf("--%s needs a folder", flag)
+		case other != "" && output.Path != os.DevNull:
 			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
 		}
-		writers[destination], paths = flag, append(paths, path)
+		writers[destination] = flag
+		outputs = append(outputs, output)
 	}
-	return paths, nil
+	return outputs, nil
+}
+
+// destinationOf names the place that an output takes, in one spelling.
+func destinationOf(output config.Output) string {
+	if fileio.IsStdout(output.Path) {
+		return "standard output"
+	}
+	destination, _ := filepath.Abs(output.Path)
+	if output.Format == report.HTML {
+		return filepath.Join(destination, "index.html")
+	}
+	return destination
+}
+
+// takesStdout reports whether an output goes to standard output, where nothing else may then be printed.
+func takesStdout(options *config.Options) bool {
+	return slices.ContainsFunc(options.OutputPaths(), fileio.IsStdout)
 }

@@ -39,28 +39,41 @@ func (a *app) link(folder string) error {
 	if err != nil {
 		return err
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
+	folder, err = filepath.Abs(folder)
+	if err != nil {
 		return err
 	}
-	variables := [][2]string{{"LLVM_COV", "llvm-cov"}, {"LLVM_PROFDATA", "llvm-profdata"}, {"GCOV", "llvm-gcov"}}
-	for i := range variables {
-		path := &variables[i][1]
-		if *path = filepath.Join(folder, *path); runtime.GOOS == "windows" {
-			*path += ".exe"
-		}
-		if !isFreeOrOurs(*path, self) {
-			return diag.Errorf(diag.OutputUnwritable, "another program has that name").In(*path).WithFix("choose an empty folder")
+	for _, tool := range linkedTools {
+		if path := tool.pathIn(folder); !isFreeOrOurs(path, self) {
+			return diag.Errorf(diag.OutputUnwritable, "another program has that name").In(path).WithFix("choose an empty folder")
 		}
 	}
-	for _, variable := range variables {
-		if err := fileio.Link(self, variable[1]); err != nil {
+	for _, tool := range linkedTools {
+		if err := fileio.Link(self, tool.pathIn(folder)); err != nil {
 			return err
 		}
-		printVariable(a.Out, variable[0], variable[1])
+		printVariable(a.Out, tool.variable, tool.pathIn(folder))
 	}
 	return nil
 }
 
+// linkedTool is a name for profcov, and the variable by which clients look for a tool of that name.
+type linkedTool struct{ name, variable string }
+
+var linkedTools = []linkedTool{
+	{name: "llvm-cov", variable: "LLVM_COV"},
+	{name: "llvm-profdata", variable: "LLVM_PROFDATA"},
+	{name: "llvm-gcov", variable: "GCOV"},
+}
+
+func (t linkedTool) pathIn(folder string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(folder, t.name+".exe")
+	}
+	return filepath.Join(folder, t.name)
+}
+
+// isFreeOrOurs reports whether a link can take a path without destroying another program.
 func isFreeOrOurs(path, self string) bool {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return true
@@ -87,8 +100,14 @@ func dropInCommands() []*cobra.Command {
 	misplaced := func(command *cobra.Command, _ []string) error {
 		return fmt.Errorf("%s must be the first argument", command.Name())
 	}
-	return []*cobra.Command{
-		{Use: "llvm-cov", Short: "Act as LLVM's llvm-cov", Long: "Act as LLVM's llvm-cov. profcov llvm-cov --help lists its commands and their flags.", RunE: misplaced},
-		{Use: "llvm-profdata", Short: "Act as LLVM's llvm-profdata", Long: "Act as LLVM's llvm-profdata. profcov llvm-profdata --help lists its commands and their flags.", RunE: misplaced},
+	var commands []*cobra.Command
+	for _, name := range []string{"llvm-cov", "llvm-profdata"} {
+		commands = append(commands, &cobra.Command{
+			Use:   name,
+			Short: "Act as LLVM's " + name,
+			Long:  fmt.Sprintf("Act as LLVM's %s. profcov %[1]s --help lists its commands and their flags.", name),
+			RunE:  misplaced,
+		})
 	}
+	return commands
 }

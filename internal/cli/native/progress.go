@@ -1,12 +1,13 @@
 package native
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/profcov/profcov/internal/cli/console"
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/progress"
 )
 
 const (
@@ -16,28 +17,35 @@ const (
 	clearLine        = "\r\x1b[K"
 )
 
-// withProgress keeps a status line on the terminal while work runs.
-func (a *app) withProgress(progress *engine.Progress, work func()) {
+// showProgress keeps a status line on the terminal for the work that is
+// done under the returned context. Call stop before anything else is printed.
+func (a *app) showProgress(ctx context.Context) (watched context.Context, stop func()) {
 	if !console.IsTerminal(a.Err) || a.Getenv("TERM") == "dumb" {
-		work()
-		return
+		return ctx, func() {}
 	}
+	watched, meter := progress.Watch(ctx)
 	done := make(chan struct{})
 	var painter sync.WaitGroup
-	painter.Go(func() {
-		for wait := progressDelay; ; wait = progressInterval {
-			select {
-			case <-done:
-				if wait == progressInterval {
-					fmt.Fprint(a.Err, clearLine)
-				}
-				return
-			case <-time.After(wait):
-				fmt.Fprint(a.Err, clearLine+progress.String())
-			}
+	painter.Go(func() { a.paintProgress(meter, done) })
+	return watched, func() {
+		close(done)
+		painter.Wait()
+	}
+}
+
+func (a *app) paintProgress(meter *progress.Meter, done <-chan struct{}) {
+	select {
+	case <-done:
+		return
+	case <-time.After(progressDelay):
+	}
+	for {
+		fmt.Fprint(a.Err, clearLine+meter.String())
+		select {
+		case <-done:
+			fmt.Fprint(a.Err, clearLine)
+			return
+		case <-time.After(progressInterval):
 		}
-	})
-	work()
-	close(done)
-	painter.Wait()
+	}
 }

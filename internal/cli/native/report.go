@@ -10,122 +10,146 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/profcov/profcov/internal/cli/console"
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/pipeline"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/table"
+	"github.com/profcov/profcov/internal/report"
 )
 
-type reportOptions struct {
-	request    engine.ReportRequest
+// reportFlags are the flags that report and run share. Those that need no parsing go straight into options.
+type reportFlags struct {
+	options    config.Options
 	sources    sourceFlags
-	outputs    []engine.Output
 	thresholds []string
 }
 
 func (a *app) reportCommand() *cobra.Command {
-	var options reportOptions
+	var flags reportFlags
 	command := &cobra.Command{
 		Use:   "report [PATH...]",
 		Short: "Report coverage as a table, HTML or files for other tools, and check it",
-		Long:  "Report the coverage of every source file.\n\n" + pathsHelp + "\nLCOV and gcov files are inputs too. The default is the current folder.",
+		Long: "Report the coverage of every source file.\n\n" + pathsHelp +
+			"\nLCOV and gcov files are inputs too. The default is the current folder.",
 		Example: `  profcov report build/ --html cov/
   profcov report target/ --exclude 'tests/**' --lcov cov.info --json cov.json
   profcov report build/ --diff main --fail-under lines=80,patch=90
   profcov report linux.info windows.info --map-path 'D:\a\app=.' --cobertura c.xml`,
 		RunE: func(command *cobra.Command, paths []string) error {
-			if err := options.check(command); err != nil {
+			if err := flags.complete(command); err != nil {
 				return err
 			}
-			a.setPaths(&options.request.Request, paths)
-			return a.report(command.Context(), &options)
+			a.setPaths(&flags.options, paths)
+			diff, err := pipeline.ReadDiff(command.Context(), &flags.options)
+			if err != nil {
+				return err
+			}
+			return a.report(command.Context(), &flags.options, diff)
 		},
 	}
-	options.addFlags(command)
-	addMemoryFlag(command, &options.request.Request)
+	flags.add(command)
+	addMemoryFlag(command, &flags.options)
 	return command
 }
 
-func (o *reportOptions) addFlags(command *cobra.Command) {
-	flags, filter := command.Flags(), &o.request.Filter
-	for _, format := range engine.Formats() {
+func (f *reportFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	for _, format := range report.Formats() {
 		if format.IsFolder() {
 			flags.String(format.Name, "", "write "+format.Description+" into `FOLDER`")
 		} else {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
-	flags.StringVar(&o.request.Diff, "diff", "", "measure the lines changed since `REF`, or those of a unified diff in that file")
-	flags.StringSliceVar(&o.thresholds, "fail-under", nil, "exit 3 below `METRIC=PERCENT,...`: lines, functions, regions, branches, mcdc or patch")
-	flags.StringArrayVar(&filter.Include, "include", nil, "report only the source files that match `GLOB`; may be repeated")
-	flags.StringArrayVar(&filter.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
-	flags.BoolVar(&filter.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
-	addMarkersFlag(command, &o.request)
-	o.sources.add(command)
-	addStrictFlag(command, &o.request.Request)
+	flags.StringVar(&f.options.Gate.Diff, "diff", "",
+		"measure the lines changed since `REF`, or those of a unified diff in that file")
+	flags.StringSliceVar(&f.thresholds, "fail-under", nil,
+		"exit 3 below `METRIC=PERCENT,...`: lines, functions, regions, branches, mcdc or patch")
+
+	sources := &f.options.Sources
+	flags.StringArrayVar(&sources.Include, "include", nil, "report only the source files that match `GLOB`; may be repeated")
+	flags.StringArrayVar(&sources.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
+	flags.BoolVar(&sources.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
+	f.sources.add(command)
+	addMarkersFlag(command, &f.options)
+	addStrictFlag(command, &f.options)
 }
 
-func addMarkersFlag(command *cobra.Command, request *engine.ReportRequest) {
-	command.Flags().BoolVar(&request.IgnoreMarkers, "no-markers", false, "count the code that LCOV_EXCL_LINE and its like exclude")
-}
-
-// check takes the names of any further flags that are outputs.
-func (o *reportOptions) check(command *cobra.Command, names ...string) (err error) {
-	r, flags := &o.request, command.Flags()
-	for _, format := range engine.Formats() {
-		if path := flags.Lookup(format.Name).Value.String(); flags.Changed(format.Name) {
-			if format.IsFolder() && fileio.IsStdout(path) {
-				return fmt.Errorf("--%s needs a folder", format.Name)
-			}
-			names, o.outputs = append(names, format.Name), append(o.outputs, engine.Output{Format: format, Path: path})
-			r.Names = r.Names || format.NeedsNames
+// complete checks the flags and finishes the options. It takes the names of any further flags that are outputs.
+func (f *reportFlags) complete(command *cobra.Command, outputFlags ...string) error {
+	for _, format := range report.Formats() {
+		outputFlags = append(outputFlags, format.Name)
+		if format.NeedsNames && command.Flags().Changed(format.Name) {
+			f.options.FunctionNames = true
 		}
 	}
-	if r.Outputs, err = checkOutputs(command, names...); err != nil {
+	outputs, err := readOutputs(command, outputFlags...)
+	if err != nil {
 		return err
 	}
-	switch r.Thresholds, err = engine.ParseThresholds(o.thresholds); {
-	case err != nil:
+	f.options.Outputs = outputs
+	if err := f.completeGate(command); err != nil {
+		return err
+	}
+	return f.sources.apply(&f.options.Sources)
+}
+
+func (f *reportFlags) completeGate(command *cobra.Command) error {
+	thresholds, err := config.ParseThresholds(f.thresholds)
+	if err != nil {
 		return fmt.Errorf("--fail-under: %w", err)
+	}
+	gate := &f.options.Gate
+	gate.Thresholds = thresholds
 	// An unset variable in a script must not switch the gate off.
-	case flags.Changed("fail-under") && len(r.Thresholds) == 0:
+	switch flags := command.Flags(); {
+	case flags.Changed("fail-under") && len(thresholds) == 0:
 		return errors.New("--fail-under is empty")
-	case flags.Changed("diff") && r.Diff == "":
+	case flags.Changed("diff") && gate.Diff == "":
 		return errors.New("--diff is empty")
-	case r.Diff == "" && slices.ContainsFunc(r.Thresholds, engine.Threshold.NeedsDiff):
+	case gate.Diff == "" && slices.ContainsFunc(thresholds, config.Threshold.NeedsDiff):
 		return errors.New("--fail-under patch needs --diff")
 	}
-	return o.sources.apply(r)
+	return nil
 }
 
-func (a *app) loadReport(ctx context.Context, request *engine.ReportRequest) (report *engine.Report, problems diag.List) {
-	request.Progress = new(engine.Progress)
-	a.withProgress(request.Progress, func() { report, problems = engine.LoadReport(ctx, request) })
-	return report, problems
+func (a *app) loadReport(ctx context.Context, options *config.Options, diff *report.Diff) (*report.Report, diag.List) {
+	ctx, stop := a.showProgress(ctx)
+	defer stop()
+	return pipeline.Report(ctx, options, diff)
 }
 
-func (a *app) report(ctx context.Context, options *reportOptions) error {
-	report, problems := a.loadReport(ctx, &options.request)
-	if report == nil {
+// report writes the outputs and the table, and then the diagnostics.
+func (a *app) report(ctx context.Context, options *config.Options, diff *report.Diff) error {
+	r, problems := a.loadReport(ctx, options, diff)
+	if r == nil {
 		return a.conclude(ctx, problems)
 	}
-	err := a.writeOutputs(ctx, report, options)
-	verdict := a.conclude(ctx, report.Summary.Problems)
+	summary, err := a.publish(ctx, r, options)
+	if err == nil && !takesStdout(options) && !summary.Problems.Has(diag.Strict) {
+		err = a.writeTable(summary)
+	}
+	verdict := a.conclude(ctx, summary.Problems)
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
 	return verdict
 }
 
-func (a *app) writeOutputs(ctx context.Context, report *engine.Report, options *reportOptions) (err error) {
-	if slices.ContainsFunc(options.request.Outputs, fileio.IsStdout) {
-		return report.Publish(ctx, options.outputs, a.Out)
+func (a *app) publish(ctx context.Context, r *report.Report, options *config.Options) (*render.Summary, error) {
+	// A status line would mix with an output on the same terminal.
+	if takesStdout(options) {
+		return r.Publish(ctx, options.Outputs, a.Out)
 	}
-	a.withProgress(options.request.Progress, func() { err = report.Publish(ctx, options.outputs, a.Out) })
-	if err != nil || report.Refused() {
-		return err
-	}
+	ctx, stop := a.showProgress(ctx)
+	defer stop()
+	return r.Publish(ctx, options.Outputs, a.Out)
+}
+
+func (a *app) writeTable(summary *render.Summary) error {
 	return fileio.WriteFile("-", a.Out, func(w io.Writer) error {
-		return table.Write(w, &report.Summary, table.Options{Width: console.Width(a.Out), Color: a.colors(a.Out)})
+		return table.Write(w, summary, table.Options{Width: console.Width(a.Out), Color: a.colors(a.Out)})
 	})
 }

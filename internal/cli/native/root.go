@@ -1,4 +1,5 @@
-// Package native is profcov's own command line.
+// Package native is profcov's own command line. Each command turns its flags into config.Options,
+// calls package pipeline, and prints the result and the diagnostics. No rule about coverage belongs here.
 package native
 
 import (
@@ -14,8 +15,8 @@ import (
 
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/engine"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/version"
 )
 
 // exitStatus is an error that has been explained already.
@@ -66,6 +67,8 @@ func Run(ctx context.Context, c *console.Console, args []string) int {
 	return int(status)
 }
 
+var colorChoices = []string{"auto", "always", "never"}
+
 func (a *app) rootCommand() *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	root := &cobra.Command{
@@ -80,19 +83,22 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
   profcov show src/parse.c build/          # one source file, with its counts
   profcov merge profiles/ -o app.profdata  # a profile for -fprofile-use
   profcov doctor build/                    # what the files are, and what is wrong with them`,
-		Version:       engine.Version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if a.color != "auto" && a.color != "always" && a.color != "never" {
+			if !slices.Contains(colorChoices, a.color) {
 				return fmt.Errorf("--color takes auto, always or never, not %q", a.color)
 			}
 			return nil
 		},
 	}
 	root.PersistentFlags().StringVar(&a.color, "color", "auto", "say `WHEN` to use colour: auto, always or never")
-	_ = root.RegisterFlagCompletionFunc("color", cobra.FixedCompletions([]string{"auto", "always", "never"}, cobra.ShellCompDirectiveNoFileComp))
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand(), a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
+	choices := cobra.FixedCompletions(colorChoices, cobra.ShellCompDirectiveNoFileComp)
+	// This fails only for a flag that does not exist.
+	_ = root.RegisterFlagCompletionFunc("color", choices)
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand())
+	root.AddCommand(a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(dropInCommands()...)
 	return root
 }
@@ -103,23 +109,31 @@ func (a *app) colors(w io.Writer) bool {
 
 func (a *app) print(problems diag.List) { diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems) }
 
-// conclude prints diagnostics, and fails if one is an error.
+// conclude prints diagnostics, and fails if one is an error. A missed threshold has a status of its own, unless more is wrong.
 func (a *app) conclude(ctx context.Context, problems diag.List) error {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
 	a.print(problems)
-	switch {
-	case problems.Worst() != diag.Error:
-		return nil
-	case slices.ContainsFunc(problems, func(d *diag.Diagnostic) bool { return d.Severity == diag.Error && d.Code != diag.BelowThreshold }):
-		return exitFailed
+	status := exitStatus(0)
+	for _, problem := range problems {
+		switch {
+		case problem.Severity != diag.Error:
+		case problem.Code != diag.BelowThreshold:
+			return exitFailed
+		default:
+			status = exitBelowThreshold
+		}
 	}
-	return exitBelowThreshold
+	if status == 0 {
+		return nil
+	}
+	return status
 }
 
 // writeThenConclude puts warnings after the result, where a long one cannot scroll them away.
-func (a *app) writeThenConclude(ctx context.Context, hasResult bool, problems diag.List, write func() error) (err error) {
+func (a *app) writeThenConclude(ctx context.Context, hasResult bool, problems diag.List, write func() error) error {
+	var err error
 	if hasResult {
 		err = write()
 	}

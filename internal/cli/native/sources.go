@@ -2,33 +2,39 @@ package native
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/profcov/profcov/internal/engine"
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
-// sourceFlags say where the sources are.
+// sourceFlags say where the sources are, as they were typed.
 type sourceFlags struct {
 	mappings []string
 	root     string
 }
 
 func (f *sourceFlags) add(command *cobra.Command) {
-	command.Flags().StringArrayVar(&f.mappings, "map-path", nil, "rename the sources in one folder to another, as `FROM=TO`; may be repeated")
-	command.Flags().StringVar(&f.root, "source-root", "", "look for missing sources below `FOLDER`, not the current one")
+	flags := command.Flags()
+	flags.StringArrayVar(&f.mappings, "map-path", nil,
+		"rename the sources in one folder to another, as `FROM=TO`; may be repeated")
+	flags.StringVar(&f.root, "source-root", "", "look for missing sources below `FOLDER`, not the current one")
 }
 
-func (f *sourceFlags) apply(request *engine.ReportRequest) error {
-	var mappings []srcpath.Mapping
+// apply completes the settings and checks them.
+func (f *sourceFlags) apply(sources *config.Sources) error {
 	for _, text := range f.mappings {
 		from, to, has := strings.Cut(text, "=")
 		if !has || from == "" {
 			return fmt.Errorf("--map-path takes FROM=TO, not %q", text)
 		}
-		mappings = append(mappings, srcpath.Mapping{From: from, To: to})
+		sources.MapPaths = append(sources.MapPaths, srcpath.Mapping{From: from, To: to})
 	}
-	return request.PlaceSources(f.root, mappings)
+	sources.Root = f.root
+	// Inputs with whole paths work even in a folder that has been deleted.
+	sources.Folder, _ = os.Getwd()
+	return sources.Check()
 }

@@ -1,0 +1,70 @@
+package doctor
+
+import (
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/match"
+	"github.com/profcov/profcov/internal/object"
+	"github.com/profcov/profcov/internal/profile"
+)
+
+// CheckBinaries says why binaries will give no coverage, or less than a user may expect.
+func CheckBinaries(in *load.Inputs, lines *load.LineCounts) diag.List {
+	var problems diag.List
+	isForOptimising := forOptimising(in)
+	for _, b := range in.Builds.Binaries {
+		switch {
+		case len(b.NeverMapped()) > 0:
+			problems = append(problems, neverMapped(b))
+		case b.Sizes[object.GcovCounters] > 0 && b.Sizes[object.GcovTable] == 0:
+			problems = append(problems, covinitDropped(b))
+		case b.LacksMapping() && !isForOptimising(b):
+			problems = append(problems, b.MappingAbsent())
+		}
+	}
+	if len(in.Builds.Binaries) == 0 {
+		for _, path := range foundUninstrumented(in, lines) {
+			problems = append(problems, load.NotInstrumented(path))
+		}
+	}
+	return problems
+}
+
+// forOptimising returns a test for the builds that are meant to have no mapping:
+// those that wrote an IR profile and, if there is any such profile, those that wrote none.
+func forOptimising(in *load.Inputs) func(*load.Binary) bool {
+	wroteIR := map[*load.Binary]bool{}
+	anyIR := false
+	for _, tie := range match.NewWriters(in.Builds.Binaries).Tie(in.Runs.All) {
+		isIR := tie.Kind.Has(profile.IR)
+		anyIR = anyIR || isIR
+		for _, b := range tie.Binaries {
+			wroteIR[b] = isIR
+		}
+	}
+	return func(b *load.Binary) bool {
+		if isIR, wroteAny := wroteIR[b]; wroteAny {
+			return isIR
+		}
+		return anyIR
+	}
+}
+
+func neverMapped(b *load.Binary) *diag.Diagnostic {
+	d := diag.New(diag.Note, diag.FunctionUnmapped, "functions have counters but no mapping, so no report shows them").
+		InMember(b.Path, b.Member).
+		WithNote("they come from system headers, or from files that were built without -fcoverage-mapping")
+	for _, hash := range b.NeverMapped() {
+		d.WithFunction(hash, "")
+	}
+	return d
+}
+
+func covinitDropped(b *load.Binary) *diag.Diagnostic {
+	return diag.Warnf(diag.CovinitDropped,
+		"it has gcov's counters but not the table %s, so it will write no .gcda file", object.GcovTable).
+		InMember(b.Path, b.Member).
+		WithNote("nothing refers to the table but the runtime's symbols for its bounds, so the linker collected it").
+		WithFix("link with -Wl,-bdbg:namedsects:ss on AIX, or -Wl,-z,nostart-stop-gc for lld, " +
+			"and with a runtime that walks the table")
+}

@@ -1,0 +1,138 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/match"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/progress"
+	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/report"
+	"github.com/profcov/profcov/internal/source"
+)
+
+// measurement has the result of each stage on the way from inputs to coverage. A stage that was not reached left nil.
+type measurement struct {
+	in    *load.Inputs
+	lines *load.LineCounts
+	// runs are those that can give coverage.
+	runs []load.Run
+
+	plan *match.Plan
+	// flat is what lines holds for the reported files, by their local paths.
+	flat     map[string][]cover.Flat
+	coverage *report.Coverage
+}
+
+func (m measurement) hasMappings() bool { return len(m.in.Builds.Catalog.Functions) > 0 }
+
+// measure returns m with its plan and, unless the diagnostics have an error, its coverage.
+func (m measurement) measure(ctx context.Context, finder *source.Finder, wantsNames bool) (measurement, diag.List) {
+	progress.Begin(ctx, "matching", 0)
+	var choice *source.Choice
+	var problems diag.List
+	var result *match.Result
+	var err error
+	unnamed := load.WhileNaming(ctx, m.in.Names, wantsNames, func() {
+		m.plan = match.NewPlan(m.in.Builds, m.runs)
+		choice, problems = finder.Choose(ctx, m.recordedSources())
+		m.plan = m.plan.WithPaths(choice.Reported)
+		result, err = m.plan.Apply(ctx, m.runs)
+	})
+	if err != nil {
+		return m, unnamed.With(err)
+	}
+
+	program := result.Program
+	program.Names = m.in.Names
+	flat, negative := m.reportedLineCounts(choice)
+	m.flat = flat
+	program.AddFlat(flat)
+	problems = slices.Concat(problems, unnamed, result.Explain(ctx, m.in.Names),
+		match.ExplainNegative(append(negative, result.Negative...)))
+
+	if !result.Matched && len(m.runs) > 0 && m.hasMappings() {
+		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").
+			WithFix("pass the binaries that wrote these profiles")
+		if len(flat) == 0 {
+			return m, append(problems, unmatched)
+		}
+		problems = append(problems, unmatched.As(diag.Warning).Lost())
+	}
+	if program.Len() == 0 {
+		return m, append(problems, diag.Errorf(diag.NoSource, "no source file is left to report").
+			WithFix("loosen --include and --exclude, or add --all-files"))
+	}
+	m.coverage = &report.Coverage{Program: program, MacroPaths: m.macroPaths(choice), Used: m.used(choice)}
+	return m, problems
+}
+
+func (m measurement) recordedSources() source.Recorded {
+	recorded := source.Recorded{}
+	for path, onlySpare := range m.plan.Sources() {
+		recorded[path] = source.Evidence{OnlySpare: onlySpare}
+	}
+	for path := range m.lines.BySource {
+		evidence := recorded[path]
+		evidence.LineCounts = true
+		recorded[path] = evidence
+	}
+	return recorded
+}
+
+// reportedLineCounts returns gcov's and LCOV's coverage by reported path, and the functions with negative counts in it.
+func (m measurement) reportedLineCounts(choice *source.Choice) (flat map[string][]cover.Flat, negative []uint64) {
+	flat = map[string][]cover.Flat{}
+	for recorded, counts := range m.lines.BySource {
+		if path, isReported := choice.Reported[recorded]; isReported {
+			flat[path] = append(flat[path], counts...)
+			negative = append(negative, m.lines.Negative[recorded]...)
+		}
+	}
+	return flat, negative
+}
+
+// macroPaths is indexed as the files of definitions are, where one more stands for no file.
+func (m measurement) macroPaths(choice *source.Choice) []string {
+	var paths []string
+	for _, recorded := range m.in.Builds.Catalog.Paths {
+		paths = append(paths, choice.Local(recorded))
+	}
+	return append(paths, "")
+}
+
+func (m measurement) used(choice *source.Choice) render.Used {
+	binaries := m.plan.Usage()
+	used := render.Used{
+		RawProfiles:    m.in.Runs.RawFiles,
+		MergedProfiles: countUnsummed(m.runs),
+		GcovNotes:      len(m.lines.Gcov),
+		Tracefiles:     len(m.lines.Tracefiles),
+		Binaries:       binaries.Binaries,
+		Objects:        binaries.Objects,
+		Unprofiled:     binaries.Unprofiled,
+		PassedOver:     binaries.PassedOver,
+		ToolchainFiles: choice.Toolchain,
+		FilteredFiles:  choice.Filtered,
+		FoundFiles:     choice.Found,
+	}
+	for _, unit := range m.lines.Gcov {
+		used.GcovData += len(unit.Data)
+	}
+	return used
+}
+
+// countUnsummed counts the runs that are each one file, which all are but the sums of raw profiles.
+func countUnsummed(runs []load.Run) int {
+	count := 0
+	for _, run := range runs {
+		if run.Origin.Format != profile.Raw {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,61 @@
+// Package pipeline has a function for each of profcov's own operations. Each is a short list of
+// stage calls, which the command line and the Go API share. It reads its options and changes none.
+//
+// The stages only describe problems. What they mean for the result is decided here, by one rule:
+// the error of a single input becomes a warning if, and only if, the other inputs give a result.
+// A named path that does not exist stays an error.
+//
+// Each function returns diagnostics that are ready to show. The result is nil if one of them is an error.
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/config"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/input"
+	"github.com/profcov/profcov/internal/load"
+)
+
+// reading is what an operation wants of its inputs.
+type reading struct {
+	// ignored and rewritable are as in input.Request.
+	ignored, rewritable input.Kind
+	load.Options
+}
+
+// read finds and reads the inputs. The diagnostics are those of single inputs,
+// except for the absent ones. If the inputs are nil, the last one says why.
+func read(ctx context.Context, options *config.Options, wanted reading) (*load.Inputs, diag.List) {
+	set, unfound, err := input.Find(ctx, &input.Request{
+		Inputs:     options.Inputs,
+		Outputs:    options.OutputPaths(),
+		Ignored:    wanted.ignored,
+		Rewritable: wanted.rewritable,
+	})
+	if err != nil {
+		return nil, unfound.With(err)
+	}
+	in, unread := load.Read(ctx, set, wanted.Options)
+	if ctx.Err() != nil {
+		return nil, unfound.With(ctx.Err())
+	}
+	return in, slices.Concat(unfound, unread)
+}
+
+// conclude makes diagnostics ready to show, and applies --strict. The inputs may be nil.
+func conclude(ctx context.Context, in *load.Inputs, options *config.Options, problems diag.List) diag.List {
+	if in != nil {
+		problems = in.NameFunctions(ctx, problems)
+	}
+	return problems.With(ctx.Err()).Advised(options.Advice).Settled(options.Strict)
+}
+
+// unlessFailed returns a result only if no diagnostic is an error.
+func unlessFailed[T any](result *T, problems diag.List) (*T, diag.List) {
+	if problems.Failed() {
+		return nil, problems
+	}
+	return result, problems
+}

@@ -1,0 +1,88 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/profcov/profcov/internal/config"
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/input"
+	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/match"
+	"github.com/profcov/profcov/internal/report"
+	"github.com/profcov/profcov/internal/source"
+)
+
+// ReadDiff reads the diff that the options name, or returns nil if they name none.
+// It is a step of its own, so that a caller can find its faults before it runs any test.
+func ReadDiff(ctx context.Context, options *config.Options) (*report.Diff, error) {
+	return report.ReadDiff(ctx, options.Gate.Diff, options.Inputs.Stdin, source.NewFinder(&options.Sources))
+}
+
+// Report measures coverage, and that of a diff if it is not nil.
+func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*report.Report, diag.List) {
+	finder := source.NewFinder(&options.Sources)
+	m, problems := measureInputs(ctx, options, finder)
+	if m.coverage == nil {
+		return nil, conclude(ctx, m.in, options, problems)
+	}
+	r, unmatched := report.New(*m.coverage, diff, finder, options)
+	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
+	return unlessFailed(r, r.Problems)
+}
+
+// measureInputs goes from paths to coverage. If there is none, the diagnostics have an error.
+func measureInputs(ctx context.Context, options *config.Options, finder *source.Finder) (measurement, diag.List) {
+	in, ofInputs := read(ctx, options, reading{
+		ignored: input.RawHeap | input.HeapYAML,
+		Options: load.Options{ResolveSource: finder.Resolve},
+	})
+	if in == nil {
+		return measurement{}, ofInputs
+	}
+	lines, ofLines := load.ReadLineCounts(ctx, in, finder.Resolve)
+	runs, ofRuns := match.CoverageRuns(in.Runs.All)
+	m := measurement{in: in, lines: lines, runs: runs}
+	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
+
+	// Half of LLVM's pair is only a warning beside gcov's or LCOV's counts.
+	lack := m.explainLack(ctx)
+	if lack.Failed() && len(lines.BySource) == 0 {
+		return m, slices.Concat(in.Set.Absent, ofInputs, lack)
+	}
+	ofInputs = slices.Concat(ofInputs, lack).Tolerated()
+
+	m, ofMatching := m.measure(ctx, finder, options.FunctionNames)
+	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching,
+		m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
+	if options.Strict {
+		// Damaged names are a warning, and --strict must fail on it whichever outputs are asked for.
+		problems = append(problems, in.Names.Resolve(ctx)...)
+	}
+	return m, problems
+}
+
+// explainUninstrumented is silent beside gcov's notes, since no section marks a build with --coverage.
+func (m measurement) explainUninstrumented() diag.List {
+	if len(m.lines.Gcov) > 0 {
+		return nil
+	}
+	return m.in.ExplainUninstrumented()
+}
+
+// explainLack wants counts, and the code that they are of.
+func (m measurement) explainLack(ctx context.Context) diag.List {
+	hasRuns := len(m.runs) > 0
+	switch {
+	case hasRuns && !m.hasMappings():
+		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), load.NoMapping())
+	case !hasRuns && (m.hasMappings() || len(m.lines.BySource) == 0):
+		return diag.List{load.NoProfile()}
+	case !hasRuns && len(m.lines.Gcov) > 0 && !m.lines.HasGcovData():
+		return diag.List{
+			diag.Warnf(diag.NoProfile, "there is no .gcda file, so all code counts as not covered").
+				WithFix("run the program, and let it exit normally"),
+		}
+	}
+	return nil
+}
