@@ -1,0 +1,106 @@
+package match_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/match"
+	"github.com/profcov/profcov/internal/profile"
+)
+
+var (
+	mainA  = function{name: "main", hash: 1, file: "a.c", line: 1}
+	mainB  = function{name: "main", hash: 1, file: "b.c", line: 1}
+	shared = function{name: "parse", hash: 2, file: "lib.c", line: 1}
+	unused = function{name: "print", hash: 3, file: "lib.c", line: 2}
+)
+
+// expect applies a project's plan to all its runs.
+func (p *project) expect(lines string, codes ...diag.Code) {
+	p.t.Helper()
+	gotLines, gotCodes := p.apply(p.plan(), p.runs...)
+	if strings.Join(gotLines, " ") != lines || !slices.Equal(gotCodes, codes) {
+		p.t.Errorf("got %v %v, want %s %v", gotLines, gotCodes, lines, codes)
+	}
+}
+
+func TestEachProgramKeepsItsMainAndLibrariesAddUp(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA, shared)
+	p.link("B", mainB, shared)
+	p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 10})
+	p.run(profile.Raw, "B", map[function]uint64{mainB: 2, shared: 20})
+	p.expect("a.c:1=1 b.c:1=2 lib.c:1=30")
+}
+
+func TestNamesTieAProfileThatHasNoBuildID(t *testing.T) {
+	p := newProject(t)
+	p.link("", mainA).NamesKey = 7
+	p.link("", mainB).NamesKey = 8
+	p.run(profile.Raw, "", map[function]uint64{mainB: 2}).Origin.NamesKey = 8
+	p.expect("a.c:1=0 b.c:1=2")
+}
+
+func TestAMergedRecordThatFitsTwoFunctionsIsWarnedOf(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA)
+	p.link("B", mainB)
+	p.run(profile.Indexed, "", map[function]uint64{mainA: 3})
+	p.expect("a.c:1=3 b.c:1=3", diag.RecordShared)
+}
+
+func TestASpareBinaryAddsOnlyFilesThatTheOthersLack(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA, shared)
+	p.link("B", mainB, shared, unused)
+	p.link("C", shared)
+	p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 10})
+	p.expect("a.c:1=1 b.c:1=0 lib.c:1=10")
+	if got, want := p.plan().Usage(), (match.Usage{Binaries: 1, Unprofiled: 1, PassedOver: 1}); got != want {
+		t.Errorf("usage is %+v, want %+v", got, want)
+	}
+}
+
+func TestANamedBinaryIsReportedInFull(t *testing.T) {
+	p := newProject(t)
+	p.link("A", shared)
+	p.link("B", shared, unused).Named = true
+	p.run(profile.Raw, "A", map[function]uint64{shared: 10})
+	p.expect("lib.c:1=10 lib.c:2=0")
+}
+
+func TestAChangedFunctionStaysInTheReportAsNotCovered(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA, shared)
+	before := shared
+	before.hash++
+	p.run(profile.Indexed, "", map[function]uint64{mainA: 1, before: 10})
+	p.expect("a.c:1=1 lib.c:1=0", diag.FunctionStale)
+}
+
+func TestAProfileWithoutItsBinaryGivesNoOtherProgramItsMain(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA, shared)
+	p.run(profile.Raw, "B", map[function]uint64{mainB: 2, shared: 20})
+	p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 10})
+	p.expect("a.c:1=1 lib.c:1=30", diag.BinaryMissing)
+}
+
+func TestOnePlanServesEachRunByItself(t *testing.T) {
+	p := newProject(t)
+	p.link("A", mainA, shared, unused)
+	first := p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 10})
+	second := p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 20})
+	plan := p.plan().WithPaths(map[string]string{"lib.c": "/src/lib.c"})
+
+	narrowed, _ := p.apply(plan.AroundLine("/src/lib.c", 1), second)
+	whole, _ := p.apply(plan, first)
+	if want := []string{"/src/lib.c:1=20"}; !slices.Equal(narrowed, want) {
+		t.Errorf("the narrowed plan gives %v, want %v", narrowed, want)
+	}
+	if want := []string{"/src/lib.c:1=10", "/src/lib.c:2=0"}; !slices.Equal(whole, want) {
+		t.Errorf("the whole plan gives %v, want %v", whole, want)
+	}
+}
