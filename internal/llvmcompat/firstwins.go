@@ -18,7 +18,9 @@ import (
 
 // matchFirstWins matches as llvm-cov does. It ties no profile to a binary; of
 // the functions with one name and one list of files, it keeps only the first.
-func matchFirstWins(ctx context.Context, in *load.Inputs, binaries []*load.Binary, p *profile.Profile) (*llvmview.Program, diag.List) {
+func matchFirstWins(
+	ctx context.Context, in *load.Inputs, binaries []*load.Binary, p *profile.Profile,
+) (*llvmview.Program, diag.List) {
 	if err := in.Builds.OverLimit; err != nil {
 		return nil, diag.List{}.With(err)
 	}
@@ -153,7 +155,9 @@ func (m *firstWins) judge(mapped *covmap.Function) (llvmview.Function, fate, *di
 	return function, outcome, nil
 }
 
-func (m *firstWins) withCounts(function llvmview.Function, record *profile.Record) (llvmview.Function, fate, *diag.Diagnostic) {
+func (m *firstWins) withCounts(
+	function llvmview.Function, record *profile.Record,
+) (llvmview.Function, fate, *diag.Diagnostic) {
 	p, shape := m.records.profile, function.Shape
 	counts := p.Counts(record)
 	ranElsewhere := len(shape.Regions) == 1 && shape.Regions[0].Count == 0 && len(counts) > 0 && counts[0] > 0

@@ -109,7 +109,8 @@ func (a *app) colors(w io.Writer) bool {
 
 func (a *app) print(problems diag.List) { diag.Printer{Color: a.colors(a.Err)}.Print(a.Err, problems) }
 
-// conclude prints diagnostics, and fails if one is an error. A missed threshold has a status of its own, unless more is wrong.
+// conclude prints diagnostics, and fails if one is an error.
+// A missed threshold has a status of its own, unless more is wrong.
 func (a *app) conclude(ctx context.Context, problems diag.List) error {
 	if ctx.Err() != nil {
 		return exitInterrupted
