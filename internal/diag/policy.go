@@ -29,7 +29,7 @@ func (l List) Advised(fixes map[Code]string) List {
 	advised := slices.Clone(l)
 	for i, problem := range l {
 		if fix, has := fixes[problem.Code]; has {
-			advised[i] = problem.As(problem.Severity).WithFix("%s", fix)
+			advised[i] = problem.Clone().WithFix("%s", fix)
 		}
 	}
 	return advised
@@ -51,10 +51,16 @@ func (l List) Lossy() bool {
 	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Lossy })
 }
 
-// As returns a copy of the diagnostic with another severity. The copy can be added to without changing d.
+// As returns a copy of the diagnostic with another severity.
 func (d *Diagnostic) As(severity Severity) *Diagnostic {
-	copied := *d
+	copied := d.Clone()
 	copied.Severity = severity
+	return copied
+}
+
+// Clone returns a copy that can be added to without changing d.
+func (d *Diagnostic) Clone() *Diagnostic {
+	copied := *d
 	copied.Items = slices.Clip(d.Items)
 	copied.Functions = slices.Clip(d.Functions)
 	copied.Notes = slices.Clip(d.Notes)

@@ -17,7 +17,7 @@ import (
 // Kind is what a file holds. Kinds are bits, so that several can be given as one value.
 type Kind uint32
 
-// The kinds. A new one needs a bit here, a row in recognisers, and a reader in package load.
+// The kinds. A new one needs a bit here, a place in the groups below, a row in recognisers, and a reader in load.
 const (
 	// Binary is an executable, library, object file or archive, instrumented or not.
 	Binary Kind = 1 << iota
@@ -41,7 +41,7 @@ const (
 	Profiles = RawProfile | IndexedProfile | TextProfile | RawHeap | HeapYAML
 	// LineCounts are the files whose counts need no binary.
 	LineCounts = GcovNotes | GcovData | Tracefile
-	// originals are what only a build or a run can make again.
+	// originals are what only a build or a run can make again. No output may replace one.
 	originals = Binary | Memory | RawProfile | RawHeap | GcovNotes | GcovData
 )
 

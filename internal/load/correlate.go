@@ -37,7 +37,7 @@ func (c *correlator) recordsFor(h *profraw.Header) ([]profraw.Record, *diag.Diag
 	if problem == nil {
 		return records, nil
 	}
-	return records, problem.As(problem.Severity)
+	return records, problem.Clone()
 }
 
 func (c *correlator) search(h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {

@@ -33,7 +33,9 @@ type lineReader struct {
 
 // ReadLineCounts reads the gcov and LCOV files of in.Set, except those that the
 // other inputs show to be left from an earlier build or report. See Options for resolveSource.
-func ReadLineCounts(ctx context.Context, in *Inputs, resolveSource func(directory, name string) string) (*LineCounts, diag.List) {
+func ReadLineCounts(
+	ctx context.Context, in *Inputs, resolveSource func(directory, name string) string,
+) (*LineCounts, diag.List) {
 	r := lineReader{in: in, resolveSource: resolveSource}
 	r.counts.BySource = map[string][]cover.Flat{}
 	r.counts.Negative = map[string][]uint64{}
@@ -71,7 +73,7 @@ func RefuseLineCounts(set *input.Set) diag.List {
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"an LCOV file has the counts of lines, which cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report combines LCOV files"))
-		default:
+		case file.Kind.Is(input.GcovNotes | input.GcovData):
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"gcov's counts belong to its flow graphs, and cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report takes both kinds together"))

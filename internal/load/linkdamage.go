@@ -55,6 +55,7 @@ func (b *Binary) NeverMapped() []uint64 {
 }
 
 // ExplainLinkDamage says what linkers did to some binaries, and how much of it the other inputs make good.
+// It may resolve the names.
 func (in *Inputs) ExplainLinkDamage(ctx context.Context, binaries []*Binary) diag.List {
 	var problems diag.List
 	for _, b := range binaries {

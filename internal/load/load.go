@@ -89,7 +89,7 @@ func (in *Inputs) NameFunctions(ctx context.Context, problems diag.List) diag.Li
 	}
 	named := in.Names.Resolve(ctx)
 	for _, problem := range problems {
-		problem = problem.As(problem.Severity)
+		problem = problem.Clone()
 		problem.NameFunctions(in.Names.Display)
 		named = append(named, problem)
 	}

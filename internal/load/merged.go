@@ -49,7 +49,8 @@ func (r *runReader) readMerged(ctx context.Context, raw *Runs) []Run {
 	return runs
 }
 
-// mostOriginalFormat returns the format among the inputs that is closest to the runs, and the kinds that can be made from it.
+// mostOriginalFormat returns the format among the inputs that is
+// closest to the runs, and the kinds that can be made from it.
 func mostOriginalFormat(set *input.Set, raw *Runs) (original profile.Format, derived input.Kind) {
 	switch {
 	case raw.RawFiles+raw.RawHeaps > 0:
@@ -67,6 +68,7 @@ func (r *runReader) withoutRepeats(merged, raw []Run) (kept []Run, repeats []str
 		return merged, nil
 	}
 	rawChecksum := sync.OnceValue(func() uint64 { return checksum(found...) })
+	// Several merged profiles may each hold a share of the raw ones.
 	areShards := len(merged) > 1 && checksum(merged...) == rawChecksum()
 	for _, run := range merged {
 		switch {
@@ -131,8 +133,16 @@ func decodeMerged(file *input.File, names *symtab.Table) (*profile.Profile, diag
 		return nil, diag.List{diag.From(err, diag.InputUnreadable)}
 	case file.Kind == input.IndexedProfile:
 		return profdata.Read(data, names)
-	// Long comments can hide the start of YAML from the first look at a file.
-	case memprof.SniffYAML(data[:min(len(data), 4096)]):
+	case file.Kind.Is(textKinds):
+		return decodeText(data, names)
+	}
+	return nil, diag.List{diag.Errorf(diag.Unsupported, "there is no reader for this kind of profile")}
+}
+
+// decodeText looks further than package input did, since long comments can hide the start of YAML.
+func decodeText(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
+	const longHead = 4096
+	if memprof.SniffYAML(data[:min(len(data), longHead)]) {
 		return decodeYAML(data, names)
 	}
 	return proftext.Read(data, names)

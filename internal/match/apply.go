@@ -40,7 +40,7 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
 	if err := cmp.Or(p.builds.OverLimit, p.checkLayers()); err != nil {
 		return nil, err
 	}
-	a := applier{Plan: p, tallies: make([]tally, len(p.standing))}
+	a := applier{Plan: p, intakes: make([]intake, len(p.standing))}
 	a.stale = map[uint32]profile.Record{}
 	for i, tie := range p.writers.Tie(runs) {
 		a.addRun(&tie, uint32(i)+1)
@@ -48,8 +48,9 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
 	if err := a.checkVectors(); err != nil {
 		return nil, err
 	}
+	// A record that does not fit is another build's, and no sign of staleness, if the variant's own build ran too.
 	for variant := range a.stale {
-		if a.tallies[variant].hasRecord || p.standing[variant].has(inCertainWriter) {
+		if a.intakes[variant].hasRecord || p.standing[variant].has(inCertainWriter) {
 			delete(a.stale, variant)
 		}
 	}
@@ -63,8 +64,8 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
 type applier struct {
 	*Plan
 	findings
-	// tallies is indexed by variant.
-	tallies []tally
+	// intakes is indexed by variant.
+	intakes []intake
 	matched bool
 
 	// tie is the run that is being added, and serial its number, from 1.
@@ -76,8 +77,8 @@ type applier struct {
 	runs    bulk.Slab[cover.Run]
 }
 
-// tally is what the runs have given a variant so far.
-type tally struct {
+// intake is what the runs have given a variant so far.
+type intake struct {
 	// run is nil until the variant has counted.
 	run *cover.Run
 	// tiedTo and fedBy are the serials of the latest run whose binaries have it, and of the latest that gave it counts.
@@ -90,7 +91,7 @@ func (a *applier) addRun(tie *Tie, serial uint32) {
 	a.serial = serial
 	for _, b := range tie.Binaries {
 		for _, variant := range b.Functions {
-			a.tallies[variant].tiedTo = serial
+			a.intakes[variant].tiedTo = serial
 		}
 		if tie.certain && len(b.Functions) > 0 {
 			a.matched = true
@@ -101,7 +102,7 @@ func (a *applier) addRun(tie *Tie, serial uint32) {
 	}
 	for _, damaged := range tie.Damaged {
 		record := profile.Record{NameHash: damaged.NameHash, Hash: damaged.Hash, Len: uint32(len(damaged.Counts))}
-		for _, variant := range a.recipients(&record, true) {
+		for _, variant := range a.findRecipients(&record, true) {
 			run := a.runOf(variant)
 			run.Damaged = append(run.Damaged, damaged.Counts)
 		}
@@ -117,17 +118,17 @@ func (a *applier) addRecord(record *profile.Record) {
 	if !ran && a.tie.certain && a.matched {
 		return
 	}
-	for _, variant := range a.recipients(record, ran) {
-		a.tallies[variant].hasRecord = true
+	for _, variant := range a.findRecipients(record, ran) {
+		a.intakes[variant].hasRecord = true
 		if ran {
 			a.feed(variant, record)
 		}
 	}
 }
 
-// recipients returns the variants that a record counts for: at most one
-// for each place in the source. The result lasts until the next call.
-func (a *applier) recipients(record *profile.Record, ran bool) []uint32 {
+// findRecipients returns the variants that a record counts for: at most one for each place in
+// the source. It notes what it finds doubtful on the way. The result lasts until the next call.
+func (a *applier) findRecipients(record *profile.Record, ran bool) []uint32 {
 	first, known := a.catalog.FirstNamed(record.NameHash)
 	if !known {
 		return nil
@@ -164,7 +165,7 @@ func (a *applier) noteStale(first uint32, record *profile.Record) {
 }
 
 // isOwn reports a variant in one of the binaries that wrote the current run.
-func (a *applier) isOwn(variant uint32) bool { return a.tallies[variant].tiedTo == a.serial }
+func (a *applier) isOwn(variant uint32) bool { return a.intakes[variant].tiedTo == a.serial }
 
 var mainHash = symtab.Hash("main")
 
@@ -187,19 +188,31 @@ func (a *applier) mayTake(variant uint32) bool {
 // onePerPlace chooses among variants that all fit a record. It prefers those of the run's
 // own binaries and, at each place, the one that uses the most counters. It reuses the slice.
 func (a *applier) onePerPlace(fitting []uint32, ran bool) []uint32 {
-	hasOwn := slices.ContainsFunc(fitting, a.isOwn)
-	isForeign := func(variant uint32) bool { return hasOwn && !a.isOwn(variant) }
-	// A merged profile may hold runs that it has no build ID for, though hardly those of a binary with a profile of its own.
-	isRuledOut := func(variant uint32) bool {
-		return isForeign(variant) && (a.tie.Origin.Format == profile.Raw || a.standing[variant].has(inMergedWriter))
-	}
-	fitting = slices.DeleteFunc(fitting, isRuledOut)
 	slices.SortFunc(fitting, a.compareRivals)
-	if ran && a.place(fitting[0]) != a.place(fitting[len(fitting)-1]) {
-		a.shared = append(a.shared, fitting...)
+	if ran {
+		a.noteShared(fitting)
 	}
-	fitting = slices.DeleteFunc(fitting, isForeign)
+	if slices.ContainsFunc(fitting, a.isOwn) {
+		fitting = slices.DeleteFunc(fitting, func(variant uint32) bool { return !a.isOwn(variant) })
+	}
 	return slices.CompactFunc(fitting, func(x, y uint32) bool { return a.place(x) == a.place(y) })
+}
+
+// noteShared remembers the sorted variants of a record if its counts may have come from more than one place.
+func (a *applier) noteShared(fitting []uint32) {
+	suspects := fitting
+	if slices.ContainsFunc(fitting, a.isOwn) {
+		suspects = slices.DeleteFunc(slices.Clone(fitting), a.isOtherProgram)
+	}
+	if a.place(suspects[0]) != a.place(suspects[len(suspects)-1]) {
+		a.shared = append(a.shared, suspects...)
+	}
+}
+
+// isOtherProgram reports a variant whose counts cannot be in the current run. A raw profile has only those of its
+// own binaries. A merged one may also have runs without a build ID, so it rules out only what another profile claims.
+func (a *applier) isOtherProgram(variant uint32) bool {
+	return !a.isOwn(variant) && (a.tie.Origin.Format == profile.Raw || a.standing[variant].has(inMergedWriter))
 }
 
 func (a *applier) compareRivals(x, y uint32) int {
@@ -216,7 +229,7 @@ func (a *applier) compareRivals(x, y uint32) int {
 }
 
 func (a *applier) runOf(variant uint32) *cover.Run {
-	t := &a.tallies[variant]
+	t := &a.intakes[variant]
 	if t.run == nil {
 		t.run = &a.runs.Make(1)[0]
 	}
@@ -226,10 +239,10 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 // feed adds a record's counts and test vectors to a variant.
 func (a *applier) feed(variant uint32, record *profile.Record) {
 	isRaw := a.tie.Origin.Format == profile.Raw
-	if isRaw && a.tallies[variant].fedBy == a.serial {
+	if isRaw && a.intakes[variant].fedBy == a.serial {
 		a.repeated = append(a.repeated, variant)
 	}
-	a.tallies[variant].fedBy = a.serial
+	a.intakes[variant].fedBy = a.serial
 
 	run, shape := a.runOf(variant), a.shape(variant)
 	if run.Counts == nil {
@@ -249,7 +262,7 @@ func (a *applier) feed(variant uint32, record *profile.Record) {
 
 func (a *applier) checkVectors() error {
 	for _, m := range a.members {
-		run := a.tallies[m.variant].run
+		run := a.intakes[m.variant].run
 		if run != nil && run.Bitmap != nil && a.shape(m.variant).HasTooManyVectors(run.Bitmap) {
 			return TooManyVectors(a.function(m.variant).NameHash)
 		}
@@ -271,7 +284,7 @@ func (a *applier) instances() []cover.Instance {
 			NameHash:   a.function(m.variant).NameHash,
 			Definition: m.definition,
 			Layer:      m.layer,
-			Run:        a.tallies[m.variant].run,
+			Run:        a.intakes[m.variant].run,
 		}
 	}
 	return instances

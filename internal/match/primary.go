@@ -61,30 +61,31 @@ func (s *recordSet) has(f *covmap.Function) bool {
 	return s.variants.Has(hashtab.Mix(f.NameHash, f.Hash))
 }
 
-// likelyWriters decides on the binaries that no profile identifies. Those whose functions agree with
+// likelyWriters decides on the binaries that no profile is tied to. Those whose functions agree with
 // the records belong to them. Those that differ in some functions do only if there is nothing better.
 func (v variants) likelyWriters(undecided []*load.Binary, ties []Tie, anyTied bool) []*load.Binary {
 	if len(undecided) == 0 {
 		return nil
 	}
-	// A binary with a build ID would have been named by any profile that has IDs. One without may be in any merged profile.
-	var forIdentified, forUnidentified recordSet
+	// These are the records that may be a binary's. If it has a build ID, a profile
+	// with IDs would have named it. If it has none, it may be in any merged profile.
+	var ifBuildID, ifNoBuildID recordSet
 	for _, tie := range ties {
 		saysNothing := len(tie.BuildIDs) == 0 && tie.Origin.NamesKey == 0
 		isUnclaimed := len(tie.Binaries) == 0 && (saysNothing || !anyTied)
 		if isUnclaimed {
-			forIdentified.add(tie.Profile)
+			ifBuildID.add(tie.Profile)
 		}
 		if isUnclaimed || tie.Origin.Format != profile.Raw {
-			forUnidentified.add(tie.Profile)
+			ifNoBuildID.add(tie.Profile)
 		}
 	}
 
 	var agreeing, differing []*load.Binary
 	for _, b := range undecided {
-		records := &forIdentified
+		records := &ifBuildID
 		if b.BuildID == "" {
-			records = &forUnidentified
+			records = &ifNoBuildID
 		}
 		switch agrees, differs := v.compareWithRecords(b, records); {
 		case differs:

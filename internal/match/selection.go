@@ -36,6 +36,10 @@ type selector struct {
 	definitionOf []uint32
 }
 
+func (s *selector) choose(variant, definition uint32) { s.definitionOf[variant] = definition + 1 }
+
+func (s *selector) isChosen(variant uint32) bool { return s.definitionOf[variant] != 0 }
+
 func (p *Plan) selectInstances() selection {
 	s := selector{variants: p.variants, definitionOf: make([]uint32, len(p.standing))}
 	s.paths = append(slices.Clone(p.catalog.Paths), "")
@@ -46,7 +50,7 @@ func (p *Plan) selectInstances() selection {
 		case s.shape(variant) == nil:
 			s.malformed = append(s.malformed, variant)
 		default:
-			s.definitionOf[variant] = s.function(variant).Definition + 1
+			s.choose(variant, s.function(variant).Definition)
 		}
 	}
 
@@ -73,6 +77,7 @@ func (s *selector) addSpares(spares []*load.Binary) {
 	}
 	taken := s.takenFiles()
 	isFree := func(file uint32) bool { return !taken[file] }
+	// trimmed has the index in s.definitions of what is left of each definition.
 	trimmed := map[*cover.Definition]uint32{}
 	for _, b := range spares {
 		var added []uint32
@@ -81,12 +86,16 @@ func (s *selector) addSpares(spares []*load.Binary) {
 			if whole.Shape == nil || !slices.ContainsFunc(whole.Files, isFree) {
 				continue
 			}
-			if trimmed[whole] == 0 {
+			at, isKnown := trimmed[whole]
+			if !isKnown {
+				at = uint32(len(s.definitions))
+				trimmed[whole] = at
 				s.definitions = append(s.definitions, s.without(whole, taken))
-				trimmed[whole] = uint32(len(s.definitions))
 			}
-			s.definitionOf[variant] = cmp.Or(s.definitionOf[variant], trimmed[whole])
-			added = append(added, s.definitions[trimmed[whole]-1].Files...)
+			if !s.isChosen(variant) {
+				s.choose(variant, at)
+			}
+			added = append(added, s.definitions[at].Files...)
 		}
 		slices.Sort(added)
 		s.spareFiles = append(s.spareFiles, slices.Clone(slices.Compact(added)))
@@ -131,7 +140,7 @@ func (s *selector) listMembers() {
 		namesakes = namesakes[:0]
 		for variant := range s.catalog.VariantsFrom(first) {
 			isListed[variant] = true
-			if s.definitionOf[variant] != 0 {
+			if s.isChosen(variant) {
 				namesakes = append(namesakes, variant)
 			}
 		}

@@ -38,7 +38,8 @@ type Policy struct {
 	// OnlyOwnNames leaves a call target without a name unless it is a function or virtual table of the result.
 	OnlyOwnNames bool
 
-	// FirstShapeWins keeps only the first of the records that have one name and hash but different sizes.
+	// FirstShapeWins drops a record if an earlier one has its name and hash but another number of counters.
+	// If only their bitmaps or value sites differ in size, the counters are added and the rest is dropped.
 	FirstShapeWins bool
 	// TraceCount and TraceLength limit the temporal traces.
 	TraceCount, TraceLength int
@@ -63,7 +64,8 @@ func (m *Merged) Write(out io.Writer) error {
 	return profdata.Write(out, m.Profile, m.Names, m.Version, m.HeapEncoding)
 }
 
-// Merge adds up runs. The diagnostics are warnings, and say what the result lacks. See CheckKinds for which runs go together.
+// Merge adds up runs. The diagnostics are warnings, and say what the result lacks.
+// See CheckKinds for which runs go together.
 func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Policy) (*Merged, diag.List) {
 	merged := &Merged{Names: names, HeapEncoding: policy.HeapEncoding}
 	profiles := load.ProfilesOf(runs)

@@ -39,7 +39,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 		problems = append(problems, load.NoProfile().WithNote("there is no binary among them either"))
 	case hasCode:
 		var ofMatching diag.List
-		m, ofMatching = m.measure(ctx, finder, false)
+		m, ofMatching = m.withCoverage(ctx, finder, false)
 		if len(runs) > 0 {
 			problems = problems.Tolerated()
 		} else {

@@ -30,8 +30,8 @@ type measurement struct {
 
 func (m measurement) hasMappings() bool { return len(m.in.Builds.Catalog.Functions) > 0 }
 
-// measure returns m with its plan and, unless the diagnostics have an error, its coverage.
-func (m measurement) measure(ctx context.Context, finder *source.Finder, wantsNames bool) (measurement, diag.List) {
+// withCoverage returns m with its plan and, unless the diagnostics have an error, its coverage.
+func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wantsNames bool) (measurement, diag.List) {
 	progress.Begin(ctx, "matching", 0)
 	var choice *source.Choice
 	var problems diag.List
@@ -109,7 +109,7 @@ func (m measurement) used(choice *source.Choice) render.Used {
 	binaries := m.plan.Usage()
 	used := render.Used{
 		RawProfiles:    m.in.Runs.RawFiles,
-		MergedProfiles: countUnsummed(m.runs),
+		MergedProfiles: countNotRaw(m.runs),
 		GcovNotes:      len(m.lines.Gcov),
 		Tracefiles:     len(m.lines.Tracefiles),
 		Binaries:       binaries.Binaries,
@@ -126,8 +126,8 @@ func (m measurement) used(choice *source.Choice) render.Used {
 	return used
 }
 
-// countUnsummed counts the runs that are each one file, which all are but the sums of raw profiles.
-func countUnsummed(runs []load.Run) int {
+// countNotRaw counts the runs that are not sums of raw profiles. Each of those is one file.
+func countNotRaw(runs []load.Run) int {
 	count := 0
 	for _, run := range runs {
 		if run.Origin.Format != profile.Raw {

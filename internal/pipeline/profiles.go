@@ -68,7 +68,7 @@ func Merge(ctx context.Context, options *config.Options) (*Merged, diag.List) {
 			"some counts are lost, and a thin profile makes the compiler optimise the wrong code").
 			WithFix("mend the inputs above, or add --salvage to merge what is sound"))
 	}
-	result := &Merged{Merged: merged, Files: in.Runs.RawFiles + countUnsummed(runs)}
+	result := &Merged{Merged: merged, Files: in.Runs.RawFiles + countNotRaw(runs)}
 	return unlessFailed(result, conclude(ctx, in, options, problems))
 }
 

@@ -52,7 +52,7 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 	}
 	ofInputs = slices.Concat(ofInputs, lack).Tolerated()
 
-	m, ofMatching := m.measure(ctx, finder, options.FunctionNames)
+	m, ofMatching := m.withCoverage(ctx, finder, options.FunctionNames)
 	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching,
 		m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
 	if options.Strict {

@@ -21,6 +21,8 @@ type Format struct {
 	Name, Description string
 	// NeedsNames is set if it has the names of functions.
 	NeedsNames bool
+	// showsText is set if it has the text of the sources, so that a missing one deserves a warning.
+	showsText bool
 	// newRenderer is nil for HTML, which is a folder.
 	newRenderer func(io.Writer, *Report) render.Renderer
 }
@@ -34,7 +36,7 @@ func (f *Format) IsFolder() bool { return f.Name == HTML }
 // Formats lists all formats. A new one is a render.Renderer and a row here, from which it gets its flag.
 func Formats() []Format {
 	return []Format{
-		{Name: HTML, Description: "pages to browse", NeedsNames: true},
+		{Name: HTML, Description: "pages to browse", NeedsNames: true, showsText: true},
 		{Name: "lcov", Description: "an LCOV tracefile", NeedsNames: true, newRenderer: newLCOV},
 		{Name: "json", Description: "JSON", NeedsNames: true, newRenderer: newJSON},
 		{Name: "cobertura", Description: "Cobertura XML", NeedsNames: true, newRenderer: newCobertura},

@@ -57,7 +57,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 		}
 		defer d.file.Discard()
 		drafts = append(drafts, d)
-		showsText = showsText || format.IsFolder()
+		showsText = showsText || format.showsText
 	}
 
 	found, err := r.writeFiles(ctx, drafts, summary)

@@ -65,9 +65,13 @@ func (v *fileViewer) attachText(f *render.File) {
 
 // exclude takes out what the team does not count. Every rule that looks at a file's text belongs here.
 func (v *fileViewer) exclude(f *render.File) {
-	if v.report.options.Sources.NoMarkers {
-		return
+	if !v.report.options.Sources.NoMarkers {
+		v.excludeMarked(f)
 	}
+}
+
+// excludeMarked obeys LCOV_EXCL_LINE and its like.
+func (v *fileViewer) excludeMarked(f *render.File) {
 	marked := markers.Find(f.Source.Text)
 	f.Excluded = marked.Lines
 	if len(marked.Lines)+len(marked.Branches) > 0 {

@@ -18,7 +18,7 @@ import (
 type Finder struct {
 	// Filter has the current folder as its root.
 	Filter srcpath.Filter
-	// Root is where moved sources are looked for. If it is empty, they are not.
+	// Root is the source root, where moved sources are looked for. If it is empty, they are not.
 	Root string
 
 	resolver srcpath.Resolver

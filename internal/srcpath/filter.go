@@ -23,7 +23,8 @@ type Filter struct {
 	Include, Exclude []string
 	// AllFiles keeps the sources of the toolchain and of dependencies.
 	AllFiles bool
-	// Root is the project's folder, as Resolve spells it. The folders above it play no part in matching.
+	// Root is the current folder, as Resolve spells it, and is taken for the project's.
+	// The folders above it play no part in matching.
 	Root string
 }
 

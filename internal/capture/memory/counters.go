@@ -71,7 +71,8 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 		pieces = file.Unnamed
 		isRecord = recogniseByName(file, s.Names)
 	}
-	// Single-byte counters start as 0xff, and take less room than they seem to at first.
+	// A first, loose search only finds where the counters start. If they start as 0xff, they are single
+	// bytes, and the real search must know that to check that each record's counters lie in bounds.
 	found := s.FindRecords(pieces, anywhere, isRecord)
 	if found && initialByte(file, s.Counters.Start) == 0xff {
 		s.Kind |= profile.SingleByte

@@ -40,6 +40,7 @@ func (h *Header) repairRecords(section, counters, names []byte) ([]Record, *diag
 	}
 	r := repair{header: h, section: section}
 	// The names follow the counters, so the file is at least this large.
+	// One more entry covers a last counter that the section holds only in part.
 	r.owners = make([]int32, h.counters.size/h.CounterSize()+1)
 	for _, hash := range symtab.Hashes(names) {
 		r.names.Intern(hash, 0)
@@ -72,7 +73,8 @@ func (r *repair) takeRecord(at int) int {
 	if at+8 > len(r.section) || !r.names.Has(h.Order.U64(r.section[at:])) {
 		return 0
 	}
-	// The file's own version comes first, and then those that most compilers write.
+	// The file's own version comes first, and then one for each layout of records that holds relative addresses.
+	// Those can be mixed in one link, when objects come from different compilers.
 	for _, version := range []int{h.Version, 10, 8, 11, 9} {
 		l := layouts[version].record(h.Order, h.PointerSize)
 		if l.relative != h.layout.relative || at+l.size > len(r.section) {
