@@ -8,7 +8,7 @@ func (l List) Tolerated() List {
 	tolerated := slices.Clone(l)
 	for i, problem := range l {
 		if problem.Severity == Error {
-			tolerated[i] = problem.As(Warning).Lost()
+			tolerated[i] = problem.WithSeverity(Warning).Lost()
 		}
 	}
 	return tolerated
@@ -51,8 +51,8 @@ func (l List) Lossy() bool {
 	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Lossy })
 }
 
-// As returns a copy of the diagnostic with another severity.
-func (d *Diagnostic) As(severity Severity) *Diagnostic {
+// WithSeverity returns a copy of the diagnostic with another severity.
+func (d *Diagnostic) WithSeverity(severity Severity) *Diagnostic {
 	copied := d.Clone()
 	copied.Severity = severity
 	return copied

@@ -107,6 +107,6 @@ func Unreadable(err error) *diag.Diagnostic {
 
 // Unsearchable describes a file or folder that cannot be read, and that may or may not be an input.
 func Unsearchable(err error) *diag.Diagnostic {
-	return diag.From(err, diag.InputUnreadable).As(diag.Warning).
+	return diag.From(err, diag.InputUnreadable).WithSeverity(diag.Warning).
 		WithFix("make it readable, or name only the folders that hold binaries and profiles")
 }

@@ -141,7 +141,7 @@ func withoutCorrelatedBitmaps(runs []load.Run, files []load.RunFile) ([]load.Run
 func withoutMixedKinds(runs []load.Run) ([]load.Run, diag.List) {
 	var problems diag.List
 	if mixed := pgo.CheckKinds(runs); mixed != nil {
-		warning := mixed.As(diag.Warning)
+		warning := mixed.WithSeverity(diag.Warning)
 		warning.Message = "profiles of different kinds are among the inputs"
 		problems = append(problems, warning)
 	}

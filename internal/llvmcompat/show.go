@@ -43,7 +43,7 @@ func ReadAsStored(ctx context.Context, path string, stdin io.Reader) ([]*profile
 	in, unread := load.Read(ctx, set, load.Options{Literal: true, Separate: true})
 	problems := slices.Concat(unlisted, unread, in.Names.Resolve(ctx))
 	for i, problem := range problems {
-		problems[i] = problem.As(severityForShow(problem))
+		problems[i] = problem.WithSeverity(severityForShow(problem))
 	}
 	return load.ProfilesOf(runsInOrder(in)), in.Names, conclude(ctx, in, problems)
 }

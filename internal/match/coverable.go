@@ -19,7 +19,7 @@ func CoverageRuns(all []load.Run) ([]load.Run, diag.List) {
 		case problem != nil && run.File.Named:
 			problems = append(problems, problem.In(run.Origin.Path))
 		case problem != nil:
-			problems = append(problems, problem.As(diag.Note).In(run.Origin.Path))
+			problems = append(problems, problem.WithSeverity(diag.Note).In(run.Origin.Path))
 		}
 	}
 	return runs, problems

@@ -61,7 +61,7 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 		if len(flat) == 0 {
 			return m, append(problems, unmatched)
 		}
-		problems = append(problems, unmatched.As(diag.Warning).Lost())
+		problems = append(problems, unmatched.WithSeverity(diag.Warning).Lost())
 	}
 	if program.Len() == 0 {
 		return m, append(problems, diag.Errorf(diag.NoSource, "no source file is left to report").

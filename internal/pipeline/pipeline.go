@@ -2,8 +2,8 @@
 // stage calls, which the command line and the Go API share. It reads its options and changes none.
 //
 // The stages only describe problems. What they mean for the result is decided here, by one rule:
-// the error of a single input becomes a warning if, and only if, the other inputs give a result.
-// A named path that does not exist stays an error.
+// the error of a single input becomes a warning once the other inputs are known to hold enough
+// to go on with. A named path that does not exist stays an error, unless a merge is told to salvage.
 //
 // Each function returns diagnostics that are ready to show. The result is nil if one of them is an error.
 package pipeline
