@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/profcov/profcov/internal/bulk"
@@ -14,17 +13,21 @@ const byteOrderMark = "\xef\xbb\xbf"
 
 // File is the text of a source file, in the bytes that a compiler's columns count.
 // The zero value is empty. Read reuses a File's storage, so a slice of its text lasts
-// until the next Read. No other method changes it.
+// until the next Read. It belongs to one goroutine, since it finds its tokens when they are first needed.
 //
 // Lines are numbered from 1. Start, Line and Offset need a line that the file has.
 type File struct {
 	// Text has no byte-order mark.
-	Text []byte
+	Text     []byte
+	Language Language
 	// starts has the offset of each line, and then that of the end.
 	starts []int32
 	// hidden is the size of a byte-order mark that the columns of the first line include.
 	hidden int
 	buffer []byte
+
+	tokens  []Token
+	isLexed bool
 }
 
 // Read replaces the text with that of a file, reusing its storage.
@@ -36,9 +39,11 @@ func (s *File) Read(path string) error {
 	}
 	var hasMark bool
 	s.Text, hasMark = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
+	s.Language = LanguageOf(path)
+	s.isLexed = false
 	s.hidden = 0
 	// rustc removes the mark before it counts columns, and clang does not.
-	if hasMark && !strings.HasSuffix(path, ".rs") {
+	if hasMark && s.Language != Rust {
 		s.hidden = len(byteOrderMark)
 	}
 	s.findLines()
