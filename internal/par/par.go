@@ -68,7 +68,8 @@ func Both(a, b func()) {
 	group.Wait()
 }
 
-// FromBothEnds is Each with half of the workers going backwards, for neighbours that would wait for one lock or repeat one piece of work.
+// FromBothEnds is Each with half of the workers going backwards, for neighbours that would wait for one lock
+// or repeat one piece of work. With Each in its place, report takes 8 to 14% longer, and merge 2 to 14%.
 func FromBothEnds(ctx context.Context, n int, do func(worker, index int)) {
 	var front, back atomic.Int64
 	Each(ctx, n, func(worker, _ int) {
