@@ -21,7 +21,8 @@ type Finder struct {
 	// Root is the source root, where moved sources are looked for. If it is empty, they are not.
 	Root string
 
-	resolver srcpath.Resolver
+	resolver  srcpath.Resolver
+	spellings spellings
 }
 
 // NewFinder takes folders as users write them, from the current one.
@@ -45,8 +46,12 @@ func NewFinder(settings *config.Sources) *Finder {
 	return f
 }
 
-// Resolve returns the path that identifies a recorded file, with --map-path applied.
-func (f *Finder) Resolve(directory, name string) string { return f.resolver.Resolve(directory, name) }
+// Resolve returns the path that identifies a recorded file, with --map-path applied and links
+// followed, so that all ways to one file give one path. Choose says how that file is spelled in a report.
+func (f *Finder) Resolve(directory, name string) string {
+	resolved, relative := f.resolver.ResolveRelative(directory, name)
+	return f.spellings.identify(resolved, relative)
+}
 
 // Recorded has, by resolved path, the files that have code, and what vouches for each.
 type Recorded map[string]Evidence
@@ -61,7 +66,7 @@ type Evidence struct {
 
 // Choice is the fate of the recorded files.
 type Choice struct {
-	// Moved has the local path of each file that was found elsewhere than recorded.
+	// Moved has the local path of each file whose resolved path is not that.
 	Moved map[string]string
 	// Reported has the local path of each file that is in the report.
 	Reported map[string]string
@@ -75,8 +80,15 @@ func (c *Choice) Local(recorded string) string { return cmp.Or(c.Moved[recorded]
 // Choose finds the recorded files and filters them. Call it once all paths have been resolved.
 func (f *Finder) Choose(ctx context.Context, recorded Recorded) (*Choice, diag.List) {
 	paths := slices.Sorted(maps.Keys(recorded))
-	moved, problems := f.findMoved(ctx, paths)
-	choice := &Choice{Moved: moved, Reported: map[string]string{}}
+	choice := &Choice{Moved: f.spellings.preferred(f.Filter.Root), Reported: map[string]string{}}
+	spelled := make([]string, len(paths))
+	for i, path := range paths {
+		spelled[i] = choice.Local(path)
+	}
+	slices.Sort(spelled)
+	// A file that is missing has no links to follow, so its two paths are the same.
+	moved, problems := f.findMoved(ctx, spelled)
+	maps.Copy(choice.Moved, moved)
 
 	leftovers := f.leftovers(recorded, moved)
 	usedPatterns := map[string]bool{}
@@ -92,7 +104,7 @@ func (f *Finder) Choose(ctx context.Context, recorded Recorded) (*Choice, diag.L
 			choice.Filtered++
 		case srcpath.Kept:
 			choice.Reported[path] = local
-			if local != path {
+			if moved[path] != "" {
 				choice.Found++
 			}
 		}

@@ -124,6 +124,24 @@ func preferWhole(files []string, root, recorded string) []string {
 	return files
 }
 
+// EndingIn returns, for each of some relative paths, the files below root whose paths end in all of it.
+func EndingIn(ctx context.Context, root string, relatives []string) map[string][]string {
+	names := map[string]bool{}
+	for _, p := range relatives {
+		names[path.Base(p)] = true
+	}
+	local := filesNamed(ctx, root, names)
+	files := map[string][]string{}
+	for _, p := range relatives {
+		ending := p
+		for strings.HasPrefix(ending, "../") {
+			ending = ending[len("../"):]
+		}
+		files[p] = local[ending]
+	}
+	return files
+}
+
 // Move describes the finding of a file as the change of a folder: /ci/src/a.c at /home/src/a.c moves /ci to /home.
 func Move(recorded, found string) Mapping {
 	for range SharedEnding(recorded, found) {

@@ -36,11 +36,20 @@ type Resolver struct {
 	used sync.Map // the From of each mapping that has applied
 }
 
+// compilersFolder is how Bazel has compilers spell the folder that they run in, to keep builds reproducible.
+const compilersFolder = "/proc/self/cwd"
+
 // Resolve joins a name to its directory and applies the mapping with the longest From.
 // Without one, a relative path is taken from Root if there is such a file.
 func (r *Resolver) Resolve(directory, name string) string {
+	resolved, _ := r.ResolveRelative(directory, name)
+	return resolved
+}
+
+// ResolveRelative is Resolve, and also returns the recorded path if that is relative and no mapping says where it starts.
+func (r *Resolver) ResolveRelative(directory, name string) (resolved, relative string) {
 	recorded := Resolve(directory, name)
-	var longestFrom, resolved string
+	var longestFrom string
 	for _, m := range r.Mappings {
 		if mapped, applies := m.Apply(recorded); applies && len(m.From) > len(longestFrom) {
 			longestFrom = m.From
@@ -49,14 +58,22 @@ func (r *Resolver) Resolve(directory, name string) string {
 	}
 	if longestFrom != "" {
 		r.used.Store(longestFrom, true)
-		return resolved
+		return resolved, ""
 	}
-	if !IsAbs(recorded) {
-		if rooted := Resolve(r.Root, recorded); IsFile(rooted) {
-			return rooted
-		}
+	// This case comes first, since cleaning has taken a leading .. out of /proc/self.
+	if directory == compilersFolder && !IsAbs(name) {
+		return Resolve(r.Root, name), ""
 	}
-	return recorded
+	if rest, isBelow := Below(compilersFolder, recorded); isBelow {
+		return Resolve(r.Root, rest), ""
+	}
+	if IsAbs(recorded) {
+		return recorded, ""
+	}
+	if rooted := Resolve(r.Root, recorded); IsFile(rooted) {
+		return rooted, recorded
+	}
+	return recorded, recorded
 }
 
 // Unused lists the folders of the mappings that no path was in.
