@@ -22,6 +22,8 @@ type Builds struct {
 	Catalog *covmap.Catalog
 	// OverLimit is set if the mappings together are too large to evaluate.
 	OverLimit error
+	// Twins is filled under Options.Namesakes.
+	Twins []Twin
 
 	// sound are the files that were read without any problem.
 	sound []*buildFile

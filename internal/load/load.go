@@ -21,6 +21,9 @@ type Options struct {
 	// ResolveSource turns a recorded name into the path that identifies a source
 	// file. It runs on several goroutines. If it is nil, no coverage mapping is read.
 	ResolveSource func(directory, name string) string
+	// Namesakes, if it is set, has the files that a resolved path may stand for. Functions are then
+	// told apart where the compiler and the linker gave different things one name.
+	Namesakes func(ctx context.Context, resolved []string) map[string][]string
 	// AuditAll compares the names of every linked binary with its mapping, and
 	// not only where the linker is known to lose some. It inflates all names once more.
 	AuditAll bool
@@ -65,6 +68,10 @@ func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.L
 	var buildProblems, runProblems diag.List
 	in.Builds, buildProblems = builds.finish(ctx)
 	in.Runs, runProblems = runs.finish(ctx, in.Builds)
+	if options.Namesakes != nil {
+		buildProblems = append(buildProblems, separateFiles(ctx, in, options.Namesakes)...)
+		in.Builds.Twins = findTwins(ctx, in.Builds)
+	}
 	return in, slices.Concat(buildProblems, runProblems)
 }
 

@@ -29,9 +29,9 @@ type Result struct {
 type findings struct {
 	// stale has the record that each variant would have taken, had it fitted.
 	stale map[uint32]profile.Record
-	// shared are different functions that took one record, and repeated those that took several of one raw profile.
-	shared, repeated []uint32
-	lackBitmap       []uint32
+	// shared are different functions that took one record, and blended are different builds of one function that did.
+	shared, blended []uint32
+	lackBitmap      []uint32
 }
 
 // Apply gives each function of the plan the counts that the runs hold for it. A function that no run mentions
@@ -81,9 +81,9 @@ type applier struct {
 type intake struct {
 	// run is nil until the variant has counted.
 	run *cover.Run
-	// tiedTo and fedBy are the serials of the latest run whose binaries have it, and of the latest that gave it counts.
-	tiedTo, fedBy uint32
-	hasRecord     bool
+	// tiedTo is the serial of the latest run whose binaries have it.
+	tiedTo    uint32
+	hasRecord bool
 }
 
 func (a *applier) addRun(tie *Tie, serial uint32) {
@@ -191,6 +191,7 @@ func (a *applier) onePerPlace(fitting []uint32, ran bool) []uint32 {
 	slices.SortFunc(fitting, a.compareRivals)
 	if ran {
 		a.noteShared(fitting)
+		a.noteBlended(fitting)
 	}
 	if slices.ContainsFunc(fitting, a.isOwn) {
 		fitting = slices.DeleteFunc(fitting, func(variant uint32) bool { return !a.isOwn(variant) })
@@ -206,6 +207,26 @@ func (a *applier) noteShared(fitting []uint32) {
 	}
 	if a.place(suspects[0]) != a.place(suspects[len(suspects)-1]) {
 		a.shared = append(a.shared, suspects...)
+	}
+}
+
+// noteBlended remembers the sorted variants of a record that start at one place and compile different text, as
+// under #ifdef. Their hashes are equal if their control flow is alike, and a merged profile has then added their counts.
+func (a *applier) noteBlended(fitting []uint32) {
+	hasOwn := slices.ContainsFunc(fitting, a.isOwn)
+	mayHaveCounted := func(variant uint32) bool {
+		// A binary with a build ID would be the profile's own if it had run.
+		return !hasOwn || a.isOwn(variant) || !a.isOtherProgram(variant) && a.standing[variant].has(inUnidentified)
+	}
+	previous := -1
+	for i, variant := range fitting {
+		if !mayHaveCounted(variant) {
+			continue
+		}
+		if previous >= 0 && a.place(fitting[previous]) == a.place(variant) && !a.haveSameText(fitting[previous], variant) {
+			a.blended = append(a.blended, variant)
+		}
+		previous = i
 	}
 }
 
@@ -238,12 +259,6 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 
 // feed adds a record's counts and test vectors to a variant.
 func (a *applier) feed(variant uint32, record *profile.Record) {
-	isRaw := a.tie.Origin.Format == profile.Raw
-	if isRaw && a.intakes[variant].fedBy == a.serial {
-		a.repeated = append(a.repeated, variant)
-	}
-	a.intakes[variant].fedBy = a.serial
-
 	run, shape := a.runOf(variant), a.shape(variant)
 	if run.Counts == nil {
 		run.Counts = a.counts.Make(shape.Counters)
@@ -253,6 +268,7 @@ func (a *applier) feed(variant uint32, record *profile.Record) {
 		return
 	}
 	bitmap := a.tie.Bitmap(record)
+	isRaw := a.tie.Origin.Format == profile.Raw
 	if len(bitmap) == 0 || isRaw && a.tie.Origin.Numbering() != shape.Numbering() {
 		a.lackBitmap = append(a.lackBitmap, variant)
 		return

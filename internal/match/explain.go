@@ -3,7 +3,6 @@ package match
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -17,13 +16,18 @@ func (r *Result) Explain(ctx context.Context, names *symtab.Table) diag.List {
 	shared := diag.Warnf(diag.RecordShared,
 		"different functions have one name and hash, so they share one record of counts").
 		WithFix("pass the raw profiles, and link with -Wl,--build-id, which ties each profile to its own binary")
+	blended := diag.Warnf(diag.RecordShared,
+		"functions were built in several ways that have one hash, so the counts of each may stand beside another's lines").
+		WithNote("this happens when #ifdef chooses between code of the same structure, and the profiles were merged").
+		WithFix("pass the raw profiles, or merge those of each build by themselves; link with -Wl,--build-id")
 	lackBitmap := diag.Warnf(diag.BitmapMissing, "the profile has no usable MC/DC test vectors for functions that ran").
 		Lost().WithFix("pass the raw profiles that this build wrote")
 	return slices.Concat(
 		r.plan.explainMissingBinaries(),
 		r.plan.explainStale(r.stale),
 		r.plan.explainMalformed(),
-		r.plan.explainStaticTwins(ctx, r.repeated, names),
+		r.plan.explainTwins(ctx, names),
+		r.plan.listReported(blended, r.blended),
 		r.plan.listReported(shared, r.shared),
 		r.plan.listReported(lackBitmap, r.lackBitmap),
 	)
@@ -140,24 +144,4 @@ func (p *Plan) explainMalformed() diag.List {
 		}
 	}
 	return d.IfAny()
-}
-
-// explainStaticTwins warns of static functions in files of one base name. The name of a static function has
-// only that base name in front, so they get one name, and the linker keeps one mapping for all their records.
-func (p *Plan) explainStaticTwins(ctx context.Context, repeated []uint32, names *symtab.Table) diag.List {
-	// rustc's names are unique, but its units repeat functions; that is no reason to inflate all names.
-	isRust := func(variant uint32) bool { return path.Ext(p.recordedPath(variant)) == ".rs" }
-	suspects := slices.DeleteFunc(slices.Clone(repeated), isRust)
-	if len(suspects) == 0 {
-		return nil
-	}
-	problems := names.Resolve(ctx)
-	twins := slices.DeleteFunc(suspects, func(variant uint32) bool {
-		file, _ := symtab.SplitFile(names.Name(p.function(variant).NameHash))
-		return path.Base(file) != path.Base(p.recordedPath(variant))
-	})
-	d := diag.Warnf(diag.RecordShared,
-		"static functions in files of the same base name share one mapping, which gets the counts of all").
-		WithFix("rename one of the files or functions")
-	return append(problems, p.listReported(d, twins)...)
 }

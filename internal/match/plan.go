@@ -45,6 +45,8 @@ const (
 	inCertainWriter
 	// inMergedWriter is set if a merged profile has the build ID of a binary that has it.
 	inMergedWriter
+	// inUnidentified is set if a primary binary without a build ID has it.
+	inUnidentified
 )
 
 func (s standing) has(bits standing) bool { return s&bits != 0 }
@@ -53,7 +55,7 @@ func (s standing) has(bits standing) bool { return s&bits != 0 }
 func NewPlan(builds *load.Builds, runs []load.Run) *Plan {
 	p := &Plan{variants: variants{builds.Catalog}, builds: builds, writers: NewWriters(builds.Binaries)}
 	p.ties = p.writers.Tie(runs)
-	p.primary = choosePrimary(p.variants, builds.Binaries, p.ties)
+	p.primary = choosePrimary(p.variants, builds, p.ties)
 	p.standing = p.findStanding()
 	p.selection = p.selectInstances()
 	return p
@@ -65,6 +67,8 @@ func (p *Plan) findStanding() []standing {
 		ofBinary[b] = inPrimary
 		if !b.Linked {
 			ofBinary[b] |= inPrimaryObject
+		} else if b.BuildID == "" {
+			ofBinary[b] |= inUnidentified
 		}
 	}
 	for _, tie := range p.ties {
@@ -129,6 +133,14 @@ type place struct {
 func (v variants) place(variant uint32) place {
 	d := v.definition(variant)
 	return place{file: d.Files[d.Shape.Main], start: d.Shape.Entry().Start}
+}
+
+// haveSameText reports whether two variants divide their own text into the same regions. Their macros may differ.
+func (v variants) haveSameText(a, b uint32) bool {
+	x, y := v.shape(a), v.shape(b)
+	return slices.EqualFunc(x.In(x.Main), y.In(y.Main), func(r, s cover.Region) bool {
+		return r.Span == s.Span && r.Kind == s.Kind
+	})
 }
 
 // compareDefinitions orders variants by their mappings, so that the order of inputs does not show.

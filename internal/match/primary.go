@@ -13,7 +13,7 @@ import (
 // binary is reported in full. A spare one adds only the source files that no primary one has, as not covered.
 
 // choosePrimary returns the binaries that the user named or that a profile belongs to.
-func choosePrimary(v variants, binaries []*load.Binary, ties []Tie) map[*load.Binary]bool {
+func choosePrimary(v variants, builds *load.Builds, ties []Tie) map[*load.Binary]bool {
 	primary := map[*load.Binary]bool{}
 	for _, tie := range ties {
 		for _, b := range tie.Binaries {
@@ -23,7 +23,7 @@ func choosePrimary(v variants, binaries []*load.Binary, ties []Tie) map[*load.Bi
 	anyTied := len(primary) > 0
 
 	var undecided, objects []*load.Binary
-	for _, b := range binaries {
+	for _, b := range builds.Binaries {
 		switch {
 		case b.Named:
 			primary[b] = true
@@ -37,6 +37,9 @@ func choosePrimary(v variants, binaries []*load.Binary, ties []Tie) map[*load.Bi
 		primary[b] = true
 	}
 	for _, b := range v.neededObjects(objects, primary, ties) {
+		primary[b] = true
+	}
+	for _, b := range v.objectsOfTwins(objects, primary, builds.Twins) {
 		primary[b] = true
 	}
 	return primary

@@ -19,7 +19,7 @@ import (
 func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	finder := source.NewFinder(&config.Sources{AllFiles: true})
 	in, ofInputs := read(ctx, options, reading{
-		Options: load.Options{ResolveSource: finder.Resolve, AuditAll: true, KeepHeaders: true},
+		Options: load.Options{ResolveSource: finder.Resolve, Namesakes: finder.Namesakes, AuditAll: true, KeepHeaders: true},
 	})
 	if in == nil {
 		return &doctor.Examination{Problems: conclude(ctx, in, options, ofInputs)}

@@ -35,7 +35,7 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 func measureInputs(ctx context.Context, options *config.Options, finder *source.Finder) (measurement, diag.List) {
 	in, ofInputs := read(ctx, options, reading{
 		ignored: input.RawHeap | input.HeapYAML,
-		Options: load.Options{ResolveSource: finder.Resolve},
+		Options: load.Options{ResolveSource: finder.Resolve, Namesakes: finder.Namesakes},
 	})
 	if in == nil {
 		return measurement{}, ofInputs
