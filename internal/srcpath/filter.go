@@ -98,14 +98,36 @@ var (
 		"/opt/homebrew/", "/Library/Developer/", "/Applications/Xcode",
 		"C:/Program Files",
 	}
-	toolchainFolders = []string{
-		"cargo/registry/", "cargo/git/checkouts/", "/.rustup/toolchains/", "/lib/rustlib/",
-		"/include/c++/", "/lib/clang/", "/lib/gcc/", "/sysroot/usr/include/", "-sysroot/include/",
-		"/.build/checkouts/",
+	toolchainFolders = []toolchainFolder{
+		{name: "/.cargo/registry/"},
+		{name: "cargo/registry/", holds: "src/*/*/**"},
+		{name: "cargo/git/checkouts/"},
+		{name: "/.rustup/toolchains/"},
+		{name: "/lib/rustlib/", holds: "{src,rustc-src}/rust/**"},
+		{name: "/include/c++/", holds: "{v,}[0-9]*/**/*"},
+		{name: "/lib/clang/", holds: "[0-9]*/include/**"},
+		{name: "/lib/gcc/", holds: "{*,*/*}/[0-9]*/include*/**"},
+		{name: "/sysroot/usr/include/"},
+		{name: "-sysroot/include/"},
+		{name: "/.build/checkouts/"},
 		// CMake and Meson build probes with the project's flags, and fetch dependencies into the build.
-		"/CMakeFiles/", "/Modules/CMake", "/meson-private/", "/_deps/", "/vcpkg_installed/", "/.conan2/",
+		{name: "/CMakeFiles/"},
+		{name: "/Modules/CMake", holds: "*{ABI,Compiler}*"},
+		{name: "/meson-private/"},
+		{name: "/_deps/", holds: "*-{src,build}/**"},
+		{name: "/vcpkg_installed/"},
+		{name: "/.conan2/"},
 	}
 )
+
+// toolchainFolder is a part of a path that marks a toolchain. If a project might well choose the name too, holds
+// is a glob for the rest of the path: lib/clang/22/include/stddef.h is clang's, but lib/clang/driver.c is not.
+type toolchainFolder struct{ name, holds string }
+
+func (t toolchainFolder) has(path string) bool {
+	at := strings.LastIndex(path, t.name)
+	return at >= 0 && (t.holds == "" || doublestar.MatchUnvalidated(t.holds, path[at+len(t.name):]))
+}
 
 func (f *Filter) isToolchain(path string) bool {
 	// A project that itself lies in such a place is not its own dependency.
@@ -113,5 +135,5 @@ func (f *Filter) isToolchain(path string) bool {
 		path = "./" + relative
 	}
 	return slices.ContainsFunc(toolchainRoots, func(root string) bool { return strings.HasPrefix(path, root) }) ||
-		slices.ContainsFunc(toolchainFolders, func(folder string) bool { return strings.Contains(path, folder) })
+		slices.ContainsFunc(toolchainFolders, func(folder toolchainFolder) bool { return folder.has(path) })
 }
