@@ -104,6 +104,7 @@ const (
 	DiffUnusable       Code = "diff-unusable"
 	DiffUnmatched      Code = "diff-unmatched"
 	DiffOutdated       Code = "diff-outdated"
+	DiffEmpty          Code = "diff-empty"
 	Unmeasured         Code = "unmeasured"
 	BelowThreshold     Code = "below-threshold"
 )

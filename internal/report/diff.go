@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/capture/git"
@@ -15,8 +16,13 @@ import (
 // Diff is the change whose coverage is wanted. It does not change once it is read.
 type Diff struct {
 	files []patch.File
-	// untracked are the files that git's diff cannot show.
-	untracked []string
+	// emptyFile is the name of a diff file that has nothing in it.
+	emptyFile string
+
+	// The rest is known only if git made the diff, and is as in git.Change.
+	tracked, untracked map[string]bool
+	overlooked         []string
+	gaps               []git.Gap
 }
 
 const fetchFix = "fetch the branch with its history (GitHub: fetch-depth: 0; GitLab: GIT_DEPTH: 0), or give a diff file"
@@ -34,7 +40,7 @@ func ReadDiff(ctx context.Context, name string, stdin io.Reader, finder *source.
 	}
 	text, noFile := fileio.ReadFile(name, stdin)
 	if noFile == nil {
-		return parseDiff(text, name, nil)
+		return diffInFile(text, name)
 	}
 	if base, _, isRange := strings.Cut(name, ".."); isRange && base != "" {
 		return nil, diag.Errorf(diag.DiffUnusable, "this is a range").In(name).
@@ -45,23 +51,59 @@ func ReadDiff(ctx context.Context, name string, stdin io.Reader, finder *source.
 }
 
 func diffSince(ctx context.Context, repository, commit, name string) (*Diff, error) {
-	unusable := func(err error) error { return diag.Errorf(diag.DiffUnusable, "%v", err).In(name).WithFix(fetchFix) }
-	untracked, err := git.Untracked(ctx, repository)
+	change, err := git.Changes(ctx, repository, commit, func(name string) bool { return kindOf(name) != otherFile })
 	if err != nil {
-		return nil, unusable(err)
+		return nil, diag.Errorf(diag.DiffUnusable, "%v", err).In(name).WithFix(fetchFix)
 	}
-	text, err := git.Changes(ctx, repository, commit)
+	files, err := parseDiff(change.Diff, name)
 	if err != nil {
-		return nil, unusable(err)
+		return nil, err
 	}
-	return parseDiff(text, name, untracked)
+	hasText := setOf(change.ForcedText)
+	files = slices.DeleteFunc(files, func(f patch.File) bool { return f.Omitted == patch.Binary && hasText[f.Path] })
+	return &Diff{
+		files:      files,
+		tracked:    setOf(change.Tracked),
+		untracked:  setOf(change.Untracked),
+		overlooked: change.Overlooked,
+		gaps:       change.Gaps,
+	}, nil
 }
 
-func parseDiff(text []byte, name string, untracked []string) (*Diff, error) {
+func diffInFile(text []byte, name string) (*Diff, error) {
+	if strings.TrimSpace(fileio.Text(text)) == "" {
+		return &Diff{emptyFile: name}, nil
+	}
+	files, err := parseDiff(text, name)
+	if err != nil {
+		return nil, err
+	}
+	return &Diff{files: files}, nil
+}
+
+func parseDiff(text []byte, name string) ([]patch.File, error) {
 	files, err := patch.Parse(text)
 	if err != nil {
 		return nil, diag.Errorf(diag.DiffUnusable, "%v", err).In(name).
 			WithFix("give a branch that git has, or the plain output of git diff or diff -u")
 	}
-	return &Diff{files: files, untracked: untracked}, nil
+	return files, nil
+}
+
+// isUntracked reports whether git neither tracks nor ignores a file, or the repository of its own that holds it.
+func (d *Diff) isUntracked(relative string) bool {
+	for end, char := range relative {
+		if char == '/' && d.untracked[relative[:end+1]] {
+			return true
+		}
+	}
+	return d.untracked[relative]
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }

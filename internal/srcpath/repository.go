@@ -27,6 +27,14 @@ func (r *Repository) Relative(p string) string {
 	return p
 }
 
+// Target is like Relative, but for the file that a path leads to through all its links. That is the one git knows.
+func (r *Repository) Target(p string) string {
+	if resolved, err := filepath.EvalSymlinks(p); err == nil {
+		p = Resolve("", resolved)
+	}
+	return r.Relative(p)
+}
+
 // realFolder resolves the links in a folder's path, unless it does not exist.
 func (r *Repository) realFolder(folder string) string {
 	if known, isKnown := r.real.Load(folder); isKnown {

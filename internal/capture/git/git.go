@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -25,9 +25,26 @@ func Root(folder string) string {
 	}
 }
 
+// workTree is a repository's checkout, or that of a submodule at any depth.
+type workTree struct {
+	// root is the outermost work tree. prefix leads from there to a submodule, and ends in a slash.
+	root, prefix string
+}
+
+// local returns where a file of the work tree is on this machine.
+func (w workTree) local(name string) string { return filepath.Join(w.root, w.prefix, name) }
+
+// outerVariables name a repository. git sets them for hooks, and a submodule must not inherit them.
+var outerVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+
 // run returns what a git command prints. If it fails, the error is the first line of its complaint.
-func run(ctx context.Context, root string, args ...string) ([]byte, error) {
-	output, err := exec.CommandContext(ctx, "git", append([]string{"-C", root}, args...)...).Output()
+func (w workTree) run(ctx context.Context, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, "git", append([]string{"-C", w.local(""), "--literal-pathspecs"}, args...)...)
+	command.Env = slices.DeleteFunc(command.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return strings.HasSuffix(name, "_PATHSPECS") || w.prefix != "" && slices.Contains(outerVariables, name)
+	})
+	output, err := command.Output()
 	if exit, isExit := errors.AsType[*exec.ExitError](err); isExit {
 		message, _, _ := strings.Cut(string(exit.Stderr), "\n")
 		err = errors.New(cmp.Or(strings.TrimPrefix(message, "fatal: "), exit.Error()))
@@ -35,33 +52,27 @@ func run(ctx context.Context, root string, args ...string) ([]byte, error) {
 	return output, err
 }
 
+// word runs a command that prints one word, such as a hash.
+func (w workTree) word(ctx context.Context, args ...string) (string, error) {
+	output, err := w.run(ctx, args...)
+	return string(bytes.TrimSpace(output)), err
+}
+
+// records runs a command that ends each item with a zero byte, as -z makes it do.
+func (w workTree) records(ctx context.Context, args ...string) ([]string, error) {
+	output, err := w.run(ctx, args...)
+	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), err
+}
+
 // Commit returns the commit that a name stands for. It tries origin/NAME too, since CI systems fetch a branch only so.
 func Commit(ctx context.Context, root, name string) (string, error) {
 	var first error
 	for _, candidate := range []string{name, "origin/" + name} {
-		output, err := run(ctx, root, "rev-parse", "--verify", "--end-of-options", candidate+"^{commit}")
+		commit, err := workTree{root: root}.word(ctx, "rev-parse", "--verify", "--end-of-options", candidate+"^{commit}")
 		if err == nil {
-			return string(bytes.TrimSpace(output)), nil
+			return commit, nil
 		}
 		first = cmp.Or(first, err)
 	}
 	return "", first
-}
-
-// Changes returns the diff from the merge base of a commit and HEAD to the work tree, which is what was built.
-func Changes(ctx context.Context, root, commit string) ([]byte, error) {
-	base, err := run(ctx, root, "merge-base", commit, "HEAD")
-	if err != nil {
-		return nil, fmt.Errorf("it has no merge base with HEAD (%w)", err)
-	}
-	// Each option overrides something in the user's settings that would change the diff's form.
-	return run(ctx, root, "diff", "--unified=0", "--text", "--find-renames", "--submodule=diff",
-		"--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=./", "--dst-prefix=./",
-		string(bytes.TrimSpace(base)), "--")
-}
-
-// Untracked lists the files that git neither tracks nor ignores, from the root.
-func Untracked(ctx context.Context, root string) ([]string, error) {
-	output, err := run(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
-	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), err
 }

@@ -32,7 +32,7 @@ func newRepository(t *testing.T) repository {
 
 func (r repository) git(args ...string) string {
 	r.t.Helper()
-	output, err := run(r.t.Context(), r.root, args...)
+	output, err := workTree{root: r.root}.run(r.t.Context(), args...)
 	if err != nil {
 		r.t.Fatal(args, err)
 	}
@@ -49,6 +49,17 @@ func (r repository) commit(name, text string) {
 	r.write(name, text)
 	r.git("add", name)
 	r.git("commit", "-m", name)
+}
+
+func isC(name string) bool { return strings.HasSuffix(name, ".c") }
+
+func (r repository) changes(commit string) *Change {
+	r.t.Helper()
+	change, err := Changes(r.t.Context(), r.root, commit, isC)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return change
 }
 
 func TestRootIsFoundFromBelow(t *testing.T) {
@@ -78,11 +89,10 @@ func TestChangesRunFromTheMergeBaseToTheWorkTree(t *testing.T) {
 	r.git("config", "color.diff", "always")
 	r.git("config", "diff.noprefix", "true")
 
-	output, err := Changes(t.Context(), r.root, "theirs")
-	diff := string(output)
+	diff := string(r.changes("theirs").Diff)
 	hasOurs := strings.Contains(diff, "\n+++ ./a.c\n") && strings.HasSuffix(diff, "\n+committed\n+edited\n")
-	if err != nil || !hasOurs || strings.Contains(diff, "theirs.c") {
-		t.Errorf("error %v, and the diff:\n%s", err, diff)
+	if !hasOurs || strings.Contains(diff, "theirs.c") {
+		t.Errorf("the diff is:\n%s", diff)
 	}
 }
 
@@ -90,7 +100,7 @@ func TestUnrelatedHistoryHasNoChanges(t *testing.T) {
 	r := newRepository(t)
 	r.git("checkout", "--orphan", "alone")
 	r.commit("b.c", "")
-	_, err := Changes(t.Context(), r.root, "origin/base")
+	_, err := Changes(t.Context(), r.root, "origin/base", isC)
 	if err == nil || !strings.Contains(err.Error(), "no merge base") {
 		t.Errorf("error %v", err)
 	}
@@ -101,7 +111,32 @@ func TestUntrackedLeavesOutIgnoredFiles(t *testing.T) {
 	r.commit(".gitignore", "*.o\n")
 	r.write("a.o", "")
 	r.write("new é.c", "")
-	if got, err := Untracked(t.Context(), r.root); err != nil || !slices.Equal(got, []string{"new é.c"}) {
-		t.Errorf("got %q and the error %v", got, err)
+	if got := r.changes("HEAD").Untracked; !slices.Equal(got, []string{"new é.c"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTextIsAskedFor(t *testing.T) {
+	r := newRepository(t)
+	r.commit(".gitattributes", "*.def -diff\n")
+	r.commit("[x].def", "marked\n")
+	r.commit("x.def", "\x00pixels\n")
+	r.commit("odd.c", "source // \x00\n")
+	diff := string(r.changes("origin/base").Diff)
+	if !strings.Contains(diff, "+marked") || !strings.Contains(diff, "+source") || strings.Contains(diff, "pixels") {
+		t.Errorf("the diff is:\n%s", diff)
+	}
+}
+
+func TestEditsThatGitIsToldToOverlookAreNamed(t *testing.T) {
+	r := newRepository(t)
+	r.commit("b.c", "")
+	r.commit("same.c", "")
+	r.git("update-index", "--assume-unchanged", "a.c", "same.c")
+	r.git("update-index", "--skip-worktree", "b.c")
+	r.write("a.c", "edited\n")
+	r.write("b.c", "edited\n")
+	if got := r.changes("HEAD").Overlooked; !slices.Equal(got, []string{"a.c", "b.c"}) {
+		t.Errorf("got %q", got)
 	}
 }

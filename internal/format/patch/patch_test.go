@@ -42,6 +42,7 @@ diff --git "a/caf\303\251.c" "b/caf\303\251.c"
 func TestParse(t *testing.T) {
 	want := []File{
 		{Path: "b/café.c", Added: []Line{{Number: 1, Text: "++ counter;"}}},
+		{Path: "b/logo.png", Omitted: Binary},
 		{Path: "b/renamed.c", Added: []Line{{Number: 6, Text: "after"}}},
 		{Path: "one two.c", Added: []Line{{Number: 3, Text: "plain"}}},
 	}
@@ -69,6 +70,42 @@ func TestParseRefuses(t *testing.T) {
 	} {
 		if files, err := Parse([]byte(text)); err == nil {
 			t.Errorf("%s gives %v", name, files)
+		}
+	}
+}
+
+func TestParseNamesTheFileThatTheChangeLeaves(t *testing.T) {
+	for header, want := range map[string]string{
+		"--- util.h\n+++ util.hpp\n":                  "util.hpp",
+		"--- ./a.c\t2026\n+++ ./a.cc\t2026\n":         "a.cc",
+		"index 12..34 100644\n--- a.h\n+++ a.h.inc\n": "a.h.inc",
+		"--- a.c\n+++ a.c.new\n":                      "a.c",
+	} {
+		files, err := Parse([]byte(header + "@@ -1,0 +2 @@\n+x\n"))
+		if err != nil || len(files) != 1 || files[0].Path != want {
+			t.Errorf("%q gives %v and the error %v, want %s", header, files, err, want)
+		}
+	}
+}
+
+func TestParseNamesWhatADiffOmits(t *testing.T) {
+	const shown = "diff --git a/lib/a.c b/lib/a.c\n"
+	for text, want := range map[string][]File{
+		"Binary files a/p and q.c and b/p and q.c differ\n":     {{Path: "b/p and q.c", Omitted: Binary}},
+		`Binary files /dev/null and "b/\303\251.c" differ`:      {{Path: "b/é.c", Omitted: Binary}},
+		"diff --git a/a.c b/a.c\nGIT binary patch\n":            {{Path: "b/a.c", Omitted: Binary}},
+		"Submodule lib 1234567..89abcde:\n  > subject\n":        {{Path: "lib", Omitted: Submodule}},
+		"Submodule lib 1234567...89abcde (commits not present)": {{Path: "lib", Omitted: Submodule}},
+		"--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit 1234567\n+Subproject commit 89abcde\n": {
+			{Path: "b/lib", Omitted: Submodule},
+		},
+		"Submodule lib 1234567..89abcde:\n" + shown:                     nil,
+		shown + "Submodule lib 1234567...0000000 (submodule deleted)\n": nil,
+		shown + "Binary files a/a.c and /dev/null differ\n":             nil,
+	} {
+		got, err := Parse([]byte(text))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%q: %v\n%s", text, err, diff)
 		}
 	}
 }
