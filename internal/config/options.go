@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/srcpath"
@@ -21,6 +22,8 @@ type Options struct {
 	Outputs []Output
 	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.
 	FunctionNames bool
+	// Time is the date that outputs bear. If it is zero, they bear the present.
+	Time time.Time
 	// Strict turns warnings into failure.
 	Strict bool
 	// Advice replaces the fix of some diagnostics, where the caller knows better what the user did.

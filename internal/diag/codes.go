@@ -9,6 +9,7 @@ const (
 	InputUnreadable  Code = "input-unreadable"
 	InputUnknown     Code = "input-unknown"
 	OutputUnwritable Code = "output-unwritable"
+	OutputLarge      Code = "output-large"
 	NoProfile        Code = "no-profile"
 	NoMapping        Code = "no-mapping"
 	NoMatch          Code = "no-match"

@@ -1,11 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"time"
 
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/htmlout"
 	"github.com/profcov/profcov/internal/render/jsonout"
@@ -56,6 +58,21 @@ func FormatNamed(name string) (Format, bool) {
 	return formats[at], true
 }
 
+// reviewer is a renderer that can find fault with its output once it has all files.
+type reviewer interface {
+	Review(*render.Summary) diag.List
+}
+
+// review returns the warnings about outputs, in time for --strict to keep them from being written.
+func review(drafts []draft, summary *render.Summary) (problems diag.List) {
+	for _, d := range drafts {
+		if r, canReview := d.Renderer.(reviewer); canReview {
+			problems = append(problems, r.Review(summary)...)
+		}
+	}
+	return problems
+}
+
 func newLCOV(w io.Writer, r *Report) render.Renderer {
 	return &lcovout.Renderer{Out: w, Names: r.Program.Names}
 }
@@ -70,7 +87,7 @@ func newCobertura(w io.Writer, r *Report) render.Renderer {
 		Names:      r.Program.Names,
 		Repository: r.repository.Root,
 		Version:    version.String(),
-		Time:       time.Now(),
+		Time:       cmp.Or(r.options.Time, time.Now()),
 	}
 }
 

@@ -64,6 +64,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 	if err != nil {
 		return summary, err
 	}
+	found.problems = append(found.problems, review(drafts, summary)...)
 	r.summarizeSources(found, showsText, summary)
 	if summary.Problems.Has(diag.Strict) {
 		return summary, nil

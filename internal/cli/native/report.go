@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +40,7 @@ func (a *app) reportCommand() *cobra.Command {
   profcov report build/ --diff main --fail-under lines=80,patch=90
   profcov report linux.info windows.info --map-path 'D:\a\app=.' --cobertura c.xml`,
 		RunE: func(command *cobra.Command, paths []string) error {
-			if err := flags.complete(command); err != nil {
+			if err := flags.complete(command, a.Getenv); err != nil {
 				return err
 			}
 			a.setPaths(&flags.options, paths)
@@ -78,7 +80,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 }
 
 // complete checks the flags and finishes the options. It takes the names of any further flags that are outputs.
-func (f *reportFlags) complete(command *cobra.Command, outputFlags ...string) error {
+func (f *reportFlags) complete(command *cobra.Command, getenv func(string) string, outputFlags ...string) error {
 	for _, format := range report.Formats() {
 		outputFlags = append(outputFlags, format.Name)
 		if format.NeedsNames && command.Flags().Changed(format.Name) {
@@ -90,10 +92,29 @@ func (f *reportFlags) complete(command *cobra.Command, outputFlags ...string) er
 		return err
 	}
 	f.options.Outputs = outputs
+	if command.Flags().Changed("cobertura") {
+		f.options.Time, err = parseEpoch(getenv("SOURCE_DATE_EPOCH"))
+		if err != nil {
+			return err
+		}
+	}
 	if err := f.completeGate(command); err != nil {
 		return err
 	}
 	return f.sources.apply(&f.options.Sources)
+}
+
+// parseEpoch reads the date that a reproducible build asks for. An empty text gives the zero time.
+func parseEpoch(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	// With 53 bits, the milliseconds cannot overflow.
+	seconds, err := strconv.ParseUint(text, 10, 53)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("SOURCE_DATE_EPOCH is %q, and must be a number of seconds since 1970", text)
+	}
+	return time.Unix(int64(seconds), 0), nil
 }
 
 func (f *reportFlags) completeGate(command *cobra.Command) error {

@@ -47,7 +47,7 @@ even after a trap. It gets no files and no environment unless you give them.`,
   profcov run --invoke parse -- lib.wasm 10`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := f.complete(command, "profile"); err != nil {
+			if err := f.complete(command, a.Getenv, "profile"); err != nil {
 				return err
 			}
 			return a.run(command.Context(), args, &f)

@@ -3,6 +3,7 @@ package services
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -10,9 +11,11 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
 )
@@ -43,33 +46,41 @@ func rates(t *cover.Totals) string {
 		rate(t[cover.Lines]), rate(t[cover.BranchSides]))
 }
 
+// className avoids what ReportGenerator, which Azure uses, takes for the start of a nested or generated class.
+var className = strings.NewReplacer("/", ".", "$", "_", "<", "_", ">", "_")
+
 // AppendFile renders a class.
 func (c *Cobertura) AppendFile(dst []byte, file *render.File) []byte {
-	name := escaped(file.Relative)
-	dst = fmt.Appendf(dst, "<class name=\"%s\" filename=\"%s\" %s>\n", name, name, rates(&file.Sums))
+	name := className.Replace(strings.TrimLeft(file.Relative, "/"))
+	dst = fmt.Appendf(dst, "<class name=\"%s\" filename=\"%s\" %s>\n",
+		escaped(name), escaped(file.Relative), rates(&file.Sums))
+	lines := coberturaLines(file.File)
 	dst = append(dst, "<methods>\n"...)
 	for i, name := range render.FunctionNames(file.Functions, c.Names) {
-		dst = appendMethod(dst, name, &file.Functions[i])
+		dst = appendMethod(dst, name, &file.Functions[i], lines)
 	}
 	dst = append(dst, "</methods>\n<lines>\n"...)
-	for line, branches := range render.CodeLines(file.File) {
-		dst = fmt.Appendf(dst, `<line number="%d" hits="%d" branch="%t"`, line.Number, line.Count, branches.Total > 0)
-		if branches.Total > 0 {
-			percent := branches.Covered * 100 / branches.Total
-			dst = fmt.Appendf(dst, ` condition-coverage="%d%% (%s)"`, percent, render.Fraction(branches))
-		}
-		dst = append(dst, "/>\n"...)
+	for i := range lines {
+		dst = append(lines[i].appendTo(dst), '\n')
 	}
 	return append(dst, "</lines>\n</class>\n"...)
 }
 
-// appendMethod gives a function one line, its first, with the number of calls.
-func appendMethod(dst []byte, name string, function *cover.Function) []byte {
-	var called cover.Totals
-	called[cover.Lines].Count(function.Count > 0)
-	dst = fmt.Appendf(dst, `<method name="%s" signature="" %s><lines>`, escaped(name), rates(&called))
-	dst = fmt.Appendf(dst, `<line number="%d" hits="%d" branch="false"/>`, function.Start.Line(), function.Count)
-	return append(dst, "</lines></method>\n"...)
+// appendMethod gives a function one line, its first, with the number of calls. Codecov merges that with the
+// class's line, and takes plain hits to cover every branch there. So a called function repeats the branches.
+func appendMethod(dst []byte, name string, function *cover.Function, lines []coberturaLine) []byte {
+	first := coberturaLine{Line: cover.Line{Number: function.Start.Line(), Count: function.Count}}
+	at, hasCode := slices.BinarySearchFunc(lines, first.Number, func(l coberturaLine, number uint32) int {
+		return cmp.Compare(l.Number, number)
+	})
+	if hasCode && function.Count > 0 {
+		first.branches = lines[at].branches
+	}
+	var totals cover.Totals
+	totals[cover.Lines].Count(function.Count > 0)
+	totals[cover.BranchSides] = first.branches
+	dst = fmt.Appendf(dst, `<method name="%s" signature="" %s><lines>`, escaped(name), rates(&totals))
+	return append(first.appendTo(dst), "</lines></method>\n"...)
 }
 
 // WriteFile keeps a class.
@@ -78,9 +89,35 @@ func (c *Cobertura) WriteFile(class []byte) error {
 	return nil
 }
 
+// gitLabLimit is the size of the largest file that GitLab reads.
+const gitLabLimit = 10 << 20
+
+// Review warns of a document that would be too large. It writes nothing.
+func (c *Cobertura) Review(s *render.Summary) diag.List {
+	var size byteCount
+	_ = c.write(&size, s)
+	if size <= gitLabLimit {
+		return nil
+	}
+	return diag.List{
+		diag.Warnf(diag.OutputLarge, "the Cobertura file has %d bytes, and GitLab reads at most 10 MiB", size).
+			WithFix("for GitLab, write a file for each part of the project, with --include"),
+	}
+}
+
+// byteCount is a writer that only measures, and never fails.
+type byteCount int64
+
+func (b *byteCount) Write(data []byte) (int, error) {
+	*b += byteCount(len(data))
+	return len(data), nil
+}
+
 // Finish writes the document.
-func (c *Cobertura) Finish(s *render.Summary) error {
-	out := bufio.NewWriter(c.Out)
+func (c *Cobertura) Finish(s *render.Summary) error { return c.write(c.Out, s) }
+
+func (c *Cobertura) write(w io.Writer, s *render.Summary) error {
+	out := bufio.NewWriter(w)
 	lines := s.Totals[cover.Lines]
 	branches := s.Totals[cover.BranchSides]
 	fmt.Fprintf(out, `%s<coverage %s`, xml.Header, rates(&s.Totals))
