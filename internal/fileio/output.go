@@ -29,6 +29,11 @@ const outputBuffer = 128 << 10
 // IsStdout reports whether an output path stands for standard output.
 func IsStdout(path string) bool { return path == "-" || path == "/dev/stdout" }
 
+// IsDescriptor reports an output path that stands for another open file, which is added to and not replaced.
+func IsDescriptor(path string) bool {
+	return path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/")
+}
+
 // Create starts an output, making its folder if need be. Devices and pipes are written in place.
 func Create(path string, stdout io.Writer) (*Output, error) {
 	out := &Output{path: path}
@@ -51,8 +56,7 @@ func (o *Output) open() (err error) {
 		o.file, err = createTemporary(filepath.Dir(o.target))
 		return err
 	}
-	isDescriptor := o.path == "/dev/stderr" || strings.HasPrefix(o.path, "/dev/fd/")
-	if isDescriptor || !old.Mode().IsRegular() {
+	if IsDescriptor(o.path) || !old.Mode().IsRegular() {
 		o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
 	}

@@ -112,16 +112,21 @@ type Site struct {
 	names []string
 	// files holds what is written, under temporary names, until Commit.
 	files fileio.Batch
+	// unlock lets the next run write into the folder.
+	unlock func()
 }
 
 // NewSite prepares a page for each of some source files, which are named as the index will name them.
+// It waits for any other run that is writing into the folder, since each would remove the other's files as stale.
 func NewSite(ctx context.Context, folder string, sources []string, options *Options, code *Code) *Site {
+	unlock := fileio.LockFolder(ctx, folder)
 	_, err := os.Stat(filepath.Join(folder, pageFolder))
 	return &Site{
 		pageMaker: newPageMaker(options, code, par.Workers(ctx)),
 		folder:    folder,
 		isNew:     err != nil,
 		names:     pageNames(sources),
+		unlock:    unlock,
 	}
 }
 
@@ -166,6 +171,7 @@ func asset(name string) []byte {
 
 // Commit replaces the older report.
 func (s *Site) Commit() error {
+	defer s.unlock()
 	if err := s.files.Commit(); err != nil || s.isNew {
 		return err
 	}
@@ -173,7 +179,10 @@ func (s *Site) Commit() error {
 }
 
 // Discard abandons the report. It does nothing after Commit.
-func (s *Site) Discard() { s.files.Discard() }
+func (s *Site) Discard() {
+	s.files.Discard()
+	s.unlock()
+}
 
 // Document is the renderer of one page that holds all files and needs no script.
 type Document struct {
