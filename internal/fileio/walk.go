@@ -5,21 +5,28 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/par"
 )
 
 // Walk lists the regular files below some folders, level by level, in an order that depends only on their names.
-// It follows links, enters each folder once, and passes over .git. What it cannot read is returned as errors.
-func Walk(ctx context.Context, folders []string) (files []string, errs []error) {
+// It enters each folder once, and passes over .git. It follows links, but not into /proc, /sys or /dev, nor to a
+// folder above the link or above its own start. What it cannot read is returned as errors.
+func Walk(ctx context.Context, roots []string) (files []string, errs []error) {
+	var folders []place
+	for _, root := range roots {
+		real := realPath(root)
+		folders = append(folders, place{path: root, real: real, root: real})
+	}
 	entered := folderSet{}
 	for len(folders) > 0 && ctx.Err() == nil {
-		var fresh []string
+		var fresh []place
 		for _, folder := range folders {
-			if info, err := os.Stat(folder); err != nil {
+			if info, err := os.Stat(folder.path); err != nil {
 				errs = append(errs, err)
-			} else if entered.add(folder, info) {
+			} else if entered.add(folder.path, info) {
 				fresh = append(fresh, folder)
 			}
 		}
@@ -52,29 +59,36 @@ func (s folderSet) add(path string, info fs.FileInfo) bool {
 
 // listing is the entries of one folder, or as many as could be read.
 type listing struct {
-	files, folders []string
-	err            error
+	files   []string
+	folders []place
+	err     error
 }
 
-func list(folder string) (l listing) {
+func list(folder place) (l listing) {
 	var entries []fs.DirEntry
-	entries, l.err = os.ReadDir(folder)
+	entries, l.err = os.ReadDir(folder.path)
 	for _, entry := range entries {
 		if entry.Name() == ".git" || IsTemporary(entry.Name()) {
 			continue
 		}
-		path := filepath.Join(folder, entry.Name())
+		path := filepath.Join(folder.path, entry.Name())
+		if entry.Type().IsRegular() {
+			l.files = append(l.files, path)
+			continue
+		}
+		real := filepath.Join(folder.real, entry.Name())
 		kind := entry.Type()
 		if kind&fs.ModeSymlink != 0 {
+			real = realPath(real)
 			info, err := os.Stat(path)
-			if err != nil {
+			if err != nil || !folder.mayFollow(path, real, info) {
 				continue
 			}
 			kind = info.Mode().Type()
 		}
 		switch {
-		case kind.IsDir():
-			l.folders = append(l.folders, path)
+		case kind.IsDir() && !slices.Contains(systemFolders, real):
+			l.folders = append(l.folders, place{path: path, real: real, root: folder.root})
 		case kind.IsRegular():
 			l.files = append(l.files, path)
 		}
