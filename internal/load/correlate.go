@@ -46,7 +46,7 @@ func (c *correlator) search(h *profraw.Header) ([]profraw.Record, *diag.Diagnost
 	}
 	candidates := c.possibleWriters(h)
 	problem := needsBinary(h)
-	if len(h.BuildIDs) == 0 && len(candidates) > 1 {
+	if len(h.BuildIDs) == 0 && !areOneBuild(candidates) {
 		return nil, problem.WithNote("several binaries have as many counters, and there is no build ID to tell them apart").
 			WithFix("name only the binary that wrote it, or link with -Wl,--build-id")
 	}
@@ -58,6 +58,12 @@ func (c *correlator) search(h *profraw.Header) ([]profraw.Record, *diag.Diagnost
 		problem.WithNote("%s: %s", b, misfit.Message)
 	}
 	return nil, problem
+}
+
+// areOneBuild is true of a binary and its file of debug information, which share a build ID.
+func areOneBuild(binaries []*Binary) bool {
+	differs := func(b *Binary) bool { return b.BuildID == "" || b.BuildID != binaries[0].BuildID }
+	return len(binaries) < 2 || !slices.ContainsFunc(binaries, differs)
 }
 
 // possibleWriters goes by build ID or, if the profile has none, by the number of counters.

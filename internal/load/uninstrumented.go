@@ -63,9 +63,9 @@ func (b *Binary) HasMapping() bool {
 	return len(b.Functions)+len(b.Orphans) > 0 || b.lostMappings()
 }
 
-// LacksMapping reports counters that no mapping explains.
+// LacksMapping reports counters that no mapping explains. A file of debug information leaves the mapping to its binary.
 func (b *Binary) LacksMapping() bool {
-	return !b.HasMapping() && b.Sizes[object.Counters] > 0
+	return !b.HasMapping() && b.Sizes[object.Counters] > 0 && !b.DebugOnly
 }
 
 // MappingAbsent is the warning for a binary that lacks its mapping, with the likely cause.

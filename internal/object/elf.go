@@ -94,6 +94,10 @@ func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 		}
 		return
 	}
+	// A file of debug information keeps the headers of the code, but not its bytes.
+	if s.kind == elf.SHT_NOBITS && s.flags&elf.SHF_EXECINSTR != 0 && string(shortName(names, uint64(s.name))) == ".text" {
+		f.DebugOnly = true
+	}
 	if uint64(s.name) >= uint64(len(names)) || !bytes.HasPrefix(names[s.name:], []byte("__llvm_")) {
 		return
 	}

@@ -108,6 +108,7 @@ func parseMachO(data []byte) (*File, error) {
 	kind := macho.Type(c.U32())
 	commands := c.U32()
 	f.Linked = kind != macho.TypeObj
+	f.DebugOnly = kind == typeDSYM
 	c.Bytes("the Mach-O header", uint64(4+f.PointerSize))
 	for range c.Fit("load commands", uint64(commands), 8) {
 		command := macho.LoadCmd(c.U32())
@@ -116,7 +117,7 @@ func parseMachO(data []byte) (*File, error) {
 		case loadUUID:
 			f.BuildID = string(body.Bytes("a UUID", 16))
 		case macho.LoadCmdSegment, macho.LoadCmdSegment64:
-			f.addMachOSegment(body, data, kind == typeDSYM)
+			f.addMachOSegment(body, data)
 		}
 		c.Adopt(body)
 	}
@@ -124,7 +125,7 @@ func parseMachO(data []byte) (*File, error) {
 }
 
 // addMachOSegment takes, from a bundle of debug information, only the place of the counters.
-func (f *File) addMachOSegment(c *wire.Cursor, data []byte, debugOnly bool) {
+func (f *File) addMachOSegment(c *wire.Cursor, data []byte) {
 	word := f.PointerSize
 	c.Bytes("a segment", uint64(24+4*word))
 	count := c.U32()
@@ -141,11 +142,11 @@ func (f *File) addMachOSegment(c *wire.Cursor, data []byte, debugOnly bool) {
 		c.Bytes("a section header", uint64(4+word))
 
 		content, wanted := contentNamed(name)
-		if !wanted || debugOnly && content != Counters {
+		if !wanted || f.DebugOnly && content != Counters {
 			continue
 		}
 		var stored []byte
-		if uint8(flags) != zeroFillType && !debugOnly {
+		if uint8(flags) != zeroFillType && !f.DebugOnly {
 			stored = sectionBytes(c, data, name, uint64(offset), size)
 		}
 		f.add(content, name, stored, address, size)

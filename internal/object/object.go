@@ -94,6 +94,8 @@ type Target struct {
 	// Linked is set for executables and shared libraries.
 	Linked  bool
 	BuildID string // raw bytes
+	// DebugOnly is set for the debug information of a binary in a file of its own: a .dSYM, or objcopy's .debug.
+	DebugOnly bool
 	// GNULinker is the version of GNU ld, if that made this PE image.
 	GNULinker string
 	// Unloadable is set for a PE image with sections outside its own address range.
