@@ -9,7 +9,6 @@ import (
 	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/proftext"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
@@ -22,83 +21,97 @@ import (
 const textKinds = input.TextProfile | input.HeapYAML
 
 // readMerged returns the merged profiles whose counts are not among the raw ones already.
-func (r *runReader) readMerged(ctx context.Context, raw *Runs) []Run {
-	original, derivedKinds := mostOriginalFormat(r.set, raw)
-	var wanted []*input.File
-	var superseded []string
-	for _, file := range r.set.OfKind(input.IndexedProfile | textKinds) {
-		if !file.Named && file.Kind.Is(derivedKinds) {
-			superseded = append(superseded, file.Path)
-		} else {
-			wanted = append(wanted, file)
-		}
-	}
-
-	runs := make([]Run, len(wanted))
-	par.Each(ctx, len(wanted), func(_, i int) {
-		runs[i] = Run{Profile: r.readOneMerged(wanted[i]), File: wanted[i]}
+// Indexed profiles are compared with the raw ones, and text profiles with both.
+func (r *runReader) readMerged(ctx context.Context, raw *Runs, builds *Builds) []Run {
+	files := r.set.OfKind(input.IndexedProfile | textKinds)
+	runs := make([]Run, len(files))
+	par.Each(ctx, len(files), func(_, i int) {
+		runs[i] = Run{Profile: r.readOneMerged(files[i]), File: files[i]}
 	})
 	runs = slices.DeleteFunc(runs, func(run Run) bool { return run.Profile == nil })
-	r.recordWhole(runs)
 
-	runs, repeats := r.withoutRepeats(runs, raw.All)
-	superseded = append(superseded, repeats...)
-	note := diag.New(diag.Note, diag.ProfileSuperseded, "using the %s profiles, and not %s that may be made from them",
-		original, diag.Count(len(superseded), "merged profile"))
-	r.report(note.WithItems(superseded).IfAny()...)
-	return runs
+	in := &Inputs{Set: r.set, Names: r.names, Builds: builds, Runs: raw}
+	named := runsWhere(runs, func(file *input.File) bool { return file.Named })
+	foundRaw := runsWhere(raw.All, func(file *input.File) bool { return !file.Named })
+	r.recordWhole(named)
+	kept := r.keepNamed(named, newOriginals(ctx, in, foundRaw))
+
+	for _, kinds := range []input.Kind{input.IndexedProfile, textKinds} {
+		found := runsWhere(runs, func(file *input.File) bool { return !file.Named && file.Kind.Is(kinds) })
+		closerToRuns := runsWhere(kept, func(file *input.File) bool { return !file.Kind.Is(kinds | textKinds) })
+		found = r.keepFound(found, newOriginals(ctx, in, slices.Concat(raw.All, closerToRuns)))
+		r.recordWhole(found)
+		kept = append(kept, found...)
+	}
+	slices.SortFunc(kept, func(a, b Run) int { return a.File.Order - b.File.Order })
+	return kept
 }
 
-// mostOriginalFormat returns the format among the inputs that is
-// closest to the runs, and the kinds that can be made from it.
-func mostOriginalFormat(set *input.Set, raw *Runs) (original profile.Format, derived input.Kind) {
-	switch {
-	case raw.RawFiles+raw.RawHeaps > 0:
-		return profile.Raw, input.IndexedProfile | textKinds
-	case len(set.OfKind(input.IndexedProfile)) > 0:
-		return profile.Indexed, textKinds
-	}
-	return profile.Text, 0
+func runsWhere(runs []Run, isWanted func(*input.File) bool) []Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return !isWanted(run.File) })
 }
 
-// withoutRepeats leaves out the merged profiles that hold exactly the counts of the raw profiles that a search found.
-func (r *runReader) withoutRepeats(merged, raw []Run) (kept []Run, repeats []string) {
-	found := slices.DeleteFunc(slices.Clone(raw), func(run Run) bool { return run.File.Named })
-	if len(found) == 0 {
-		return merged, nil
+func newOriginals(ctx context.Context, in *Inputs, runs []Run) *originals {
+	fileChecksums := func() []uint64 {
+		byWorker := make([][]uint64, par.Workers(ctx))
+		in.EachAlone(ctx, runs, func(worker int, alone []Run) {
+			byWorker[worker] = append(byWorker[worker], checksum(alone...))
+		})
+		return slices.Concat(byWorker...)
 	}
-	rawChecksum := sync.OnceValue(func() uint64 { return checksum(found...) })
-	// Several merged profiles may each hold a share of the raw ones.
-	areShards := len(merged) > 1 && checksum(merged...) == rawChecksum()
+	return &originals{runs: runs, builds: in.Builds, fileChecksums: sync.OnceValue(fileChecksums)}
+}
+
+// keepNamed leaves out only the profiles that hold exactly the counts of raw profiles that a search found.
+func (r *runReader) keepNamed(merged []Run, raw *originals) (kept []Run) {
+	if len(raw.runs) == 0 {
+		return merged
+	}
+	var repeats []string
+	areShards := len(merged) > 1 && raw.addUpTo(merged...)
 	for _, run := range merged {
 		switch {
-		case len(run.Records) == 0:
-		case areShards || checksum(run) == rawChecksum():
+		case len(run.Records) == 0 || len(raw.possibleSources(run)) == 0:
+		case areShards || raw.addUpTo(run):
 			repeats = append(repeats, run.File.Path)
 			continue
-		case run.File.Named && run.File.Found:
+		case run.File.Found:
 			r.report(diag.Warnf(diag.ProfileSuperseded,
 				"it lies in a folder whose raw profiles are added too; if it was made from some of them, they count twice").
 				In(run.File.Path).WithFix("name the binaries in place of their folder, or leave this profile out"))
 		}
 		kept = append(kept, run)
 	}
-	return kept, repeats
+	r.noteUnused(repeats, "whose counts are in the other profiles already")
+	return kept
 }
 
-// checksum is linear in the counts, so a merged profile has the same as its inputs together.
-func checksum(runs ...Run) uint64 {
-	var sum uint64
-	for _, run := range runs {
-		for i := range run.Records {
-			record := &run.Records[i]
-			key := hashtab.Mix(record.NameHash, record.Hash)
-			for counter, count := range run.Counts(record) {
-				sum += hashtab.Mix(key, uint64(counter)) * count
-			}
+// keepFound keeps only the profiles that are shown to hold other runs, and warns of those where nothing is shown.
+func (r *runReader) keepFound(merged []Run, others *originals) (kept []Run) {
+	if len(others.runs) == 0 {
+		return merged
+	}
+	unused := map[verdict][]string{}
+	for i, verdict := range others.judge(merged) {
+		if verdict == separate {
+			kept = append(kept, merged[i])
+		} else {
+			unused[verdict] = append(unused[verdict], merged[i].File.Path)
 		}
 	}
-	return sum
+	r.noteUnused(unused[counted], "whose counts are in the other profiles already")
+	r.noteUnused(unused[unrelated], "of another kind than the other profiles")
+	warning := diag.Warnf(diag.ProfileSuperseded,
+		"not using %s that may be made from the other profiles, or be left from an earlier run",
+		diag.Count(len(unused[unclear]), "merged profile")).
+		WithFix("if its runs should count, name it; otherwise remove it")
+	r.report(warning.WithItems(unused[unclear]).IfAny()...)
+	return kept
+}
+
+func (r *runReader) noteUnused(paths []string, why string) {
+	note := diag.New(diag.Note, diag.ProfileSuperseded, "not using %s %s", diag.Count(len(paths), "merged profile"), why)
+	r.report(note.WithItems(paths).IfAny()...)
 }
 
 // readOneMerged returns nil if nothing of the file can be used.

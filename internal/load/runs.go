@@ -181,7 +181,7 @@ func (r *runReader) finish(ctx context.Context, builds *Builds) (*Runs, diag.Lis
 	r.recordWhole(heaps)
 	runs.All = append(runs.All, heaps...)
 
-	runs.All = append(runs.All, r.readMerged(ctx, runs)...)
+	runs.All = append(runs.All, r.readMerged(ctx, runs, builds)...)
 	if runs.RawFiles == 0 {
 		r.report(input.ExplainOldOutputs(r.set.OldMerges)...)
 	}
