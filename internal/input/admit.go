@@ -1,14 +1,14 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/proftext"
 	"github.com/profcov/profcov/internal/par"
 )
 
@@ -42,9 +42,19 @@ func (f *finder) admitAll(ctx context.Context, files []*File) error {
 	return nil
 }
 
-// look recognises one file. It changes nothing, so it may run in parallel.
+// look recognises one file. It changes nothing but that file, so it may run in parallel.
 func (f *finder) look(file *File, buffer []byte) glance {
-	head, info, err := file.readHead(buffer)
+	head, info, err := file.discoverHead(buffer)
+	if err != nil && file.compression != "" {
+		switch {
+		case file.Image != nil && file.Path == withoutCompressionSuffix(file.Path):
+			// Memory can start with any bytes.
+			file.compression = ""
+			err = nil
+		case !file.Named && !f.expectsCounts(file):
+			return glance{}
+		}
+	}
 	if err != nil {
 		return glance{err: err}
 	}
@@ -61,19 +71,11 @@ func (f *finder) look(file *File, buffer []byte) glance {
 	}
 	if g.kind.Is(Empty | Unknown) {
 		g.unusable = explainUnusable(head)
+		if g.kind == Empty && kindByName(file.Path).Is(^(RawProfile | RawHeap | GcovData)) {
+			g.unusable = explainEmptyShard()
+		}
 	}
 	return g
-}
-
-// readHead returns the start of the file, and nil for the information of one that is held in memory.
-func (f *File) readHead(buffer []byte) ([]byte, os.FileInfo, error) {
-	source, err := f.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer source.Close()
-	head, err := source.Head(buffer)
-	return head, source.Info, err
 }
 
 // isSought reports whether a search takes a file.
@@ -81,13 +83,26 @@ func (f *finder) isSought(file *File, kind Kind, head []byte) bool {
 	if file.OfBuild && !kind.Is(Binary|GcovNotes) {
 		return false
 	}
-	return !kind.Is(f.request.Ignored) && isWorthFinding(file.Path, kind, head)
+	switch {
+	case kind.Is(f.request.Ignored):
+		return false
+	case !kind.Is(TextProfile|Empty|Unknown) || proftext.IsCertain(head):
+		return true
+	}
+	// Almost any text could be a text profile, so a file without a magic number needs the name of an input.
+	isBlank := len(bytes.Trim(head, "\x00\t\r\n \ufeff")) == 0
+	return f.expectsCounts(file) && (isBlank || !hasAmbiguousName(file.Path))
+}
+
+// expectsCounts reports a found file whose name promises an input that the request has a use for.
+func (f *finder) expectsCounts(file *File) bool {
+	return !file.OfBuild && kindByName(file.Path).Is(^f.request.Ignored)
 }
 
 // admit adds a file to the set, unless it is unusable, there already, or an older output.
 func (f *finder) admit(file *File, g *glance) error {
 	if g.err != nil {
-		f.problems = append(f.problems, explainUnopened(file, g.err))
+		f.problems = append(f.problems, f.explainUnopened(file, g.err))
 		return nil
 	}
 	if g.kind == 0 {
@@ -128,8 +143,8 @@ func (f *finder) take(file *File, identity fileio.Identity) (isNew bool, err err
 	return true, nil
 }
 
-func explainUnopened(file *File, err error) *diag.Diagnostic {
-	if file.Named || hasProfileName(file.Path) && !file.OfBuild {
+func (f *finder) explainUnopened(file *File, err error) *diag.Diagnostic {
+	if file.Named || f.expectsCounts(file) {
 		return Unreadable(err)
 	}
 	return Unsearchable(err)
@@ -151,20 +166,11 @@ func (f *finder) gcovPartners() []*File {
 		if !file.Named {
 			continue
 		}
-		path := file.partnerPath()
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			partners = append(partners, foundFile(path, false))
+		for _, path := range file.partnerPaths() {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				partners = append(partners, foundFile(path, false))
+			}
 		}
 	}
 	return partners
 }
-
-func (f *File) partnerPath() string {
-	if f.Kind == GcovNotes {
-		return f.Stem() + ".gcda"
-	}
-	return f.Stem() + ".gcno"
-}
-
-// Stem returns the path without its extension.
-func (f *File) Stem() string { return strings.TrimSuffix(f.Path, filepath.Ext(f.Path)) }

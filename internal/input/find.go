@@ -48,6 +48,7 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 	if err := f.admitAll(ctx, f.gcovPartners()); err != nil {
 		return nil, f.problems, err
 	}
+	f.set.dropCompressedCopies()
 	return &f.set, f.problems, nil
 }
 

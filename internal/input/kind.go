@@ -1,9 +1,6 @@
 package input
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/gcov"
 	"github.com/profcov/profcov/internal/format/lcov"
@@ -80,19 +77,11 @@ func recognise(head []byte, possible Kind) Kind {
 	return Unknown
 }
 
-// isWorthFinding reports whether a search should take a file. Almost any text could be a
-// text profile, so a file without a magic number needs the name or the flags of a profile.
-func isWorthFinding(path string, kind Kind, head []byte) bool {
-	if kind.Is(TextProfile | Empty | Unknown) {
-		return hasProfileName(path) || proftext.IsCertain(head)
-	}
-	return true
-}
-
-// hasProfileName is for files whose contents say nothing, such as the empty one that a killed process leaves.
-func hasProfileName(path string) bool {
-	hasSuffix := func(suffix string) bool { return strings.HasSuffix(path, suffix) }
-	return slices.ContainsFunc([]string{".profraw", ".gcda"}, hasSuffix)
+// explainEmptyShard is the warning for an empty file that a tool, and not the program itself, should have written.
+func explainEmptyShard() *diag.Diagnostic {
+	return diag.Warnf(diag.ProfileEmpty, "the file is empty").
+		WithNote("the step that writes or copies it may have failed").
+		WithFix("make the file again, or remove it")
 }
 
 // explainUnusable says why a file that is Empty or Unknown cannot be read.

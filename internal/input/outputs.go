@@ -20,6 +20,10 @@ func WouldReplace(path string) error {
 func identifyOutputs(paths []string) (outputs, error) {
 	existing := outputs{}
 	for _, path := range paths {
+		if fileio.IsStdout(path) {
+			// After > cov.info, the shell has left an empty file where a search may find it.
+			path = "/dev/stdout"
+		}
 		info, err := os.Stat(path)
 		if err != nil {
 			continue
@@ -29,7 +33,7 @@ func identifyOutputs(paths []string) (outputs, error) {
 			continue
 		}
 		file := File{Path: path}
-		head, err := file.Head(headSize)
+		head, _, err := file.discoverHead(make([]byte, headSize))
 		if err == nil && recognise(head, AnyKind).Is(originals) {
 			return nil, WouldReplace(path)
 		}

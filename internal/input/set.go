@@ -52,46 +52,16 @@ type File struct {
 	// held is set if data has the contents, because they came from a pipe and cannot be read again.
 	held bool
 	data []byte
+	// compression is how the stored bytes are compressed. Only Find looks for any.
+	compression fileio.Compression
 }
 
-// Open returns the contents. Any number of goroutines may open a file, any number of times.
-func (f *File) Open() (*fileio.Source, error) {
-	if f.held {
-		return fileio.InMemory(f.data), nil
+// dropCompressedCopies is the last step in making a set.
+func (s *Set) dropCompressedCopies() {
+	s.Files = withoutCompressedCopies(s.Files)
+	for order, file := range s.Files {
+		file.Order = order
 	}
-	return fileio.Open(f.Path)
-}
-
-// Borrow calls use with the contents, which are gone when it returns.
-func (f *File) Borrow(use func(data []byte) error) error {
-	source, err := f.Open()
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return source.Borrow(use)
-}
-
-// Head returns up to size bytes from the start.
-func (f *File) Head(size int) ([]byte, error) {
-	head, _, err := f.readHead(make([]byte, size))
-	return head, err
-}
-
-// ReadAll returns contents that the caller may keep, but not change.
-func (f *File) ReadAll() ([]byte, error) {
-	source, err := f.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	return source.ReadAll()
-}
-
-// hold makes the file stand for some bytes.
-func (f *File) hold(data []byte) {
-	f.held = true
-	f.data = data
 }
 
 // add appends a file that has been recognised.
@@ -102,7 +72,11 @@ func (s *Set) add(file *File) {
 
 // Unreadable describes an input that cannot be read, and whose counts are therefore lost.
 func Unreadable(err error) *diag.Diagnostic {
-	return diag.From(err, diag.InputUnreadable).Lost().WithFix("make the file readable")
+	problem := diag.From(err, diag.InputUnreadable).Lost()
+	if problem.Fix != "" {
+		return problem
+	}
+	return problem.WithFix("make the file readable")
 }
 
 // Unsearchable describes a file or folder that cannot be read, and that may or may not be an input.
