@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/profcov/profcov/internal/config"
@@ -14,7 +15,6 @@ import (
 	"github.com/profcov/profcov/internal/progress"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/htmlout"
-	"github.com/profcov/profcov/internal/srcpath"
 )
 
 // CheckOutputs finds the faults that can be known before there is a report.
@@ -75,16 +75,20 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 	return summary, finish(drafts, summary)
 }
 
-// protectSources refuses an output that would replace the diff or a source file.
+// protectSources refuses an output that would replace the diff or a source file, reported or not, by whatever path.
 func (r *Report) protectSources() error {
-	diff := r.options.Gate.Diff
 	for _, path := range r.options.OutputPaths() {
-		if !srcpath.IsFile(path) {
+		output, err := os.Stat(path)
+		if err != nil || !output.Mode().IsRegular() {
 			continue
 		}
-		whole := r.fromCurrentFolder(path)
-		_, isSource := slices.BinarySearch(r.paths(), whole)
-		if isSource || diff != "" && whole == r.fromCurrentFolder(diff) {
+		isOutput := func(other string) bool {
+			info, err := os.Stat(other)
+			return err == nil && os.SameFile(info, output)
+		}
+		protected := slices.Concat(r.paths(), r.MacroPaths, []string{r.options.Gate.Diff})
+		slices.Sort(protected)
+		if slices.ContainsFunc(slices.Compact(protected), isOutput) {
 			return input.WouldReplace(path)
 		}
 	}
@@ -94,7 +98,11 @@ func (r *Report) protectSources() error {
 func (r *Report) newDraft(ctx context.Context, format Format, path string, stdout io.Writer) (draft, error) {
 	if format.IsFolder() {
 		site := r.newSite(ctx, path)
-		return draft{Renderer: site, file: site}, site.CheckFolder()
+		if err := site.CheckFolder(); err != nil {
+			site.Discard()
+			return draft{}, err
+		}
+		return draft{Renderer: site, file: site}, nil
 	}
 	file, err := fileio.Create(path, stdout)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/report"
 )
 
@@ -66,7 +67,8 @@ func (a *app) setPaths(options *config.Options, paths []string) {
 	options.Inputs.Stdin = a.In
 }
 
-// readOutputs returns an output for each of some flags that was given. No two may write to one place.
+// readOutputs returns an output for each of some flags that was given. No two may write to one place,
+// and none may replace a file that is not an earlier output.
 func readOutputs(command *cobra.Command, flags ...string) ([]config.Output, error) {
 	var outputs []config.Output
 	writers := map[string]string{}
@@ -86,10 +88,34 @@ func readOutputs(command *cobra.Command, flags ...string) ([]config.Output, erro
 		case other != "" && output.Path != os.DevNull:
 			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
 		}
+		if err := checkOutput(command, output); err != nil {
+			return nil, err
+		}
 		writers[destination] = flag
 		outputs = append(outputs, output)
 	}
 	return outputs, nil
+}
+
+// commandLineKey finds, in a command's context, the words that it was called with.
+type commandLineKey struct{}
+
+// checkOutput refuses the slips that would cost the user a file.
+func checkOutput(command *cobra.Command, output config.Output) error {
+	paths := command.Flags().Args()
+	if slices.Contains(paths, "@"+output.Path) {
+		return input.WouldReplace(output.Path)
+	}
+	if err := input.CheckReplaceable(output); err != nil {
+		return err
+	}
+	// The parser forgets where the flags stood among the paths.
+	words, _ := command.Context().Value(commandLineKey{}).([]string)
+	at := slices.Index(words, output.Path)
+	if at < 0 || slices.Contains(paths, output.Path) {
+		return nil
+	}
+	return input.CheckForgottenName(output.Path, words[at+1:])
 }
 
 // destinationOf names the place that an output takes, in one spelling.

@@ -48,6 +48,7 @@ func Run(ctx context.Context, c *console.Console, args []string) int {
 	root.SetArgs(args)
 	root.SetOut(c.Out)
 	root.SetErr(c.Err)
+	ctx = context.WithValue(ctx, commandLineKey{}, args)
 	command, err := root.ExecuteContextC(par.Begin(ctx))
 	status, isExplained := errors.AsType[exitStatus](err)
 	problem, isProblem := errors.AsType[*diag.Diagnostic](err)

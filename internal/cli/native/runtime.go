@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cruntime"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/input"
 )
 
 func (a *app) runtimeCommand() *cobra.Command {
@@ -19,6 +21,9 @@ func (a *app) runtimeCommand() *cobra.Command {
 		Example: "  profcov runtime -o profcov_runtime.c",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if err := input.CheckReplaceable(config.Output{Format: "runtime", Path: output}); err != nil {
+				return err
+			}
 			return fileio.WriteFile(output, a.Out, func(w io.Writer) error {
 				_, err := io.WriteString(w, cruntime.Source)
 				return err
