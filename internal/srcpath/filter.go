@@ -100,7 +100,8 @@ var (
 	}
 	toolchainFolders = []toolchainFolder{
 		{name: "/.cargo/registry/"},
-		{name: "cargo/registry/", holds: "src/*/*/**"},
+		// cargo keeps crates below src and an index. Debian and Fedora have them at the top, with their versions.
+		{name: "cargo/registry/", holds: "{src/*/*,*-[0-9]*}/**"},
 		{name: "cargo/git/checkouts/"},
 		{name: "/.rustup/toolchains/"},
 		{name: "/lib/rustlib/", holds: "{src,rustc-src}/rust/**"},
@@ -114,7 +115,7 @@ var (
 		{name: "/CMakeFiles/"},
 		{name: "/Modules/CMake", holds: "*{ABI,Compiler}*"},
 		{name: "/meson-private/"},
-		{name: "/_deps/", holds: "*-{src,build}/**"},
+		{name: "/_deps/", holds: "*-{src,build,subbuild}/**"},
 		{name: "/vcpkg_installed/"},
 		{name: "/.conan2/"},
 	}

@@ -19,6 +19,7 @@ func TestAFolderThatOnlyLooksLikeAToolchainsIsKept(t *testing.T) {
 		"gcc/include/c++/12/bits/move.h":                Toolchain,
 		"rust/lib/rustlib/src/rust/library/core/lib.rs": Toolchain,
 		"cargo/registry/src/index-1/log-0.4/lib.rs":     Toolchain,
+		"share/cargo/registry/log-0.4.17/src/lib.rs":    Toolchain,
 		"cmake/Modules/CMakeCCompilerABI.c":             Toolchain,
 		"build/_deps/fmt-src/src/os.cc":                 Toolchain,
 	} {
