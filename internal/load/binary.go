@@ -26,6 +26,8 @@ type Binary struct {
 	// part is its position among the objects of its file.
 	part  int
 	audit audit
+	// mappedElsewhere is set if a file of debug information has the mapping of this build.
+	mappedElsewhere bool
 }
 
 // String returns the path, and the member of an archive after it.

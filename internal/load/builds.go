@@ -130,6 +130,20 @@ func (r *buildReader) finish(ctx context.Context) (*Builds, diag.List) {
 			builds.sound = append(builds.sound, file)
 		}
 	}
+	noteSplitMappings(builds.Binaries)
 	builds.OverLimit = r.catalog.Decode(ctx)
 	return builds, problems
+}
+
+// noteSplitMappings finds the binaries whose mapping objcopy --only-keep-debug has put into another file.
+func noteSplitMappings(binaries []*Binary) {
+	mappedBuilds := map[string]bool{}
+	for _, b := range binaries {
+		if b.DebugOnly && b.BuildID != "" && b.HasMapping() {
+			mappedBuilds[b.BuildID] = true
+		}
+	}
+	for _, b := range binaries {
+		b.mappedElsewhere = mappedBuilds[b.BuildID]
+	}
 }

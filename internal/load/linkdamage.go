@@ -69,7 +69,7 @@ func (in *Inputs) ExplainLinkDamage(ctx context.Context, binaries []*Binary) dia
 		if b.lostMappings() {
 			damage = append(damage, in.Builds.explainLostMappings(b))
 		}
-		if len(b.audit.nameless) > 0 && !b.hasPlainNames() {
+		if len(b.audit.nameless) > 0 && !b.hasPlainNames() && !b.DebugOnly {
 			problems = append(problems, in.Names.Resolve(ctx)...)
 			damage = append(damage, explainNameless(b, in.Names))
 		}

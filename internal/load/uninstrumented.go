@@ -63,10 +63,13 @@ func (b *Binary) HasMapping() bool {
 	return len(b.Functions)+len(b.Orphans) > 0 || b.lostMappings()
 }
 
-// LacksMapping reports counters that no mapping explains. A file of debug information leaves the mapping to its binary.
+// LacksMapping reports counters that no mapping explains.
 func (b *Binary) LacksMapping() bool {
-	return !b.HasMapping() && b.Sizes[object.Counters] > 0 && !b.DebugOnly
+	return !b.HasMapping() && b.Sizes[object.Counters] > 0 && !b.IsSplit()
 }
+
+// IsSplit reports a file of debug information, or a binary whose mapping is in one. Neither needs a mapping of its own.
+func (b *Binary) IsSplit() bool { return b.DebugOnly || b.mappedElsewhere }
 
 // MappingAbsent is the warning for a binary that lacks its mapping, with the likely cause.
 func (b *Binary) MappingAbsent() *diag.Diagnostic {

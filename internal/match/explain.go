@@ -49,7 +49,7 @@ func (p *Plan) ExplainUnmappedWriters() diag.List {
 	var problems diag.List
 	for _, tie := range p.ties {
 		for _, b := range tie.Binaries {
-			if !b.Named && !b.HasMapping() && !b.DebugOnly {
+			if !b.Named && !b.HasMapping() && !b.IsSplit() {
 				problems = append(problems, b.MappingAbsent())
 			}
 		}
