@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
@@ -62,6 +63,11 @@ func (f *finder) look(file *File, buffer []byte) glance {
 	if file.Image != nil {
 		g.kind = Memory
 	}
+	if kindByName(file.Path) == Tracefile && len(head) < headSize && strings.TrimSpace(fileio.Text(head)) == "" {
+		// Blank lines would pass for a text profile.
+		g.kind = Empty
+		head = nil
+	}
 	if !file.Named && !f.isSought(file, g.kind, head) {
 		return glance{}
 	}
@@ -90,8 +96,9 @@ func (f *finder) isSought(file *File, kind Kind, head []byte) bool {
 		return true
 	}
 	// Almost any text could be a text profile, so a file without a magic number needs the name of an input.
-	isBlank := len(bytes.Trim(head, "\x00\t\r\n \ufeff")) == 0
-	return f.expectsCounts(file) && (isBlank || !hasAmbiguousName(file.Path))
+	// A crash of the machine can leave a file of zeros.
+	hasNoText := len(bytes.Trim(head, "\x00")) == 0
+	return f.expectsCounts(file) && (hasNoText || !hasAmbiguousName(file.Path))
 }
 
 // expectsCounts reports a found file whose name promises an input that the request has a use for.

@@ -87,6 +87,7 @@ func TestAShardThatGivesNothingIsWarnedOf(t *testing.T) {
 		want           diag.Code
 	}{
 		{name: "a.info", want: diag.ProfileEmpty},
+		{name: "a.info", contents: "\ufeff\r\n", want: diag.ProfileEmpty},
 		{name: "a.profdata", want: diag.ProfileEmpty},
 		{name: "a.lcov.gz", contents: gzipped(""), want: diag.ProfileEmpty},
 		{name: "a.info", contents: "\x00\x00\x00", want: diag.InputUnknown},
