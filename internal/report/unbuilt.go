@@ -11,6 +11,7 @@ import (
 
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/patch"
+	"github.com/profcov/profcov/internal/source"
 )
 
 // fileKind is what a file's name says of it.
@@ -40,14 +41,13 @@ func kindOf(name string) fileKind {
 }
 
 var (
-	// commentOrLiteral has the literals, so that a "/*" in one opens no comment.
-	commentOrLiteral = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
-	directive        = regexp.MustCompile(`(?m)^[ \t]*#(?:.*\\\n)*.*`)
 	// rustCode is a function, or a macro that may define one.
 	rustCode = regexp.MustCompile(`\bfn\b|\w!\s*[({\[]`)
 	// bodyStart runs from the end of a function's parameters to its brace. Qualifiers, a result type or
 	// a constructor's initializers may lie between.
 	bodyStart = regexp.MustCompile(`\)(?:\s|&|const|noexcept|override|final|mutable|[A-Z_]{4,})*(?:(?:->|:)[^;{}]*)?\{`)
+	// statement is a word that only code has.
+	statement = regexp.MustCompile(`\b(?:return|case|break|continue|goto|if|else|for|while)\b`)
 	// typeHead ends in the parenthesis of an attribute, as does "struct alignas(8)".
 	typeHead = regexp.MustCompile(`\b(?:struct|class|union|enum|namespace)\s+(?:\w+\s+)?(?:alignas|__\w+|[A-Z_]+)\s*\([^;{}]*$`)
 )
@@ -56,15 +56,10 @@ var (
 // is not there as the diff leaves it, those of a source may, and those of a header are read by themselves.
 func mayAddCode(local string, added []patch.Line) bool {
 	text, isWhole := textWith(local, added)
-	text = commentOrLiteral.ReplaceAllStringFunc(text, func(match string) string {
-		if match[0] == '/' {
-			return lineBreaksOf(match)
-		}
-		return `""`
-	})
+	text = bareCode(local, text)
 	switch {
 	case kindOf(local) == headerFile:
-		text = functionBodies(directive.ReplaceAllStringFunc(text, lineBreaksOf))
+		text = codeOfHeader(text)
 	case !isWhole:
 		return true
 	case path.Ext(local) == ".rs" && !rustCode.MatchString(text):
@@ -96,7 +91,40 @@ func textWith(local string, added []patch.Line) (text string, isWhole bool) {
 	return strings.Join(lines, "\n"), isWhole
 }
 
+// bareCode blanks the comments and directives of a file's text, and turns each literal into a zero.
+func bareCode(name, text string) string {
+	language := source.LanguageOf(name)
+	bare := []byte(text)
+	lexer := source.NewLexer(language, []byte(text))
+	for token, more := lexer.Next(); more; token, more = lexer.Next() {
+		isLiteral := token.Kind == source.String || token.Kind == source.Character
+		isNoCode := token.Kind == source.Comment || token.InDirective && language == source.CFamily
+		if !isLiteral && !isNoCode {
+			continue
+		}
+		for i := token.Start; i < token.End; i++ {
+			if bare[i] != '\n' {
+				bare[i] = ' '
+			}
+		}
+		if !isNoCode {
+			bare[token.Start] = '0'
+		}
+	}
+	return string(bare)
+}
+
 func lineBreaksOf(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
+
+// codeOfHeader returns the bodies of a header's functions. If it has statements outside them,
+// it is meant to be included within a function, and all of it is code.
+func codeOfHeader(text string) string {
+	bodies := functionBodies(text)
+	if len(statement.FindAllStringIndex(text, -1)) > len(statement.FindAllStringIndex(bodies, -1)) {
+		return text
+	}
+	return bodies
+}
 
 // functionBodies empties a text of all but the bodies of its functions, which stay on their lines.
 func functionBodies(text string) string {

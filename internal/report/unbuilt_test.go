@@ -29,6 +29,7 @@ func TestMayAddCode(t *testing.T) {
 		{name: "a.h", text: "+class alignas(8) A : B { int a; };"},
 		{name: "a.h", text: "inline int f() { return 1; }\n+int g();"},
 		{name: "a.h", text: "struct A {\n  int f() const {\n+    return 1;\n  }\n};", want: true},
+		{name: "a.inc", text: "case 1:\n+  x = 2;\n  break;", want: true},
 		{name: "a.h", text: "+template <class T> auto f(T t) -> T { return t; }", want: true},
 		{name: "a.h", text: "+static inline struct s make(int a) { return new_s(a); }", want: true},
 	} {
