@@ -113,6 +113,7 @@ type Format string
 // The formats, named as the flags of profcov report are.
 const (
 	FormatLCOV      Format = "lcov"
+	FormatLCOV2     Format = "lcov2"
 	FormatJSON      Format = "json"
 	FormatCobertura Format = "cobertura"
 	FormatSonar     Format = "sonar"

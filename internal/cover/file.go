@@ -99,7 +99,17 @@ type Outcome struct {
 	Branch uint32
 	Side   Side
 	Count  uint64
+	// SwitchLine is the line on which a switch opens, if this is a side of one of its cases. Otherwise it is 0.
+	SwitchLine uint32
+	// Set is equal for the branches of a line and Origin that came as one BranchSet. It is 0 for mapped ones.
+	// For FromElsewhere, it is the number that the tracefile gave the block.
+	Set    uint32
+	Origin Origin
 }
+
+// ListedLine returns the line that has the outcome in formats without columns. For a case, that is the line of
+// its switch, as in gcov: the false side of a case that never ran would make its own line look as if it had.
+func (o *Outcome) ListedLine() uint32 { return cmp.Or(o.SwitchLine, o.Start.Line()) }
 
 // Branches returns the outcomes, one branch at a time.
 func Branches(outcomes []Outcome) iter.Seq[[]Outcome] {
@@ -131,8 +141,9 @@ type Decision struct {
 	Conditions []Condition
 	// Vectors are those that ran, with values in the order of Conditions.
 	Vectors []Vector
-	// Masking is set for GCC's decisions, which have no vectors.
+	// Masking is set for the decisions of GCC and of tracefiles, which have no vectors.
 	Masking bool
+	Origin  Origin
 }
 
 // Tally counts the conditions that can be covered.

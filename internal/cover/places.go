@@ -20,6 +20,7 @@ type placeSet struct {
 	sortedBranches           []*placedBranch
 	branchSorter             bulk.Sorter[*placedBranch]
 	decisions                decisionSet
+	switches                 switchFinder
 }
 
 // rootPart is a function's own text in the file, with a span around all its regions.
@@ -37,6 +38,8 @@ type placedBranch struct {
 	// Side indexes counts and live. A side is live if some instantiation has not folded it away.
 	counts [2]uint64
 	live   [2]bool
+	// switchLine is as in Outcome.
+	switchLine uint32
 }
 
 // placeIndex numbers places as they come, from first.
@@ -122,13 +125,16 @@ func (s *placeSet) findRoots(p *Program, parts []groupPart) {
 }
 
 func (s *placeSet) addPart(f *File, g *group, regions []Region, root uint32) {
+	s.switches.bodies = s.switches.bodies[:0]
 	for i := range regions {
 		r := &regions[i]
 		switch r.Kind {
+		case Gap:
+			s.switches.enter(r)
 		case Code:
 			s.addRegion(f, g, r, root)
 		case Branch, MCDCCondition:
-			s.addBranch(g, r, root)
+			s.addBranch(g, r, root, s.switches.lineOf(regions, i))
 		case MCDCDecision:
 			s.decisions.add(g.Shape, &g.Shape.Decisions[r.Target], g.bitmap)
 		}
@@ -143,12 +149,15 @@ func (s *placeSet) addRegion(f *File, g *group, r *Region, root uint32) {
 	f.Regions[at].Count = profile.Add(f.Regions[at].Count, g.count(r.Count))
 }
 
-func (s *placeSet) addBranch(g *group, r *Region, root uint32) {
+func (s *placeSet) addBranch(g *group, r *Region, root, switchLine uint32) {
 	at, key, isNew := s.branchIndex.find(g.Shape, r, root)
 	if isNew {
 		s.branches = bulk.Append(s.branches, placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key})
 	}
 	b := &s.branches[at]
+	if !b.InMacro {
+		b.switchLine = max(b.switchLine, switchLine)
+	}
 	for side, slot := range [2]Slot{SideTrue: r.Count, SideFalse: r.False} {
 		b.counts[side] = profile.Add(b.counts[side], g.count(slot))
 		b.live[side] = b.live[side] || slot != 0
@@ -170,8 +179,9 @@ func (s *placeSet) addOutcomes(f *File) {
 	for i, b := range s.sortedBranches {
 		for side, live := range b.live {
 			if live {
-				outcome := Outcome{Place: b.Place, Branch: uint32(i), Side: Side(side), Count: b.counts[side]}
-				f.Outcomes = append(f.Outcomes, outcome)
+				f.Outcomes = append(f.Outcomes, Outcome{
+					Place: b.Place, Branch: uint32(i), Side: Side(side), Count: b.counts[side], SwitchLine: b.switchLine,
+				})
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (v *Viewer) View(p *Program, index int) *File {
 	v.findFunctions(p, source.parts)
 	v.places.collect(p, source.parts, f)
 	if source.flat != nil {
-		f.addFlat(source.flat)
+		f.addFlat(p, source.flat)
 	}
 	return f
 }

@@ -102,6 +102,7 @@ const (
 // Tracefiles, diffs and thresholds.
 const (
 	TracefileMalformed Code = "tracefile-malformed"
+	TracefileEmpty     Code = "tracefile-empty"
 	DiffUnusable       Code = "diff-unusable"
 	DiffUnmatched      Code = "diff-unmatched"
 	DiffOutdated       Code = "diff-outdated"

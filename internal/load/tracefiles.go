@@ -34,6 +34,10 @@ func (r *lineReader) addTracefile(file *input.File, data []byte) {
 	if problem != nil {
 		r.report(problem.In(file.Path))
 	}
+	if problem == nil && len(records) == 0 {
+		r.report(diag.Warnf(diag.TracefileEmpty, "the LCOV file has no lines, functions or branches").In(file.Path).Lost().
+			WithFix("check that the step which wrote it ran instrumented code"))
+	}
 	for _, record := range records {
 		for range file.Weight {
 			r.add(record.Path, record.Flat, nil)

@@ -37,6 +37,8 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 	var problems diag.List
 	var result *match.Result
 	var err error
+	// Functions from gcov and LCOV are matched by their names.
+	wantsNames = wantsNames || len(m.lines.BySource) > 0
 	unnamed := load.WhileNaming(ctx, m.in.Names, wantsNames, func() {
 		m.plan = match.NewPlan(m.in.Builds, m.runs)
 		choice, problems = finder.Choose(ctx, m.recordedSources())

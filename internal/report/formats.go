@@ -40,6 +40,7 @@ func Formats() []Format {
 	return []Format{
 		{Name: HTML, Description: "pages to browse", NeedsNames: true, showsText: true},
 		{Name: "lcov", Description: "an LCOV tracefile", NeedsNames: true, newRenderer: newLCOV},
+		{Name: "lcov2", Description: "an LCOV tracefile for genhtml 2", NeedsNames: true, newRenderer: newLCOV2},
 		{Name: "json", Description: "JSON", NeedsNames: true, newRenderer: newJSON},
 		{Name: "cobertura", Description: "Cobertura XML", NeedsNames: true, newRenderer: newCobertura},
 		{Name: "sonar", Description: "SonarQube's generic coverage XML", newRenderer: newSonar},
@@ -75,6 +76,10 @@ func review(drafts []draft, summary *render.Summary) (problems diag.List) {
 
 func newLCOV(w io.Writer, r *Report) render.Renderer {
 	return &lcovout.Renderer{Out: w, Names: r.Program.Names}
+}
+
+func newLCOV2(w io.Writer, r *Report) render.Renderer {
+	return &lcovout.Renderer{Out: w, Names: r.Program.Names, ForVersion2: true}
 }
 
 func newJSON(w io.Writer, r *Report) render.Renderer {

@@ -1,6 +1,7 @@
 package gcov
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -16,10 +17,7 @@ func (s *Source) Flat(names *symtab.Table) (flat cover.Flat, negative []uint64) 
 	}
 	for i, nameHash := range names.AddNames(symbols) {
 		f := s.Functions[i]
-		flat.Functions = append(flat.Functions, cover.FlatFunction{
-			Span:          f.span(),
-			Instantiation: cover.Instantiation{NameHash: nameHash, Count: clamp(f.Blocks[entryBlock].Count)},
-		})
+		flat.Functions = append(flat.Functions, f.flat(nameHash))
 		if slices.ContainsFunc(f.Blocks, func(b Block) bool { return b.Count < 0 }) {
 			negative = append(negative, nameHash)
 		}
@@ -32,54 +30,110 @@ func (s *Source) Flat(names *symtab.Table) (flat cover.Flat, negative []uint64) 
 	return flat, negative
 }
 
-func (f *Function) span() cover.Span {
-	return cover.Span{Start: cover.At(f.Line, f.Column), End: cover.At(max(f.Line, f.EndLine), f.EndColumn+1)}
+func (f *Function) start() cover.Position { return cover.At(f.Line, f.Column) }
+
+func (f *Function) flat(nameHash uint64) cover.FlatFunction {
+	flat := cover.FlatFunction{
+		Span:          cover.Span{Start: f.start()},
+		Instantiation: cover.Instantiation{NameHash: nameHash, Count: clamp(f.Blocks[entryBlock].Count)},
+	}
+	// clang and old releases of GCC record only the first line.
+	if f.EndLine != 0 {
+		flat.End = cover.At(max(f.Line, f.EndLine), f.EndColumn+1)
+	}
+	if f.Column == 0 {
+		flat.Family = cover.FamilyOf(f.Name)
+	}
+	return flat
 }
 
-// addBranches numbers the branches of a line anew for each function, so that
-// the first branch of one instantiation is the same place as the first of another.
+// ownedSet is the branches that one instantiation has on a line, with the start of its function.
+type ownedSet struct {
+	cover.BranchSet
+	owner cover.Position
+}
+
+// addBranches makes a set for each instantiation that has branches on a line. Those of one function
+// get the same Twin, so that they add up if they were compiled alike.
 func addBranches(flat *cover.Flat, line Line) {
-	var number uint32
-	for i, end := range line.Ends {
-		if i > 0 && line.Ends[i-1].Function != end.Function {
-			number = 0
-		}
+	var sets []ownedSet
+	var last *Function
+	var branch uint32
+	for _, end := range line.Ends {
 		arcs := end.Function.Branches(end.Block)
 		if arcs == nil {
 			continue
 		}
-		for side, arc := range arcs {
-			flat.Outcomes = append(flat.Outcomes, cover.FlatOutcome{
-				Line:   line.Number,
-				Branch: number,
-				Side:   cover.FirstArc + cover.Side(side),
-				Count:  clamp(arc.Count),
-			})
+		if end.Function != last {
+			last = end.Function
+			branch = 0
+			empty := cover.BranchSet{Line: line.Number, Origin: cover.FromGcov}
+			sets = append(sets, ownedSet{BranchSet: empty, owner: last.start()})
 		}
-		number++
+		set := &sets[len(sets)-1]
+		for side, arc := range arcs {
+			outcome := cover.FlatOutcome{Branch: branch, Side: cover.FirstArc + cover.Side(side), Count: clamp(arc.Count)}
+			set.Outcomes = append(set.Outcomes, outcome)
+		}
+		branch++
+	}
+	slices.SortFunc(sets, func(a, b ownedSet) int {
+		return cmp.Or(cmp.Compare(a.Pattern(), b.Pattern()), cmp.Compare(a.owner, b.owner))
+	})
+	for i := range sets {
+		if i > 0 && sets[i].Pattern() == sets[i-1].Pattern() {
+			sets[i].Twin = sets[i-1].Twin
+			if sets[i].owner != sets[i-1].owner {
+				sets[i].Twin++
+			}
+		}
+		flat.Branches = append(flat.Branches, sets[i].BranchSet)
 	}
 }
 
-// addDecisions numbers the decisions of a line as addBranches does its branches.
+// addDecisions numbers the decisions of a line so that the first of one instantiation is the first of another,
+// and those of another function come after them.
 func addDecisions(flat *cover.Flat, line Line) {
-	var number uint32
+	type identity struct {
+		owner        cover.Position
+		terms, index int
+	}
+	var earlier []identity
+	var own []int // the sizes of the decisions that this instantiation has had
 	for i, end := range line.Ends {
 		if i > 0 && line.Ends[i-1].Function != end.Function {
-			number = 0
+			own = own[:0]
 		}
 		for _, d := range end.Function.Decisions {
 			if d.Block != end.Block {
 				continue
 			}
-			flat.Decisions = append(flat.Decisions, cover.FlatDecision{
-				Line:   line.Number,
-				Number: number,
-				Terms:  d.Terms,
-				Seen:   [2]uint64{cover.False: d.False, cover.True: d.True},
-			})
-			number++
+			id := identity{owner: end.Function.start(), terms: d.Terms, index: countEqual(own, d.Terms)}
+			own = append(own, d.Terms)
+			if !slices.Contains(earlier, id) {
+				earlier = append(earlier, id)
+			}
+			name := cover.FlatDecision{Line: line.Number, Origin: cover.FromGcov, Terms: uint32(d.Terms)}
+			for _, other := range earlier[:slices.Index(earlier, id)] {
+				if other.terms == d.Terms {
+					name.Twin++
+				}
+			}
+			for term := range name.Terms {
+				decided := [2]bool{cover.False: d.False>>term&1 != 0, cover.True: d.True>>term&1 != 0}
+				flat.Conditions = append(flat.Conditions, cover.FlatCondition{FlatDecision: name, Term: term, Decided: decided})
+			}
 		}
 	}
+}
+
+func countEqual(values []int, wanted int) (count int) {
+	for _, value := range values {
+		if value == wanted {
+			count++
+		}
+	}
+	return count
 }
 
 func clamp(count int64) uint64 { return uint64(max(count, 0)) }

@@ -122,15 +122,15 @@ func TestLineCountsEntriesAndTurnsOfALoop(t *testing.T) {
 	if len(flat.Lines) != 1 || flat.Lines[0].Count != 12 || negative != nil {
 		t.Errorf("lines %v and negative functions %v, want one line that ran 12 times", flat.Lines, negative)
 	}
-	if len(flat.Outcomes) != 2 || flat.Outcomes[0].Count != 10 || flat.Outcomes[1].Count != 2 {
-		t.Errorf("branches %v, want 10 into the body and 2 past it", flat.Outcomes)
+	if len(flat.Branches[0].Outcomes) != 2 || flat.Branches[0].Outcomes[0].Count != 10 || flat.Branches[0].Outcomes[1].Count != 2 {
+		t.Errorf("branches %v, want 10 into the body and 2 past it", flat.Branches[0].Outcomes)
 	}
 }
 
 func TestNegativeCountBecomesZeroAndIsReported(t *testing.T) {
 	flat, negative := oneLineLoop(2, -1).Sources()[0].Flat(symtab.NewTable())
-	if flat.Outcomes[0].Count != 0 || !slices.Equal(negative, []uint64{symtab.Hash("loop")}) {
-		t.Errorf("branches %v, negative functions %v", flat.Outcomes, negative)
+	if flat.Branches[0].Outcomes[0].Count != 0 || !slices.Equal(negative, []uint64{symtab.Hash("loop")}) {
+		t.Errorf("branches %v, negative functions %v", flat.Branches[0].Outcomes, negative)
 	}
 }
 

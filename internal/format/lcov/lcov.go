@@ -1,21 +1,24 @@
-// Package lcov reads LCOV tracefiles, as lcov 1 and 2, llvm-cov, grcov, gcovr and profcov write them.
+// Package lcov reads LCOV tracefiles, as lcov 1 and 2, llvm-cov, grcov, gcovr, Bazel and profcov write them.
 //
-//	SF:path
+//	TN:test
+//	SF:path                                           or KF:path
 //	FN:line[,end],name       FNDA:count,name          or, since lcov 2.2,
 //	FNL:index,line[,end]     FNA:index,count,name
 //	DA:line,count[,checksum]
-//	BRDA:line,[e|f|U]block,branch,count|-
+//	BRDA:line,[e|f|U]block,branch,count|-         or BA:line,0|1|2
 //	MCDC:line,[U]terms,t|f,count,term,text
 //	end_of_record
 package lcov
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -25,21 +28,26 @@ type Record struct {
 	cover.Flat
 }
 
+func (r *Record) isEmpty() bool {
+	return len(r.Lines)+len(r.Functions)+len(r.Branches)+len(r.Conditions) == 0
+}
+
 // Sniff recognises a tracefile by its first record.
 func Sniff(head []byte) bool {
 	for line := range strings.Lines(fileio.Text(head)) {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' {
-			return strings.HasPrefix(line, "TN:") || strings.HasPrefix(line, "SF:")
+			return strings.HasPrefix(line, "TN:") || strings.HasPrefix(line, "SF:") || strings.HasPrefix(line, "KF:")
 		}
 	}
 	return false
 }
 
-// Read returns the records of a tracefile, and adds their functions to names.
+// Read returns the records of a tracefile that count something, and adds their functions to names.
 // It stops at the first fault, and returns beside it the records that were whole by then.
 func Read(data []byte, names *symtab.Table) (records []Record, problem *diag.Diagnostic) {
 	var open *builder // nil between records
+	var test string   // the name given since the last record
 	number := 0
 	fail := func(format string, args ...any) *diag.Diagnostic {
 		return diag.Errorf(diag.TracefileMalformed, format, args...).Lost().
@@ -51,12 +59,16 @@ func Read(data []byte, names *symtab.Table) (records []Record, problem *diag.Dia
 		line = strings.TrimPrefix(strings.TrimSpace(line), "\ufeff")
 		key, value, _ := strings.Cut(line, ":")
 		switch {
-		case line == "" || line[0] == '#' || key == "TN":
-			// The names of tests are not kept.
-		case key == "SF" && open == nil && value != "":
-			open = newBuilder(value)
+		case line == "" || line[0] == '#':
+		case key == "TN":
+			test = value
+		case (key == "SF" || key == "KF") && open == nil && value != "":
+			open = newBuilder(value, test)
+			test = ""
 		case line == "end_of_record" && open != nil:
-			records = append(records, open.finish(names))
+			if record := open.finish(names); !record.isEmpty() {
+				records = append(records, record)
+			}
 			open = nil
 		default:
 			valid := open != nil && open.add(key, value)
@@ -100,29 +112,31 @@ func (f *fields) parse(text string) uint32 {
 func (f *fields) number() uint32 { return f.parse(f.text()) }
 
 // count converts a count, which may be "-" or, from some tools, "1.5e+10".
-// It takes a negative count for 0, whether it has a sign or has wrapped around.
+// A negative count becomes 0, and one that is too large stops at the limit.
 func (f *fields) count(text string) uint64 {
 	if text == "-" {
 		return 0
 	}
-	if n, err := strconv.ParseUint(text, 10, 63); err == nil {
-		return n
+	if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+		return min(n, profile.MaxCount)
 	}
 	n, err := strconv.ParseFloat(text, 64)
-	f.require(err == nil && n <= 1<<64) // NaN fails this too.
-	if n > 0 && n < 1<<63 {
+	f.require(err == nil && !math.IsNaN(n) && !math.IsInf(n, 0))
+	switch {
+	case n >= 1<<64:
+		return profile.MaxCount
+	case n > 0:
 		return uint64(n)
 	}
 	return 0
 }
 
-// span takes a first line and, if a number follows, a last one.
+// span takes a first line and, if a number follows, a last one. Without that, its End is 0.
 func (f *fields) span() cover.Span {
-	first := f.number()
-	last := first
+	span := cover.Span{Start: cover.At(f.number(), 0)}
 	next, _, _ := strings.Cut(f.rest, ",")
 	if f.rest != "" && strings.Trim(next, "0123456789") == "" {
-		last = f.number()
+		span.End = cover.At(f.number(), 0)
 	}
-	return cover.Span{Start: cover.At(first, 0), End: cover.At(last, 0)}
+	return span
 }

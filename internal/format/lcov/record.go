@@ -2,51 +2,44 @@ package lcov
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
 // builder gathers the lines of one record.
 type builder struct {
 	Record
-	functions []function
-	declared  map[string]bool
-	// calls has the count of each name. It waits for the end of the record, since FNDA may come before FN.
-	calls map[string]uint64
-	// spans has the lines of each FNL, by its index.
-	spans map[uint32]cover.Span
-	// namedArcs numbers the ways of a branch that are named by an expression, in the order of their appearance.
-	namedArcs map[branchID]map[string]uint32
+	functions functionList
+	branches  branchList
+	// conditionsSeen counts how often each sense of each term has come, for decisions without their Twin.
+	conditionsSeen map[cover.FlatCondition]uint32
+
+	// origin is what the name of the record's test says.
+	origin cover.Origin
+	// layout has the kinds of line in their order, a run of one kind as one. It stops growing at maxLayout.
+	layout []string
 }
 
-type branchID struct{ line, block uint32 }
+const maxLayout = 12
 
-// function is what an FN or FNA line declares.
-type function struct {
-	cover.Span
-	name string
-	// family is equal for the instantiations of one function.
-	family string
-}
-
-func newBuilder(path string) *builder {
+func newBuilder(path, test string) *builder {
 	return &builder{
-		Record:    Record{Path: path, Flat: cover.Flat{FromTracefile: true}},
-		declared:  map[string]bool{},
-		calls:     map[string]uint64{},
-		spans:     map[uint32]cover.Span{},
-		namedArcs: map[branchID]map[string]uint32{},
+		Record:         Record{Path: path},
+		functions:      newFunctionList(),
+		branches:       newBranchList(),
+		conditionsSeen: map[cover.FlatCondition]uint32{},
+		origin:         originOfTest(test),
 	}
 }
 
 // add takes a line of the record, cut at its colon, and reports whether it is valid.
 func (b *builder) add(key, value string) bool {
+	if n := len(b.layout); n == 0 || (n < maxLayout && b.layout[n-1] != key) {
+		b.layout = append(b.layout, key)
+	}
 	f := &fields{rest: value}
 	switch key {
 	case "DA":
@@ -55,27 +48,15 @@ func (b *builder) add(key, value string) bool {
 		if number > 0 {
 			b.Lines = append(b.Lines, cover.Line{Number: number, Count: count})
 		}
-	case "FN":
-		span := f.span()
-		b.declare(span, f.rest, "")
-	case "FNDA":
-		count := f.count(f.text())
-		b.calls[f.rest] = profile.Add(b.calls[f.rest], count)
-	case "FNL":
-		index := f.number()
-		b.spans[index] = f.span()
-	case "FNA":
-		index := f.number()
-		count := f.count(f.text())
-		span, known := b.spans[index]
-		f.require(known)
-		b.declare(span, f.rest, fmt.Sprint(index))
-		b.calls[f.rest] = profile.Add(b.calls[f.rest], count)
+	case "FN", "FNDA", "FNL", "FNA", "FNF":
+		b.functions.add(key, f)
 	case "BRDA":
-		b.addBranch(f)
+		b.branches.addCounted(f)
+	case "BA":
+		b.branches.addTaken(f)
 	case "MCDC":
 		b.addCondition(f)
-	case "FNF", "FNH", "BRF", "BRH", "LF", "LH", "MCF", "MCH", "MRF", "MRH", "VER":
+	case "FNH", "BRF", "BRH", "LF", "LH", "MCF", "MCH", "MRF", "MRH", "VER":
 		// Totals are counted anew, and the version of the source is not used.
 	default:
 		return false
@@ -83,56 +64,9 @@ func (b *builder) add(key, value string) bool {
 	return !f.bad
 }
 
-// declare adds a function, unless the record has one of that name.
-func (b *builder) declare(span cover.Span, name, family string) {
-	if !b.declared[name] {
-		b.declared[name] = true
-		b.functions = append(b.functions, function{Span: span, name: name, family: family})
-	}
-}
-
-// addBranch takes a BRDA. Its third field may be an expression with commas, so the count is found from the end.
-func (b *builder) addBranch(f *fields) {
-	line := f.number()
-	blockText := f.text()
-	if strings.Contains(blockText, "U") {
-		return // Marked as unreachable, which lcov leaves out too.
-	}
-	// GCC 4 calls some blocks 4294967295.
-	block, err := strconv.ParseUint(strings.TrimLeft(blockText, "ef"), 10, 32)
-	comma := strings.LastIndexByte(f.rest, ',')
-	f.require(err == nil && comma >= 0)
-	if f.bad {
-		return
-	}
-	arc := b.arcNumber(branchID{line: line, block: uint32(block)}, f.rest[:comma])
-	b.Outcomes = append(b.Outcomes, cover.FlatOutcome{
-		Line:   line,
-		Branch: uint32(block),
-		Side:   cover.FirstArc + cover.Side(arc),
-		Count:  f.count(f.rest[comma+1:]),
-	})
-}
-
-// arcNumber returns the number of a way out of a branch, given as a number or as an expression.
-func (b *builder) arcNumber(branch branchID, text string) uint32 {
-	if number, err := strconv.ParseUint(text, 10, 31); err == nil {
-		return uint32(number)
-	}
-	numbers := b.namedArcs[branch]
-	if numbers == nil {
-		numbers = map[string]uint32{}
-		b.namedArcs[branch] = numbers
-	}
-	if _, known := numbers[text]; !known {
-		numbers[text] = uint32(len(numbers))
-	}
-	return numbers[text]
-}
-
-// addCondition takes an MCDC, which speaks of one sense of one term. It becomes a decision with at most one bit.
+// addCondition takes an MCDC, which speaks of one sense of one term.
+// The format cannot number decisions, so a term that comes again belongs to the next of its size.
 func (b *builder) addCondition(f *fields) {
-	const maxTerms = 64 // the bits of a mask
 	line := f.number()
 	termsText := f.text()
 	if strings.HasPrefix(termsText, "U") {
@@ -142,69 +76,52 @@ func (b *builder) addCondition(f *fields) {
 	sense := slices.Index([]string{cover.False: "f", cover.True: "t"}, f.text())
 	count := f.count(f.text())
 	term := f.number()
-	f.require(sense >= 0 && term < terms && terms <= maxTerms)
+	f.require(sense >= 0 && term < terms)
 	if f.bad {
 		return
 	}
-	decision := cover.FlatDecision{Line: line, Terms: int(terms)}
-	if count > 0 {
-		decision.Seen[sense] = 1 << term
-	}
-	b.Decisions = append(b.Decisions, decision)
+	condition := cover.FlatCondition{FlatDecision: cover.FlatDecision{Line: line, Terms: terms}, Term: term}
+	condition.Decided[sense] = true
+	twin := b.conditionsSeen[condition]
+	b.conditionsSeen[condition]++
+	condition.Origin, condition.Twin = splitTwin(twin, f.rest, b.origin)
+	condition.Decided[sense] = count > 0
+	b.Conditions = append(b.Conditions, condition)
 }
 
 // finish puts the record in order and adds its functions. The builder is spent afterwards.
 func (b *builder) finish(names *symtab.Table) Record {
 	slices.SortStableFunc(b.Lines, func(a, b cover.Line) int { return cmp.Compare(a.Number, b.Number) })
-	b.restartArcs()
-	slices.SortStableFunc(b.functions, func(a, b function) int { return cmp.Compare(a.Start, b.Start) })
-	for rest := b.functions; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].Start == rest[0].Start {
-			n++
-		}
-		b.addFunctions(rest[:n], names)
-		rest = rest[n:]
+	fromLLVMCov := b.isFromLLVMCov()
+	if fromLLVMCov {
+		b.origin = cover.FromLLVMCov
+		b.zeroWrapped()
 	}
+	b.StartsAtBodies = b.origin.IsLLVM()
+	b.Branches = b.branches.finish(b.origin)
+	b.Functions = b.functions.finish(names, fromLLVMCov)
 	return b.Record
 }
 
-// restartArcs undoes llvm-cov's numbering, in which the second branch of a line has the sides 2 and 3.
-// It leaves a record alone unless all its branches are numbered that way.
-func (b *builder) restartArcs() {
-	for _, outcome := range b.Outcomes {
-		if outcome.Side.Number()/2 != outcome.Branch {
-			return
-		}
-	}
-	for i := range b.Outcomes {
-		b.Outcomes[i].Side -= 2 * cover.Side(b.Outcomes[i].Branch)
-	}
+// isFromLLVMCov recognises llvm-cov, which does not name itself. It alone has the lines after the totals
+// of functions, and all the branches between the lines and their totals.
+func (b *builder) isFromLLVMCov() bool {
+	layout := strings.TrimPrefix(strings.Join(b.layout, " "), "FN FNDA ")
+	return slices.Contains([]string{"FNF FNH DA BRDA BRF BRH LF LH", "FNF FNH DA BRF BRH LF LH"}, layout) &&
+		b.branches.hasPairs()
 }
 
-// addFunctions takes the functions that start on one line, and gives those of one family the same rank.
-// Other tools list each instantiation, under its symbol and in any order.
-func (b *builder) addFunctions(functions []function, names *symtab.Table) {
-	for i := range functions {
-		if f := &functions[i]; len(functions) > 1 && f.family == "" {
-			f.family = symtab.Family(f.name)
+// zeroWrapped takes for 0 the counts that llvm-cov found to be negative, and printed without their sign.
+func (b *builder) zeroWrapped() {
+	const leastWrapped = 1<<64 - 1<<48
+	for i := range b.Lines {
+		if b.Lines[i].Count >= leastWrapped {
+			b.Lines[i].Count = 0
 		}
 	}
-	slices.SortStableFunc(functions, func(a, b function) int { return cmp.Compare(a.family, b.family) })
-	rank := 0
-	for i, f := range functions {
-		if i == 0 || f.family == "" || f.family != functions[i-1].family {
-			rank++
+	for i := range b.branches.sides {
+		if b.branches.sides[i].count >= leastWrapped {
+			b.branches.sides[i].count = 0
 		}
-		// A demangled name is written with semicolons, since a comma would end its field.
-		name := f.name
-		if strings.ContainsAny(name, "(<") {
-			name = strings.ReplaceAll(name, ";", ",")
-		}
-		b.Functions = append(b.Functions, cover.FlatFunction{
-			Span:          f.Span,
-			Rank:          rank,
-			Instantiation: cover.Instantiation{NameHash: names.AddNames([]string{name})[0], Count: b.calls[f.name]},
-		})
 	}
 }

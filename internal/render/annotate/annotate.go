@@ -149,7 +149,7 @@ func (p *printer) verdict(d *cover.Decision, condition int) string {
 		return "constant"
 	case c.Pair.Found():
 		return fmt.Sprintf("shown by vectors %d and %d", c.Pair[0]+1, c.Pair[1]+1)
-	case d.Masking:
+	case d.Masking || c.Covered():
 		return render.Red.Paint(p.color && !c.Covered(), render.MaskingVerdict(c))
 	}
 	return render.Red.Paint(p.color, "no independence pair") + missingTests(d, condition)

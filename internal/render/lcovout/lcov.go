@@ -5,11 +5,11 @@ package lcovout
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/lcov"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
 )
@@ -19,6 +19,8 @@ import (
 type Renderer struct {
 	Out   io.Writer
 	Names *symtab.Table
+	// ForVersion2 asks for a file that passes the checks of genhtml 2, and that genhtml 1 misreads.
+	ForVersion2 bool
 }
 
 // WriteFile writes a record.
@@ -32,26 +34,45 @@ func (*Renderer) Finish(*render.Summary) error { return nil }
 
 // AppendFile renders a record.
 func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
+	origin, isNumbered := commonOrigin(file.File)
+	if isNumbered {
+		dst = fmt.Appendf(dst, "TN:%s\n", lcov.TestName(origin))
+	}
 	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
-	dst = r.appendFunctions(dst, file.Functions)
+	dst = r.appendFunctions(dst, file.File)
 	dst = AppendTally(dst, "FN", file.Sums[cover.Functions])
-	dst = appendBranches(dst, file.Outcomes)
+	branches := listBranches(file.File, origin)
+	if r.ForVersion2 {
+		moveContradicted(branches, file.Lines)
+	}
+	dst = appendBranches(dst, branches)
 	dst = AppendTally(dst, "BR", file.Sums[cover.BranchSides])
+	dst = appendDecisions(dst, file.Decisions, origin)
 	dst = AppendLines(dst, file.Lines)
 	dst = AppendTally(dst, "L", file.Sums[cover.Lines])
 	return append(dst, "end_of_record\n"...)
 }
 
-func (r *Renderer) appendFunctions(dst []byte, functions []cover.Function) []byte {
-	names := render.FunctionNames(functions, r.Names)
+func (r *Renderer) appendFunctions(dst []byte, file *cover.File) []byte {
+	names := render.FunctionNames(file.Functions, r.Names)
 	for i, name := range names {
 		// genhtml ends a name at a comma.
 		names[i] = strings.ReplaceAll(name, ",", ";")
 	}
-	for i, function := range functions {
-		dst = AppendFunction(dst, "FN:", uint64(function.Start.Line()), names[i])
+	if r.ForVersion2 {
+		for i, lines := range functionRanges(file) {
+			if start := file.Functions[i].Start; lines.First != start.Line() {
+				names[i] = lcov.NameAt(names[i], start)
+			}
+			dst = AppendNumbers(dst, "FN:", ',', uint64(lines.First))
+			dst = AppendFunction(dst, "", uint64(lines.Last), names[i])
+		}
+	} else {
+		for i, function := range file.Functions {
+			dst = AppendFunction(dst, "FN:", uint64(function.Start.Line()), names[i])
+		}
 	}
-	for i, function := range functions {
+	for i, function := range file.Functions {
 		dst = AppendFunction(dst, "FNDA:", function.Count, names[i])
 	}
 	return dst
@@ -93,23 +114,4 @@ func AppendNumbers(dst []byte, key string, end byte, numbers ...uint64) []byte {
 // AppendTally renders the records of what was found and hit.
 func AppendTally(dst []byte, prefix string, t cover.Tally) []byte {
 	return fmt.Appendf(dst, "%sF:%d\n%sH:%d\n", prefix, t.Total, prefix, t.Covered)
-}
-
-// appendBranches numbers the branches of each line from 0.
-func appendBranches(dst []byte, outcomes []cover.Outcome) []byte {
-	var line uint32
-	var block uint64
-	for branch := range cover.Branches(outcomes) {
-		block++
-		if branch[0].Start.Line() != line {
-			line = branch[0].Start.Line()
-			block = 0
-		}
-		reached := slices.ContainsFunc(branch, func(o cover.Outcome) bool { return o.Count > 0 })
-		for _, outcome := range branch {
-			dst = AppendNumbers(dst, "BRDA:", ',', uint64(line), block, uint64(outcome.Side.Number()))
-			dst = AppendTaken(dst, outcome.Count, reached)
-		}
-	}
-	return dst
 }

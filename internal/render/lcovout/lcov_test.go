@@ -4,11 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render/rendertest"
 )
 
 func TestRecord(t *testing.T) {
-	const want = `SF:/project/a.c
+	const want = `TN:profcov_llvm
+SF:/project/a.c
 FN:1,f(int)
 FN:4,g()
 FNDA:3,f(int)
@@ -40,5 +42,21 @@ end_of_record
 func TestUnreachedBranchHasNoCounts(t *testing.T) {
 	file, _ := rendertest.File(t, "a.c")
 	file.Outcomes[1].Count = 0
-	rendertest.Contains(t, string(appendBranches(nil, file.Outcomes)), "BRDA:2,0,0,-\nBRDA:2,0,1,-\n")
+	rendertest.Contains(t, string(appendBranches(nil, listBranches(file.File, cover.FromMapping))), "BRDA:2,0,0,-\nBRDA:2,0,1,-\n")
+}
+
+func TestCaseIsListedOnItsSwitch(t *testing.T) {
+	file, names := rendertest.File(t, "a.c")
+	file.Outcomes[0].SwitchLine = 1
+	rendertest.Contains(t, string((&Renderer{Names: names}).AppendFile(nil, file)), "BRDA:1,0,0,0\nBRDA:1,0,1,3\n")
+}
+
+func TestVersion2ContradictsNoLine(t *testing.T) {
+	file, names := rendertest.File(t, "a.c")
+	// The branch was not reached on a line that ran, and g was not called, though its line ran too.
+	file.Outcomes[1].Count = 0
+	file.Lines = append(file.Lines[:3], cover.Line{Number: 4, Count: 1}, cover.Line{Number: 5})
+	record := string((&Renderer{Names: names, ForVersion2: true}).AppendFile(nil, file))
+	rendertest.Contains(t, record, "FN:1,3,f(int)\nFN:5,5,g() [4:9]\n")
+	rendertest.Contains(t, record, "BRDA:5,100000000,side 1 of block 0 on line 2,-\n")
 }
