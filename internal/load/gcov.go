@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/gcov"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
@@ -23,6 +23,9 @@ type GcovUnit struct {
 	// Functions and FromClang are zero if the notes cannot be read.
 	Functions int
 	FromClang bool
+
+	// dataFiles are the files that Data names.
+	dataFiles []*input.File
 }
 
 // gcovFile is a .gcno or .gcda whose header has been read.
@@ -32,14 +35,40 @@ type gcovFile struct {
 }
 
 func (r *lineReader) readGcov(ctx context.Context) {
-	units := r.pairGcov(r.readGcovHeaders(ctx))
+	units, unpaired := pairGcov(r.readGcovHeaders(ctx))
+	r.report(unpaired...)
 	// After a run that left only LLVM's profiles, the notes are those of some other build.
 	isWanted := func(unit *GcovUnit) bool { return len(unit.Data) > 0 || !unit.OfBuild }
 	if len(r.in.Runs.All) > 0 && !slices.ContainsFunc(units, isWanted) {
 		return
 	}
-	r.counts.Gcov = units
-	par.Each(ctx, len(units), func(_, i int) { r.readGcovUnit(units[i]) })
+	sources := make([][]gcovSource, len(units))
+	par.Each(ctx, len(units), func(_, i int) { sources[i] = r.readGcovUnit(units[i]) })
+
+	var deleted []string
+	isInPlace := r.ranInPlace(units, sources)
+	for i, unit := range units {
+		if isInPlace && len(unit.Data) == 0 && !unit.Named && r.isDeleted(unit, sources[i]) {
+			deleted = append(deleted, unit.Path)
+			continue
+		}
+		r.counts.Gcov = append(r.counts.Gcov, unit)
+		for _, source := range sources[i] {
+			r.add(source.path, source.flat, source.negative)
+		}
+	}
+	if len(deleted) > 0 {
+		r.report(diag.New(diag.Note, diag.SourceMissing, "left out the notes of sources that no longer exist and did not run").
+			WithItems(deleted).WithFix("delete these files; to count one, name it"))
+	}
+}
+
+// gcovSource is what a unit holds for one source file.
+type gcovSource struct {
+	// path is as recorded.
+	path     string
+	flat     cover.Flat
+	negative []uint64
 }
 
 // readGcovHeaders returns the files in the order of their paths.
@@ -65,65 +94,24 @@ func (r *lineReader) readGcovHeaders(ctx context.Context) []gcovFile {
 	return files
 }
 
-// pairGcov gives each .gcda to the notes beside it or, if it was written elsewhere, to those of its name and stamp.
-func (r *lineReader) pairGcov(files []gcovFile) []*GcovUnit {
-	var units []*GcovUnit
-	byName := map[string][]*GcovUnit{}
-	for _, file := range files {
-		if file.Kind == input.GcovNotes {
-			unit := &GcovUnit{gcovFile: file}
-			name := filepath.Base(file.Stem())
-			units = append(units, unit)
-			byName[name] = append(byName[name], unit)
-		}
-	}
-	for _, data := range files {
-		if data.Kind != input.GcovData {
-			continue
-		}
-		candidates := byName[filepath.Base(data.Stem())]
-		if len(candidates) == 0 {
-			r.report(diag.Errorf(diag.NotesMissing, "no .gcno among the inputs has its name").In(data.Path).Lost().
-				WithFix("add the folder that the compiler wrote its objects to"))
-			continue
-		}
-		best := slices.MaxFunc(candidates, func(a, b *GcovUnit) int {
-			return cmp.Compare(pairingScore(a.gcovFile, data), pairingScore(b.gcovFile, data))
-		})
-		best.Data = append(best.Data, data.Path)
-	}
-	return units
-}
-
-// pairingScore ranks notes by their stamp, and then by how much of the end of their path they share with the data.
-func pairingScore(notes, data gcovFile) int {
-	const sameStamp = 1 << 20
-	a, _ := filepath.Abs(notes.Stem())
-	b, _ := filepath.Abs(data.Stem())
-	shared := 0
-	for shared < min(len(a), len(b)) && a[len(a)-1-shared] == b[len(b)-1-shared] {
-		shared++
-	}
-	if notes.Stamp == data.Stamp {
-		return sameStamp + shared
-	}
-	return shared
-}
-
-func (r *lineReader) readGcovUnit(unit *GcovUnit) {
-	graphs, problems := ReadGcov(unit.Path, unit.Data)
+// readGcovUnit returns the sources that have code, or none if the notes cannot be read.
+func (r *lineReader) readGcovUnit(unit *GcovUnit) []gcovSource {
+	graphs, problems := readGcovFiles(unit.File, unit.dataFiles)
 	r.report(problems...)
 	if graphs == nil {
-		return
+		return nil
 	}
 	unit.Functions = len(graphs.Functions)
 	unit.FromClang = graphs.FromClang
+	var sources []gcovSource
 	for _, source := range graphs.Sources() {
 		if len(source.Lines) > 0 {
 			flat, negative := source.Flat(r.in.Names)
-			r.add(locateGcovSource(unit.Path, graphs.Directory, source.Name), flat, negative)
+			path := locateGcovSource(unit.Path, graphs.Directory, source.Name)
+			sources = append(sources, gcovSource{path: path, flat: flat, negative: negative})
 		}
 	}
+	return sources
 }
 
 // locateGcovSource looks in the folders above the notes for a relative name, if the compiler did not record where it ran.
@@ -143,27 +131,35 @@ func locateGcovSource(notes, directory, name string) string {
 
 // ReadGcov returns notes with as much of their data as fits them, or nil if the notes cannot be read.
 func ReadGcov(notes string, data []string) (*gcov.Unit, diag.List) {
+	var dataFiles []*input.File
+	for _, path := range data {
+		dataFiles = append(dataFiles, &input.File{Path: path})
+	}
+	return readGcovFiles(&input.File{Path: notes}, dataFiles)
+}
+
+func readGcovFiles(notes *input.File, data []*input.File) (*gcov.Unit, diag.List) {
 	var unit *gcov.Unit
-	err := fileio.BorrowFile(notes, func(bytes []byte) (err error) {
+	err := notes.Borrow(func(bytes []byte) (err error) {
 		unit, err = gcov.ReadNotes(bytes)
 		return err
 	})
 	if err != nil {
-		return nil, diag.List{gcovProblem(notes, err)}
+		return nil, diag.List{gcovProblem(notes.Path, err)}
 	}
 	var problems diag.List
-	for _, path := range data {
+	for _, file := range data {
 		var stale []string
-		err := fileio.BorrowFile(path, func(bytes []byte) (err error) {
+		err := file.Borrow(func(bytes []byte) (err error) {
 			stale, err = unit.AddData(bytes)
 			return err
 		})
 		if err != nil {
-			problems = append(problems, gcovProblem(path, err))
+			problems = append(problems, gcovProblem(file.Path, err))
 		}
 		if len(stale) > 0 {
-			d := diag.Warnf(diag.GcovStale, "functions differ from those in %s, and count as not covered", notes)
-			problems = append(problems, gcovProblem(path, d.WithItems(stale)))
+			d := diag.Warnf(diag.GcovStale, "functions differ from those in %s, and count as not covered", notes.Path)
+			problems = append(problems, gcovProblem(file.Path, d.WithItems(stale)))
 		}
 	}
 	return unit, problems
