@@ -67,6 +67,7 @@ func (b *Batch) rename(file *waitingFile) {
 		b.fail(file.path, err)
 		return
 	}
+	temporaries.Delete(file.temporary)
 	file.temporary = ""
 }
 
@@ -81,6 +82,7 @@ func (b *Batch) Discard() {
 	for _, file := range b.waiting {
 		if file.temporary != "" {
 			os.Remove(file.temporary)
+			temporaries.Delete(file.temporary)
 		}
 	}
 	b.waiting = nil

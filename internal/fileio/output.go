@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -93,6 +94,7 @@ func createTemporary(folder string) (*os.File, error) {
 	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
 	path := filepath.Join(folder, temporaryPrefix+rand.Text())
+	temporaries.Store(path, nil)
 	if file, err := os.OpenFile(path, flags, 0o666); err == nil {
 		return file, nil
 	}
@@ -100,6 +102,16 @@ func createTemporary(folder string) (*os.File, error) {
 		return nil, err
 	}
 	return os.OpenFile(path, flags, 0o666)
+}
+
+// temporaries has the path of each unfinished output as a key.
+var temporaries sync.Map
+
+// RemoveTemporaries removes all unfinished outputs. It is for a process that must exit while their owners are blocked.
+func RemoveTemporaries() {
+	for path := range temporaries.Range {
+		os.Remove(path.(string))
+	}
 }
 
 // IsTemporary recognises the name of an unfinished output, which a killed run can leave behind.
@@ -118,6 +130,9 @@ func (o *Output) Commit() error {
 	if err != nil {
 		return unwritable(o.path, err)
 	}
+	if o.file != nil {
+		temporaries.Delete(o.file.Name())
+	}
 	o.file = nil
 	return nil
 }
@@ -130,6 +145,7 @@ func (o *Output) Discard() {
 	o.file.Close()
 	if o.target != "" {
 		os.Remove(o.file.Name())
+		temporaries.Delete(o.file.Name())
 	}
 	o.file = nil
 }
