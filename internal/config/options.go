@@ -36,11 +36,15 @@ type Inputs struct {
 	Paths []string
 	// Builds are searched for binaries and gcov notes, but not for counts. They need not exist.
 	Builds []string
+	// Wanted are those of Builds that the user named. A file among them is never taken for a leftover.
+	Wanted []string
 	Memory []Memory
 	// Stdin is what the path "-" reads.
 	Stdin io.Reader
 	// Writers describes, by path, the process that created a profile.
 	Writers map[string]string
+	// Problems arose while the inputs were made. They are treated as those of reading them are.
+	Problems diag.List
 }
 
 // Memory is an image of a program's memory, whose counters are found with the help of the binaries.

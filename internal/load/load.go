@@ -75,6 +75,13 @@ func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.L
 	return in, slices.Concat(buildProblems, runProblems)
 }
 
+// WithBuilds returns the same inputs with other builds, which must share their catalog.
+func (in *Inputs) WithBuilds(builds *Builds) *Inputs {
+	changed := *in
+	changed.Builds = builds
+	return &changed
+}
+
 // WhileNaming runs work that does not look at names and, if they are wanted, resolves them
 // at the same time. Much of matching and merging uses one processor, and names can use the rest.
 func WhileNaming(ctx context.Context, names *symtab.Table, wanted bool, work func()) diag.List {

@@ -41,7 +41,7 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 	if ctx.Err() != nil {
 		return nil, unfound.With(ctx.Err())
 	}
-	return in, slices.Concat(unfound, unread)
+	return in, slices.Concat(options.Inputs.Problems, unfound, unread)
 }
 
 // conclude makes diagnostics ready to show, and applies --strict. The inputs may be nil.

@@ -42,6 +42,8 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 	}
 	lines, ofLines := load.ReadLineCounts(ctx, in, finder.Resolve)
 	runs, ofRuns := match.CoverageRuns(in.Runs.All)
+	builds, runs := match.WithoutCargoCache(in.Builds, runs, options.Inputs.Wanted)
+	in = in.WithBuilds(builds)
 	m := measurement{in: in, lines: lines, runs: runs}
 	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
 
