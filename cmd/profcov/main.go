@@ -9,9 +9,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/profcov/profcov/internal/capture/process"
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/cli/llvm"
 	"github.com/profcov/profcov/internal/cli/native"
+	"github.com/profcov/profcov/internal/fileio"
 )
 
 func main() { os.Exit(run()) }
@@ -24,16 +26,22 @@ func run() int {
 	return dispatch(endedBySignal(c), c, os.Args)
 }
 
-// endedBySignal returns a context that ends at the first interrupt. The command then has a second to remove its
-// unfinished outputs. After that the process exits, since a wait on a pipe does not notice the context. A second
-// signal ends it at once.
+// endedBySignal returns a context that ends at the first interrupt or hangup. The command then has a second
+// to stop. After that the process exits, since a wait on a pipe does not notice the context.
+// A second interrupt ends it at once.
 func endedBySignal(c *console.Console) context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := process.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, func() {
+		// A terminal that closes sends SIGHUP twice, and the second is no sign of impatience.
+		if !signal.Ignored(syscall.SIGHUP) {
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		}
 		stop()
 		time.Sleep(time.Second)
 		// "profcov run" passes the signal on, and waits for its command.
 		if !c.PassesOnSignals.Load() {
+			fileio.RemoveTemporaries()
 			os.Exit(console.ExitInterrupted)
 		}
 	})

@@ -48,6 +48,7 @@ const (
 	MemoryUnusable   Code = "memory-unusable"
 	CountsUnfinished Code = "counts-unfinished"
 	RunFailed        Code = "run-failed"
+	ProcessRunning   Code = "process-running"
 )
 
 // Calls and heap profiles.

@@ -1,14 +1,16 @@
-// Package process runs a native command so that its profiles go to a folder of their own.
+// Package process runs a native command so that its counts go to a folder of their own.
+// It changes what signals do to the calling process, so only one command may run at a time.
 package process
 
 import (
-	"fmt"
+	"errors"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/profcov/profcov/internal/diag"
 )
@@ -17,11 +19,17 @@ import (
 type Result struct {
 	// Status is the exit status, as a shell gives it.
 	Status int
-	// Processes are those that were seen to start a profile, by the path of that profile.
-	Processes map[string]Process
+	// Binaries are the executables and libraries of the processes that were seen to start a profile.
+	Binaries []string
+	// Writers has the process that created each raw profile, by the path of that profile.
+	Writers map[string]Process
+	// GcovFolder has each .gcda file, below the path that it would have had.
+	GcovFolder string
+	// Running are the descendants of the command that had not ended when Run stopped waiting. Only Linux tells them.
+	Running []Process
 }
 
-// Process is an instrumented program that ran.
+// Process is a program that ran. One that ended before it could be asked has only its ID.
 type Process struct {
 	ID          int
 	CommandLine string
@@ -29,40 +37,103 @@ type Process struct {
 	Binaries []string
 }
 
-// Run runs a command with an environment that sends its profiles and its .gcda files to folder.
-// It passes on the signals that end a program, and waits for the command whatever they do to it.
-// Only a command that cannot start is an error; one that fails has a Result.
-func Run(command *exec.Cmd, folder string) (*Result, error) {
-	command.Env = append(os.Environ(),
-		"LLVM_PROFILE_FILE="+filepath.Join(folder, profilePattern),
-		"GCOV_PREFIX="+folder,
-		"GCOV_PREFIX_STRIP=0")
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	defer close(signals)
-	defer signal.Stop(signals)
+// String names the process for a message.
+func (p Process) String() string {
+	name := "process " + strconv.Itoa(p.ID)
+	if p.CommandLine == "" {
+		return name
+	}
+	return name + ", " + p.CommandLine
+}
 
-	stopWatching := watch(folder)
+// Grace is how long a command's descendants may take to end after it. It is short because
+// some never do, such as the server of a compiler cache.
+const Grace = 3 * time.Second
+
+// Run runs a command with an environment that sends its profiles and its .gcda files to an empty folder.
+// It passes on the signals that end a program, and waits for the command whatever they do to it. Then it
+// waits up to grace for the processes that the command left running, or until the next signal.
+// Only a command that cannot start is an error; one that fails has a Result.
+func Run(command *exec.Cmd, folder string, grace time.Duration) (*Result, error) {
+	profiles := filepath.Join(folder, "llvm")
+	gcovFolder := filepath.Join(folder, "gcov")
+	if err := errors.Join(os.Mkdir(profiles, 0o777), os.Mkdir(gcovFolder, 0o777)); err != nil {
+		return nil, diag.From(err, diag.OutputUnwritable)
+	}
+	command.Env = append(os.Environ(),
+		"LLVM_PROFILE_FILE="+filepath.Join(profiles, profilePattern),
+		"GCOV_PREFIX="+gcovFolder,
+		"GCOV_PREFIX_STRIP=0")
+
+	signals := newRelay()
+	defer signals.close()
+	stopWatching := watch(profiles)
+	stopAdopting := adoptOrphans()
+	defer stopAdopting()
+
 	err := command.Start()
 	if err == nil {
-		go func() {
-			for received := range signals {
-				command.Process.Signal(received)
-			}
-		}()
-		err = command.Wait()
+		err = wait(command, signals)
 	}
-	result := &Result{Processes: stopWatching()}
 	if command.ProcessState == nil {
+		stopWatching()
 		return nil, diag.From(err, diag.RunFailed).WithFix("check the command after --")
 	}
-	result.Status = shellStatus(command.ProcessState)
+	running := waitForDescendants(grace, signals.received)
+	seen := stopWatching()
+
 	// The command itself is known even if it ended too soon to be asked.
-	own := filepath.Join(folder, fmt.Sprint(command.Process.Pid, ".profraw"))
-	if result.Processes[own].CommandLine == "" {
-		result.Processes[own] = Process{ID: command.Process.Pid, CommandLine: strings.Join(command.Args, " ")}
+	if own := command.Process.Pid; seen[own].CommandLine == "" {
+		seen[own] = Process{ID: own, CommandLine: strings.Join(command.Args, " ")}
+	}
+	writers, err := findWriters(profiles, seen, running)
+	if err != nil {
+		return nil, diag.From(err, diag.InputUnreadable)
+	}
+	result := &Result{
+		Status:     shellStatus(command.ProcessState),
+		Writers:    writers,
+		GcovFolder: gcovFolder,
+		Running:    running,
+	}
+	for _, p := range seen {
+		result.Binaries = append(result.Binaries, p.Binaries...)
 	}
 	return result, nil
+}
+
+// wait waits for a command that has started. Meanwhile it passes on signals and clears away orphans that have ended.
+func wait(command *exec.Cmd, signals *relay) error {
+	defer signals.dismissWitness()
+	childEnded, stop := notifyOfChildren()
+	defer stop()
+	ended := make(chan error)
+	go func() { ended <- command.Wait() }()
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case received := <-signals.received:
+			signals.passOn(received, command.Process)
+		case <-childEnded:
+			reapOrphans(command.Process.Pid)
+		}
+	}
+}
+
+// waitForDescendants returns those that still run after the grace period or a signal.
+func waitForDescendants(grace time.Duration, signals <-chan os.Signal) []Process {
+	timeout := time.After(grace)
+	for reapAll() {
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-timeout:
+			return descendants()
+		case <-signals:
+			return descendants()
+		}
+	}
+	return nil
 }
 
 // shellStatus is the exit code, or 128 plus the signal that killed the process.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,41 +13,35 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// profilePattern has no %m, under which a process that dies would leave no trace.
-const profilePattern = "%p.profraw"
-
-// watch asks who each process is as it creates its profile. It renames finished profiles,
-// which a later process with the same ID would otherwise empty.
-func watch(folder string) (stop func() map[string]Process) {
-	w := &watcher{folder: folder, seen: map[string]Process{}}
+// watch asks who each process is as it creates the folder for its profiles, which has its ID for a name.
+// If the folder cannot be watched, the profiles are as good, and only their writers are unknown.
+func watch(folder string) (stop func() map[int]Process) {
+	seen := map[int]Process{}
 	descriptor, err := syscall.InotifyInit1(syscall.IN_CLOEXEC | syscall.IN_NONBLOCK)
 	if err != nil {
-		return func() map[string]Process { return w.seen }
+		return func() map[int]Process { return seen }
 	}
-	syscall.InotifyAddWatch(descriptor, folder, syscall.IN_CREATE|syscall.IN_CLOSE_WRITE)
+	_, _ = syscall.InotifyAddWatch(descriptor, folder, syscall.IN_CREATE)
 	events := os.NewFile(uintptr(descriptor), "inotify")
 	var reading sync.WaitGroup
-	reading.Go(func() { w.readEvents(events) })
-	return func() map[string]Process {
+	reading.Go(func() {
+		readCreations(events, func(name string) {
+			if id, err := strconv.Atoi(name); err == nil {
+				seen[id] = describe(id)
+			}
+		})
+	})
+	return func() map[int]Process {
 		events.Close()
 		reading.Wait()
-		return w.seen
+		return seen
 	}
 }
 
-// watcher belongs to the goroutine that reads the events, until that ends.
-type watcher struct {
-	folder string
-	// seen has the process that created each path.
-	seen map[string]Process
-	// finished counts the renamed profiles, to keep their names apart.
-	finished int
-}
-
-// readEvents returns when the file is closed. An event is:
+// readCreations calls created with the name in each event, until the file is closed. An event is:
 //
 //	u32 watch | u32 mask | u32 cookie | u32 size of name | name
-func (w *watcher) readEvents(events *os.File) {
+func readCreations(events *os.File, created func(name string)) {
 	buffer := make([]byte, 64<<10)
 	for {
 		size, err := events.Read(buffer)
@@ -56,43 +49,22 @@ func (w *watcher) readEvents(events *os.File) {
 			return
 		}
 		for rest := buffer[:size]; len(rest) > 0; {
-			mask := binary.NativeEndian.Uint32(rest[4:])
 			end := syscall.SizeofInotifyEvent + binary.NativeEndian.Uint32(rest[12:])
-			name := wire.CString(rest[:end], syscall.SizeofInotifyEvent)
-			w.handle(string(name), mask)
+			created(string(wire.CString(rest[:end], syscall.SizeofInotifyEvent)))
 			rest = rest[end:]
 		}
 	}
 }
 
-// handle takes the news that a file was created, or else that it was closed.
-func (w *watcher) handle(name string, mask uint32) {
-	id, err := strconv.Atoi(strings.TrimSuffix(name, ".profraw"))
-	if err != nil {
-		return
-	}
-	path := filepath.Join(w.folder, name)
-	if mask&syscall.IN_CREATE != 0 {
-		w.seen[path] = describe(id, w.seen[path])
-		return
-	}
-	// The runtime also closes the empty file that it creates at the start.
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		w.finished++
-		os.Rename(path, filepath.Join(w.folder, fmt.Sprintf("%d-%d.profraw", id, w.finished)))
-	}
-}
-
-// describe adds to what is known of a process. One that has already ended gives nothing.
-func describe(id int, p Process) Process {
+// describe says what a process is running. One that has already ended gives only its ID.
+func describe(id int) Process {
 	read := func(name string) string {
 		data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", id, name))
 		return string(data)
 	}
-	p.ID = id
-	if line := read("cmdline"); line != "" {
-		p.CommandLine = strings.ReplaceAll(strings.TrimRight(line, "\x00"), "\x00", " ")
-	} else if p.CommandLine == "" {
+	p := Process{ID: id}
+	p.CommandLine = strings.ReplaceAll(strings.TrimRight(read("cmdline"), "\x00"), "\x00", " ")
+	if p.CommandLine == "" {
 		p.CommandLine = strings.TrimSpace(read("comm"))
 	}
 	for _, line := range fileio.Lines(read("maps")) {

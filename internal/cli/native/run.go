@@ -5,12 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -83,6 +79,11 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	if f.module.Invoke != "" || len(f.module.Folders)+len(f.module.Env) > 0 {
 		return fmt.Errorf("--invoke, --dir and --env are for WebAssembly modules, and %s is none", args[0])
 	}
+	// From here on, main must not exit before the folder is removed.
+	a.PassesOnSignals.Store(true)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	folder, err := os.MkdirTemp("", "profcov-run-")
 	if err != nil {
 		return diag.From(err, diag.OutputUnwritable)
@@ -95,7 +96,8 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 	return a.reportRun(ctx, args[0], status, f, diff)
 }
 
-// checkBeforeRun finds the faults that must not cost a whole run of the tests. It returns the diff.
+// checkBeforeRun finds the faults that must not cost a whole run of the tests.
+// It returns the diff as it is before the command.
 func checkBeforeRun(ctx context.Context, options *config.Options) (*report.Diff, error) {
 	for _, path := range options.Inputs.Builds {
 		if _, err := os.Stat(path); err != nil {
@@ -109,10 +111,14 @@ func checkBeforeRun(ctx context.Context, options *config.Options) (*report.Diff,
 // reportRun reports on a command that has ended. If the command failed, its status wins over the report's.
 func (a *app) reportRun(ctx context.Context, name string, status int, f *runFlags, diff *report.Diff) error {
 	// A signal that was meant for the command must not cost its report.
-	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
+	signals := process.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), signals...)
 	defer stop()
 	unkept := a.keepProfile(ctx, f)
-	unreported := a.report(ctx, &f.options, diff)
+	diff, unreported := diffAfterRun(ctx, &f.options, diff)
+	if unreported == nil {
+		unreported = a.report(ctx, &f.options, diff)
+	}
 	err := cmp.Or(unkept, unreported)
 	if status == 0 {
 		return err
@@ -124,37 +130,15 @@ func (a *app) reportRun(ctx context.Context, name string, status int, f *runFlag
 	return exitStatus(status)
 }
 
-// runNative runs a command with its profiles going to a folder, and sets the inputs to what it left.
-func (a *app) runNative(args []string, stdout io.Writer, folder string, options *config.Options) (status int, err error) {
-	command := exec.Command(args[0], args[1:]...)
-	command.Stdin = a.In
-	command.Stdout = stdout
-	command.Stderr = a.Err
-	a.PassesOnSignals.Store(true)
-	result, err := process.Run(command, folder)
-	if err != nil {
-		return 0, err
+// diffAfterRun reads the diff again, since a command may format or generate sources before it builds them.
+// A diff from a pipe can be read only once, and stays as it was.
+func diffAfterRun(ctx context.Context, options *config.Options, before *report.Diff) (*report.Diff, error) {
+	info, err := os.Stat(options.Gate.Diff)
+	isPipe := err == nil && !info.Mode().IsRegular() && !info.IsDir()
+	if isPipe || options.Gate.Diff == "-" {
+		return before, nil
 	}
-
-	inputs := &options.Inputs
-	inputs.Paths = []string{folder}
-	inputs.Writers = map[string]string{}
-	elsewhere := []string{command.Path, a.Getenv("CARGO_TARGET_DIR")}
-	for path, p := range result.Processes {
-		inputs.Writers[path] = strings.TrimSuffix(fmt.Sprintf("process %d, %s", p.ID, p.CommandLine), ", ")
-		elsewhere = append(elsewhere, p.Binaries...)
-	}
-	slices.Sort(elsewhere)
-	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, slices.Compact(elsewhere))
-
-	const elsewhereFix = "if the build is not below the current folder, name it with --binaries"
-	options.Advice = map[diag.Code]string{
-		diag.NoMapping:    elsewhereFix,
-		diag.NotesMissing: elsewhereFix,
-		diag.NoProfile: "build with -fprofile-instr-generate -fcoverage-mapping (clang), -Cinstrument-coverage (rustc) " +
-			"or --coverage (GCC), and let the program exit normally",
-	}
-	return result.Status, nil
+	return pipeline.ReadDiff(ctx, options)
 }
 
 // keepProfile writes --profile. It leaves it to the report to explain what is wrong with the inputs.

@@ -1,0 +1,84 @@
+package process
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// adoptOrphans makes this process the parent of each descendant whose own parent ends. So none
+// gets out of sight, not even a daemon in a new session. A kernel that refuses leaves them to init.
+func adoptOrphans() (stop func()) {
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	return func() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0) }
+}
+
+// notifyOfChildren returns a channel that is ready at first, and again whenever a child has ended.
+func notifyOfChildren() (ended <-chan os.Signal, stop func()) {
+	signals := make(chan os.Signal, 1)
+	signals <- syscall.SIGCHLD
+	signal.Notify(signals, syscall.SIGCHLD)
+	return signals, func() { signal.Stop(signals) }
+}
+
+// reapOrphans clears away the children that have ended, as init would: a test that stops
+// a daemon may wait for its ID to vanish. It leaves the command, whose status is wanted.
+func reapOrphans(command int) {
+	for _, child := range childrenByParent()[os.Getpid()] {
+		if child != command {
+			// This fails only for a child that was cleared away meanwhile.
+			_, _ = syscall.Wait4(child, nil, syscall.WNOHANG, nil)
+		}
+	}
+}
+
+// reapAll clears away all children that have ended, and reports whether any is left.
+func reapAll() (anyRunning bool) {
+	for {
+		id, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+		if id <= 0 {
+			return err != syscall.ECHILD
+		}
+	}
+}
+
+// descendants describes all processes below this one.
+func descendants() []Process {
+	children := childrenByParent()
+	var found []Process
+	pending := children[os.Getpid()]
+	for len(pending) > 0 {
+		id := pending[0]
+		pending = append(pending[1:], children[id]...)
+		delete(children, id)
+		found = append(found, describe(id))
+	}
+	return found
+}
+
+// childrenByParent reads the tree of processes. Each has a line that starts:
+//
+//	ID (name, which may hold anything) state parent
+func childrenByParent() map[int][]int {
+	children := map[int][]int{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		id, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
+		afterName := line[bytes.LastIndexByte(line, ')')+1:]
+		var state string
+		var parent int
+		if _, err := fmt.Sscan(string(afterName), &state, &parent); err == nil {
+			children[parent] = append(children[parent], id)
+		}
+	}
+	return children
+}
