@@ -77,7 +77,7 @@ func CheckReplaceable(output config.Output) error {
 	if traits.mark != "" && bytes.HasPrefix(head, []byte(traits.mark)) || traits.suitsName(output.Path, head) {
 		return nil
 	}
-	return diag.Errorf(diag.OutputUnwritable, "the output would replace a file that is no earlier output, and may be a source").
+	return diag.Errorf(diag.OutputUnwritable, "the output would replace a file of another kind, which may be a source").
 		In(output.Path).WithFix("choose another name for the output, or remove the file first")
 }
 
