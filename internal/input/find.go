@@ -75,7 +75,8 @@ func expandLists(paths []string, stdin io.Reader) ([]string, error) {
 		if err != nil {
 			return nil, diag.From(err, diag.InputUnreadable).WithFix("after @, give a file that has one path on each line")
 		}
-		for _, line := range fileio.Lines(fileio.Text(data)) {
+		endsLine := func(r rune) bool { return r == '\n' || r == '\r' }
+		for _, line := range strings.FieldsFunc(fileio.Text(data), endsLine) {
 			if listed := strings.TrimSpace(line); listed != "" {
 				expanded = append(expanded, listed)
 			}

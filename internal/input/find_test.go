@@ -41,7 +41,7 @@ func TestASearchRecognisesInputsAndPassesOverTheRest(t *testing.T) {
 }
 
 func TestAFileCountsAsOftenAsItIsNamed(t *testing.T) {
-	list := write(t, "list", "\ufeff"+raw+"\r\n\r\n")
+	list := write(t, "list", "\ufeff"+raw+"\r \r\n\r\n")
 	set, problems := find(t, raw, "@"+list, folder)
 	files := set.OfKind(input.RawProfile)
 	if len(files) != 1 || len(problems) > 0 {
