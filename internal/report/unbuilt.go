@@ -49,7 +49,8 @@ var (
 	// statement is a word that only code has.
 	statement = regexp.MustCompile(`\b(?:return|case|break|continue|goto|if|else|for|while)\b`)
 	// typeHead ends in the parenthesis of an attribute, as does "struct alignas(8)".
-	typeHead = regexp.MustCompile(`\b(?:struct|class|union|enum|namespace)\s+(?:\w+\s+)?(?:alignas|__\w+|[A-Z_]+)\s*\([^;{}]*$`)
+	typeHead = regexp.MustCompile(
+		`\b(?:struct|class|union|enum|namespace)\s+(?:\w+\s+)?(?:alignas|__\w+|[A-Z_]+)\s*\([^;{}]*$`)
 )
 
 // mayAddCode reports whether the added lines of a source or header may have code. If the file
