@@ -39,6 +39,7 @@ func (v *Viewer) View(p *Program, index int) *File {
 	}
 	v.findLines(p, source.parts)
 	v.findFunctions(p, source.parts)
+	v.restoreHidden()
 	v.places.collect(p, source.parts, f)
 	if source.flat != nil {
 		f.addFlat(p, source.flat)
@@ -133,10 +134,7 @@ func (v *Viewer) findFunctions(p *Program, parts []groupPart) {
 	v.members = slices.Grow(v.members[:0], members)
 	v.compiled = slices.Grow(v.compiled[:0], len(v.entries))
 	for rest := v.entries; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].Start == rest[0].Start {
-			n++
-		}
+		n := sameStart(rest)
 		v.addFunction(rest[:n])
 		rest = rest[n:]
 	}
