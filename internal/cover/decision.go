@@ -59,6 +59,10 @@ type DecisionShape struct {
 	Conditions []ConditionShape
 	// Paths is the number of possible test vectors.
 	Paths uint64
+	// Scattered is set if a condition is recorded outside the decision's text, as a system macro can be.
+	Scattered bool
+	// Fault says why the conditions form no expression. Only their number then means anything, and Paths is 0.
+	Fault error
 	// exits lists the edges that settle the decision, in the order of their numbers.
 	exits []edge
 }
@@ -177,7 +181,7 @@ func nextSetBit(bitmap []byte, at, end uint64) uint64 {
 func (d *DecisionShape) bitsIn(bitmap []byte) (first, end uint64) {
 	first = d.BitmapIndex - d.Paths
 	count := d.Paths
-	if d.Numbering == profile.ByConditionMask {
+	if d.Numbering == profile.ByConditionMask && d.Fault == nil {
 		first = d.BitmapIndex * 8
 		count = 1 << min(len(d.Conditions), 32)
 	}

@@ -144,6 +144,12 @@ type Decision struct {
 	// Masking is set for the decisions of GCC and of tracefiles, which have no vectors.
 	Masking bool
 	Origin  Origin
+	// Unusable is set if its mapping is malformed. Only the number of its conditions is known, and none is covered.
+	Unusable bool
+	// Unsure is set if the source may negate a group of its conditions, so that some results may be inverted.
+	Unsure bool
+	// compiled is the first form of the decision. It is empty if that is not known.
+	compiled compiledDecision
 }
 
 // Tally counts the conditions that can be covered.
@@ -169,6 +175,12 @@ type Condition struct {
 	Next [2]int32
 	// Decided says, under masking, whether it has decided the result by being false and by being true.
 	Decided [2]bool
+	// Negated is set if it is in a group under "!", so that where it settles the decision, true gives false.
+	Negated bool
+	// Claim is what its text says, if another condition speaks of the same thing.
+	Claim Claim
+	// region indexes the Regions of the decision's compiled form.
+	region int32
 }
 
 // Covered reports a condition that was shown to change the result by itself.

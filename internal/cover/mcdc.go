@@ -20,11 +20,15 @@ type pooledDecision struct {
 }
 
 // add pools the vectors of one decision with those of others that have the same place and the same graph.
-func (s *decisionSet) add(shape *Shape, decision *DecisionShape, bitmap []byte) {
+func (s *decisionSet) add(d *Definition, decision *DecisionShape, bitmap []byte) {
+	shape := d.Shape
 	key := decisionKey(shape, decision)
 	at, isNew := s.index.Intern(key, len(s.all))
 	if isNew {
-		s.all = append(s.all, pooledDecision{Decision: emptyDecision(shape, decision), key: key})
+		s.all = append(s.all, pooledDecision{Decision: emptyDecision(d, decision), key: key})
+	}
+	if decision.Fault != nil {
+		return
 	}
 	pooled := &s.all[at]
 	for id, condition := range decision.Conditions {
@@ -44,6 +48,9 @@ func (s *decisionSet) add(shape *Shape, decision *DecisionShape, bitmap []byte) 
 func decisionKey(shape *Shape, decision *DecisionShape) uint64 {
 	region := &shape.Regions[decision.Region]
 	key := region.Span.Key(shape.Parts[region.Part].Chain)
+	if decision.Fault != nil {
+		return hashtab.Mix(key, uint64(len(decision.Conditions)))
+	}
 	for _, c := range decision.Conditions {
 		key = hashtab.Mix(key, uint64(c.Next[False])<<32^uint64(uint32(c.Next[True])))
 	}
@@ -51,14 +58,23 @@ func decisionKey(shape *Shape, decision *DecisionShape) uint64 {
 }
 
 // emptyDecision returns a decision before any instantiation has shown that its conditions can have a value.
-func emptyDecision(shape *Shape, decision *DecisionShape) Decision {
+func emptyDecision(d *Definition, decision *DecisionShape) Decision {
+	shape := d.Shape
 	empty := Decision{Place: shape.PlaceOf(&shape.Regions[decision.Region])}
+	if decision.Fault != nil {
+		unknown := Condition{Place: empty.Place, Pair: Pair{None, None}, Next: [2]int32{None, None}}
+		empty.Conditions = slices.Repeat([]Condition{unknown}, len(decision.Conditions))
+		empty.Unusable = true
+		return empty
+	}
+	empty.compiled = compiledDecision{Definition: d, decision: decision}
 	for _, c := range decision.Conditions {
 		empty.Conditions = append(empty.Conditions, Condition{
 			Place:      shape.PlaceOf(&shape.Regions[c.Region]),
 			Constant:   true,
 			Impossible: [2]bool{true, true},
 			Next:       c.Next,
+			region:     c.Region,
 		})
 	}
 	return empty
@@ -68,7 +84,7 @@ func emptyDecision(shape *Shape, decision *DecisionShape) Decision {
 func DecisionsOf(d *Definition, bitmap []byte) []Decision {
 	var set decisionSet
 	for i := range d.Shape.Decisions {
-		set.add(d.Shape, &d.Shape.Decisions[i], bitmap)
+		set.add(d, &d.Shape.Decisions[i], bitmap)
 	}
 	return set.finish()
 }
@@ -81,15 +97,56 @@ func (s *decisionSet) finish() []Decision {
 	})
 	var decisions []Decision
 	for _, d := range s.all {
-		d.putInEvaluationOrder()
-		slices.SortFunc(d.Vectors, CompareVectors)
-		d.Vectors = slices.CompactFunc(d.Vectors, func(a, b Vector) bool { return CompareVectors(a, b) == 0 })
-		for i, pair := range IndependencePairs(d.Vectors, d.graph()) {
-			d.Conditions[i].Pair = pair
+		if !d.Unusable {
+			d.putInEvaluationOrder()
+			slices.SortFunc(d.Vectors, CompareVectors)
+			d.Vectors = slices.CompactFunc(d.Vectors, func(a, b Vector) bool { return CompareVectors(a, b) == 0 })
+			d.setPairs(IndependencePairs(d.Vectors, d.graph()))
 		}
 		decisions = append(decisions, d.Decision)
 	}
 	return decisions
+}
+
+func (d *Decision) setPairs(pairs []Pair) {
+	for i, pair := range pairs {
+		d.Conditions[i].Pair = pair
+	}
+}
+
+// result returns the result of a decision that the condition settles with a value.
+func (c *Condition) result(value Truth) bool { return (value == True) != c.Negated }
+
+// ApplyNegations corrects the results and the pairs, once the conditions that are Negated have been marked.
+// A mapping gives a decision the value of the last condition evaluated, which is wrong for a && !(b || c).
+func (d *Decision) ApplyNegations() {
+	for i, vector := range d.Vectors {
+		for c, value := range vector.Values {
+			if value != Unevaluated {
+				d.Vectors[i].Result = d.Conditions[c].result(value)
+			}
+		}
+	}
+	slices.SortFunc(d.Vectors, CompareVectors)
+
+	// The pairs are those of the same expression with each "!" moved into its conditions.
+	graph := d.graph()
+	vectors := slices.Clone(d.Vectors)
+	for i := range vectors {
+		vectors[i].Values = slices.Clone(vectors[i].Values)
+	}
+	for c := range d.Conditions {
+		if !d.Conditions[c].Negated {
+			continue
+		}
+		slices.Reverse(graph[c][:])
+		for _, vector := range vectors {
+			if vector.Values[c] != Unevaluated {
+				vector.Values[c] = vector.Values[c].opposite()
+			}
+		}
+	}
+	d.setPairs(IndependencePairs(vectors, graph))
 }
 
 // graph returns the Next of each condition.

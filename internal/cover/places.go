@@ -136,7 +136,7 @@ func (s *placeSet) addPart(f *File, g *group, regions []Region, root uint32) {
 		case Branch, MCDCCondition:
 			s.addBranch(g, r, root, s.switches.lineOf(regions, i))
 		case MCDCDecision:
-			s.decisions.add(g.Shape, &g.Shape.Decisions[r.Target], g.bitmap)
+			s.decisions.add(g.Definition, &g.Shape.Decisions[r.Target], g.bitmap)
 		}
 	}
 }

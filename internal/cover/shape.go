@@ -194,7 +194,7 @@ func (s *Shape) Entry() *Region {
 
 // Definition is a shape in particular files. Instances share it, and do not change it.
 type Definition struct {
-	// Shape is nil if the mapping is malformed.
+	// Shape is nil if the mapping is malformed from its start.
 	Shape *Shape
 	// Files has, for each part, an index into a list of paths.
 	Files []uint32

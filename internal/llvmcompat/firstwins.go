@@ -135,10 +135,10 @@ func (m *firstWins) isPlaceholder(index uint32) bool {
 // judge looks for a function's record. One without any is usable, and never ran.
 func (m *firstWins) judge(mapped *covmap.Function) (llvmview.Function, fate, *diag.Diagnostic) {
 	definition := &m.catalog.Definitions[mapped.Definition]
-	if definition.Shape == nil {
+	if m.catalog.Fault(mapped.Definition) != nil {
 		return llvmview.Function{}, dropped, diag.Errorf(diag.RegionMalformed, "a function has a malformed coverage mapping").
 			WithFunction(mapped.NameHash, "in %s, %v", m.catalog.Paths[definition.Files[0]], m.catalog.Fault(mapped.Definition)).
-			WithFix("profcov report leaves it out and reports the rest")
+			WithFix("profcov report warns of it and reports the rest")
 	}
 	function := llvmview.Function{Definition: definition, NameHash: mapped.NameHash}
 	wanted := profile.Record{Hash: mapped.Hash}

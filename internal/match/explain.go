@@ -131,17 +131,3 @@ func (p *Plan) explainStale(stale map[uint32]profile.Record) diag.List {
 	}
 	return d.IfAny()
 }
-
-func (p *Plan) explainMalformed() diag.List {
-	d := diag.Warnf(diag.RegionMalformed, "functions with a malformed coverage mapping are left out").Lost().
-		WithFix("this is a fault of the compiler, often around a macro: " +
-			"try another release, or exclude the function from instrumentation")
-	for _, variant := range p.malformed {
-		if p.isReported(variant) {
-			function := p.function(variant)
-			file := p.catalog.Paths[p.definition(variant).Files[0]]
-			d.WithFunction(function.NameHash, "in %s, %v", file, p.catalog.Fault(function.Definition))
-		}
-	}
-	return d.IfAny()
-}

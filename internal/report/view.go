@@ -20,9 +20,10 @@ type fileViewer struct {
 	standIn string
 	found   sourceFindings
 
-	viewer cover.Viewer
-	text   source.File
-	file   render.File
+	viewer    cover.Viewer
+	decisions source.DecisionReader
+	text      source.File
+	file      render.File
 }
 
 // view joins the coverage of a file to its text, its exclusions and its
@@ -32,6 +33,7 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	v.file = render.File{File: v.viewer.View(r.Program, index), FileTotals: row, Index: index, Worker: v.worker}
 	f := &v.file
 	v.attachText(f)
+	v.readDecisions(f)
 	if f.Source != nil && !f.Misfit {
 		v.exclude(f)
 	}
@@ -61,6 +63,16 @@ func (v *fileViewer) attachText(f *render.File) {
 		f.Misfit = true
 		v.found.misfits = append(v.found.misfits, fmt.Sprintf("%s, at line %d", f.Path, line))
 	}
+}
+
+// readDecisions corrects the file's MC/DC decisions from its text, if that is what was compiled.
+func (v *fileViewer) readDecisions(f *render.File) {
+	text := f.Source
+	if f.Misfit {
+		text = nil
+	}
+	v.decisions.MacroPaths = v.report.MacroPaths
+	v.decisions.Read(f.Decisions, text)
 }
 
 // exclude takes out what the team does not count. Every rule that looks at a file's text belongs here.

@@ -39,10 +39,12 @@ func (d *Decision) Tally() (t cover.Tally) {
 }
 
 // Decisions lists the decisions of a function, in the order in which the mapping completes them.
-// The caller may keep the result.
+// Like llvm-cov, it passes over those that do not hold all their conditions. The caller may keep the result.
 func (p *Program) Decisions(f *Function) (all []Decision) {
 	for i := range f.Shape.Decisions {
-		all = append(all, newDecision(f, &f.Shape.Decisions[i]))
+		if shape := &f.Shape.Decisions[i]; shape.Fault == nil && !shape.Scattered {
+			all = append(all, newDecision(f, shape))
+		}
 	}
 	slices.SortFunc(all, func(a, b Decision) int { return cmp.Compare(a.lastRegion, b.lastRegion) })
 	return all

@@ -198,8 +198,8 @@ const (
 )
 
 // Decode gives the definitions their shapes, once all loading is done. A definition whose mapping is
-// malformed gets none, and Fault says why. Decode itself fails only if the functions span too many lines,
-// or if ctx ends.
+// malformed gets a stand-in that never runs, or none, and Fault says why. Decode itself fails only if
+// the functions span too many lines, or if ctx ends.
 func (c *Catalog) Decode(ctx context.Context) error {
 	shapes := make([]*cover.Shape, len(c.shapes))
 	// excessLines is how many more lines each shape spans than its size allows. It is mostly negative.
@@ -209,7 +209,10 @@ func (c *Catalog) Decode(ctx context.Context) error {
 		for i := start; i < end; i++ {
 			encoded := &c.shapes[i]
 			shapes[i], encoded.err = decoders[worker].decode(encoded.data, encoded.parts)
-			if encoded.err == nil {
+			if encoded.err != nil {
+				shapes[i] = decoders[worker].salvage()
+			}
+			if shapes[i] != nil {
 				allowed := linesPerByte * int64(functionHeaderSize+len(encoded.data))
 				excessLines[i] = int64(shapes[i].Height()) - allowed
 			}
@@ -231,7 +234,7 @@ func (c *Catalog) Decode(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// Fault says why a definition has no shape. It is nil for one that has.
+// Fault says why a definition's mapping is malformed. It is nil for a sound one.
 func (c *Catalog) Fault(definition uint32) error {
 	return c.shapes[c.shapeOf[definition]].err
 }

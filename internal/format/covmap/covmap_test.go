@@ -86,7 +86,6 @@ func TestMalformedMappings(t *testing.T) {
 		"region kind 9 is unknown":               leb(0, 1, kindHeader(9), 1, 1, 0, 2),
 		"a macro expands to file 1 of 1":         leb(0, 1, expansionTo(1), 1, 1, 0, 2),
 		"a macro expands to itself":              leb(0, 1, expansionTo(0), 1, 1, 0, 2),
-		"condition 2 is missing":                 andDecision(3, 1),
 	} {
 		if _, err := new(decoder).decode(data, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

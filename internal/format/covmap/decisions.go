@@ -15,37 +15,44 @@ type encodedCondition struct {
 	next [2]int32
 }
 
-// linkDecisions gives each condition to the innermost decision around it that still lacks its ID,
-// and numbers the paths of each decision.
+// linkDecisions gives each condition to its decision, and numbers the paths of each decision.
+// One that cannot be completed gets a Fault, and takes nothing else with it.
 func (d *decoder) linkDecisions() error {
 	shape := d.shape
 	if len(shape.Decisions) == 0 {
 		return nil
 	}
-	unclaimed := len(d.conditions)
+	// A compiler may leave conditions out, but the counts must not make a small mapping take much memory.
+	allowed := len(d.conditions) + maxAbsentConditions
 	for i, count := range d.conditionCounts {
-		if count == 0 || count > unclaimed {
+		if count == 0 || count > allowed {
 			return errors.New("its MC/DC decisions need more conditions than it has")
 		}
-		unclaimed -= count
+		allowed -= count
 		shape.Decisions[i].Conditions = slices.Repeat([]cover.ConditionShape{{Region: cover.None}}, count)
 	}
 	attachConditions(shape, d.conditions)
+	attachStrays(shape, d.conditions)
 	for i := range shape.Decisions {
 		decision := &shape.Decisions[i]
-		if err := finishGraph(decision); err != nil {
-			at := shape.Regions[decision.Region].Start
-			return fmt.Errorf("the MC/DC decision at %d:%d is unusable: %w", at.Line(), at.Column(), err)
+		if decision.Fault == nil {
+			decision.Fault = finishGraph(decision)
+		}
+		if decision.Fault != nil {
+			decision.Paths = 0
 		}
 	}
 	settleNumbering(shape.Decisions)
 	return nil
 }
 
+// maxAbsentConditions is how many more conditions the decisions of a function may declare than it has.
+const maxAbsentConditions = 64
+
 // settleNumbering recognises the mappings of LLVM 18, which have the same version as later ones.
 // From LLVM 19 on, a decision's index is where its bits end. In 18 it is where they start, so the first is 0.
 func settleNumbering(decisions []cover.DecisionShape) {
-	startsAtIndex := func(d cover.DecisionShape) bool { return d.BitmapIndex < d.Paths }
+	startsAtIndex := func(d cover.DecisionShape) bool { return d.BitmapIndex < max(d.Paths, 1) }
 	if !slices.ContainsFunc(decisions, startsAtIndex) {
 		return
 	}
@@ -79,7 +86,8 @@ type decisionNesting struct {
 	aroundDecision, aroundPart []int32
 }
 
-// attachConditions goes through the parts, each after the one that expands it, and fills in the decisions.
+// attachConditions gives each condition that has a width to the innermost decision around it that still lacks
+// its ID. It goes through the parts, each after the one that expands it.
 func attachConditions(shape *cover.Shape, conditions []encodedCondition) {
 	nesting := decisionNesting{
 		shape:          shape,
@@ -116,7 +124,9 @@ func (n *decisionNesting) walk(part int32, conditions []encodedCondition) {
 		case cover.Expansion:
 			n.aroundPart[r.Target] = n.around(latest, r)
 		case cover.MCDCCondition:
-			n.attach(n.around(latest, r), firstRegion+int32(i), conditions[r.Target])
+			if !isStray(r) {
+				n.attach(n.around(latest, r), firstRegion+int32(i), conditions[r.Target])
+			}
 		}
 	}
 }
@@ -137,11 +147,15 @@ func (n *decisionNesting) around(decision int32, r *cover.Region) int32 {
 // attach gives a condition to the first decision, from the given one outwards, that lacks its ID.
 func (n *decisionNesting) attach(decision, region int32, c encodedCondition) {
 	for depth := 0; decision != cover.None && depth < maxDecisionDepth; depth++ {
-		byID := n.shape.Decisions[decision].Conditions
-		if c.id >= 0 && int(c.id) < len(byID) && byID[c.id].Region == cover.None {
-			byID[c.id] = cover.ConditionShape{Region: region, Next: c.next}
+		if d := &n.shape.Decisions[decision]; lacks(d, c.id) {
+			d.Conditions[c.id] = cover.ConditionShape{Region: region, Next: c.next}
 			return
 		}
 		decision = n.aroundDecision[decision]
 	}
+}
+
+// lacks reports whether a decision has a condition with an ID, and has not yet been given it.
+func lacks(decision *cover.DecisionShape, id int32) bool {
+	return id >= 0 && int(id) < len(decision.Conditions) && decision.Conditions[id].Region == cover.None
 }

@@ -46,6 +46,8 @@ type decoder struct {
 	expressions []expression
 	regions     []cover.Region
 	conditions  []encodedCondition
+	// soundRegions is how many of the regions were read before any fault.
+	soundRegions int
 	// conditionCounts has the number of conditions that each decision declares.
 	conditionCounts []int
 	stack           []cover.Slot
@@ -80,6 +82,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	d.shape = &d.kept.shapes.Make(1)[0]
 	d.shape.Parts = d.kept.parts.Make(parts)
 	d.regions = d.regions[:0]
+	d.soundRegions = 0
 	d.conditions = d.conditions[:0]
 	d.conditionCounts = d.conditionCounts[:0]
 
@@ -143,6 +146,9 @@ func (d *decoder) readPart(part uint32) {
 		d.readSpan(&r, previousLine)
 		previousLine = r.Start.Line()
 		d.regions = append(d.regions, r)
+		if d.c.OK() {
+			d.soundRegions = len(d.regions)
+		}
 	}
 	d.shape.Parts[part] = cover.Part{
 		First:  uint32(first),

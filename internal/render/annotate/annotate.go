@@ -134,6 +134,9 @@ func (p *printer) branch(outcomes []cover.Outcome) {
 
 func (p *printer) decision(d *cover.Decision) {
 	p.note("  %s%s", render.Dim.Paint(p.color, "MC/DC"), p.quote(d.Place))
+	if caveat := render.Caveat(d); caveat != "" {
+		p.note("    %s", caveat)
+	}
 	for i, vector := range d.Vectors {
 		p.note("    vector %d: %s", i+1, spellVector(vector))
 	}
@@ -149,6 +152,8 @@ func (p *printer) verdict(d *cover.Decision, condition int) string {
 		return "constant"
 	case c.Pair.Found():
 		return fmt.Sprintf("shown by vectors %d and %d", c.Pair[0]+1, c.Pair[1]+1)
+	case d.Unusable:
+		return render.Red.Paint(p.color, "not measured")
 	case d.Masking || c.Covered():
 		return render.Red.Paint(p.color && !c.Covered(), render.MaskingVerdict(c))
 	}
@@ -170,7 +175,7 @@ func missingTests(d *cover.Decision, condition int) string {
 		vectors = append(vectors, spellVector(vector))
 	}
 	if len(vectors) == 0 {
-		return ""
+		return "; no test can show it"
 	}
 	return "; test " + strings.Join(vectors, " and ")
 }

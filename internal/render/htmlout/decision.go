@@ -64,7 +64,13 @@ func (p *page) decision(d *cover.Decision) {
 			cell(&columns[i])
 		}
 	}
-	p.printf("<table class=mcdc><thead><tr><th>MC/DC %s", render.Fraction(d.Tally()))
+	p.raw("<table class=mcdc>")
+	if caveat := render.Caveat(d); caveat != "" {
+		p.raw("<caption class=w>")
+		p.text(caveat)
+		p.raw("</caption>")
+	}
+	p.printf("<thead><tr><th>MC/DC %s", render.Fraction(d.Tally()))
 	row(func(c *column) { p.number(uint64(c.index + 1)) })
 	p.raw("<td>")
 	if len(d.Vectors) > mostVectors {
@@ -100,6 +106,8 @@ func (p *page) verdict(d *cover.Decision, c *cover.Condition, needs []int) {
 		p.printf("<td>✓ shown by %d and %d", c.Pair[0]+1, c.Pair[1]+1)
 	case c.Covered():
 		p.raw("<td>✓ " + render.MaskingVerdict(c))
+	case d.Unusable:
+		p.raw("<td class=w>not measured")
 	case d.Masking:
 		p.raw("<td class=w>" + render.MaskingVerdict(c))
 	case len(needs) == 1:

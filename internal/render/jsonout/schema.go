@@ -79,6 +79,8 @@ type decision struct {
 	place
 	Conditions []condition `json:"conditions"`
 	Vectors    []vector    `json:"vectors"`
+	Unsure     bool        `json:"unsure,omitempty"`
+	Unusable   bool        `json:"unusable,omitempty"`
 }
 
 type condition struct {
@@ -171,6 +173,8 @@ func decisionOf(d cover.Decision) decision {
 		place:      placeOf(d.Place),
 		Conditions: each(d.Conditions, conditionOf),
 		Vectors:    each(d.Vectors, vectorOf),
+		Unsure:     d.Unsure,
+		Unusable:   d.Unusable,
 	}
 }
 
