@@ -92,7 +92,7 @@ func constantArms(instantiations []functionEntry) []Span {
 }
 
 // flattenAlone returns the segments of one instantiation, which last until the next call. Text that lies
-// within it but is not its own is skipped: arms that it lacks, later functions, and macros defined there.
+// within it but is not its own gets 0: arms that it lacks, later functions, and macros defined there.
 func (v *Viewer) flattenAlone(entry functionEntry, arms []Span, later []functionEntry) []Segment {
 	g := entry.group
 	v.counted.Reset(profile.Add)
@@ -103,20 +103,20 @@ func (v *Viewer) flattenAlone(entry functionEntry, arms []Span, later []function
 			v.counted.AddRare(Counted{Span: r.Span, Count: count, Kind: r.Kind})
 		}
 	}
-	// Where the instantiation has code with the same span, that wins.
-	skip := func(span Span) { v.counted.AddRare(Counted{Span: span, Kind: Skipped}) }
+	// Where the instantiation has code with the same span, this adds nothing.
+	mask := func(span Span) { v.counted.AddRare(Counted{Span: span, Kind: Code}) }
 	for _, arm := range arms {
-		skip(arm)
+		mask(arm)
 	}
 	for ; len(later) > 0 && later[0].Start < entry.End; later = later[1:] {
-		skip(later[0].Span)
+		mask(later[0].Span)
 	}
 	for part, file := range g.Files {
 		if int32(part) == g.Shape.Main || file != g.Files[g.Shape.Main] {
 			continue
 		}
 		if macro := g.Shape.Around(int32(part)); macro.Start < macro.End && entry.Contains(macro) {
-			skip(macro)
+			mask(macro)
 		}
 	}
 	return v.flattener.Flatten(v.counted.Regions, profile.Add)
