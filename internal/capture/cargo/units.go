@@ -155,7 +155,8 @@ func (g *graph) original(path string) string {
 	return ""
 }
 
-// hashOf returns the HASH of NAME-HASH or NAME-HASH.EXTENSION. An object such as NAME-HASH.PART.o gives none that is known.
+// hashOf returns the HASH of NAME-HASH or NAME-HASH.EXTENSION.
+// An object such as NAME-HASH.PART.o gives none that is known.
 func hashOf(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	return name[strings.LastIndexByte(name, '-')+1:]
