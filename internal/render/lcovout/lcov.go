@@ -34,6 +34,9 @@ func (*Renderer) Finish(*render.Summary) error { return nil }
 
 // AppendFile renders a record.
 func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
+	if r.ForVersion2 {
+		file = withinSource(file)
+	}
 	origin, isNumbered := commonOrigin(file.File)
 	if isNumbered {
 		dst = fmt.Appendf(dst, "TN:%s\n", lcov.TestName(origin))

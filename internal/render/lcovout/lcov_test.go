@@ -55,8 +55,10 @@ func TestVersion2ContradictsNoLine(t *testing.T) {
 	file, names := rendertest.File(t, "a.c")
 	// The branch was not reached on a line that ran, and g was not called, though its line ran too.
 	file.Outcomes[1].Count = 0
-	file.Lines = append(file.Lines[:3], cover.Line{Number: 4, Count: 1}, cover.Line{Number: 5})
+	// Line 5 is past the end of the source.
+	file.Lines = append(file.Lines[:2], cover.Line{Number: 3}, cover.Line{Number: 4, Count: 1}, cover.Line{Number: 5})
 	record := string((&Renderer{Names: names, ForVersion2: true}).AppendFile(nil, file))
-	rendertest.Contains(t, record, "FN:1,3,f(int)\nFN:5,5,g() [4:9]\n")
-	rendertest.Contains(t, record, "BRDA:5,100000000,side 1 of block 0 on line 2,-\n")
+	rendertest.Contains(t, record, "FN:1,3,f(int)\nFN:1,3,g() [4:9]\n")
+	rendertest.Contains(t, record, "BRDA:3,100000000,side 1 of block 0 on line 2,-\n")
+	rendertest.Contains(t, record, "DA:4,1\nLF:4\n")
 }

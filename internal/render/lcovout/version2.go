@@ -10,7 +10,7 @@ import (
 
 // genhtml 2 refuses a file in which a function or a branch seems to contradict the count of its line. True counts
 // often do: the line "} else if (c) {" has run though c was never tested, and so has that of a lambda that was never
-// called. This file finds lines that genhtml accepts for those. It changes no count, and so no total.
+// called. This file finds lines that genhtml accepts for those. It changes no count.
 
 // moveContradicted sets movedTo for the branches of each line that ran though none of them was reached,
 // and for those that were reached though their line did not run.
@@ -59,14 +59,13 @@ func nearest(sorted []uint32, line uint32) uint32 {
 	return sorted[at]
 }
 
-// functionRanges returns the lines to declare for each function of a file.
-// To genhtml, all that start on one line are one function, so they get one range.
+// functionRanges returns the lines to declare for each function of a file. To genhtml, all that start on one line
+// are aliases, of which any may be the one that was called. So a function whose own lines contradict it
+// shares those of the nearest function that can take it.
 func functionRanges(file *cover.File) []render.LineRange {
-	taken := map[uint32]bool{}
-	for i := range file.Functions {
-		taken[file.Functions[i].Start.Line()] = true
-	}
 	ranges := make([]render.LineRange, 0, len(file.Functions))
+	accepted := map[uint32]render.LineRange{}
+	var starts, calledStarts []uint32
 	for rest := file.Functions; len(rest) > 0; {
 		own := render.LineRange{First: rest[0].Start.Line(), Last: rest[0].Start.Line()}
 		called := false
@@ -75,39 +74,52 @@ func functionRanges(file *cover.File) []render.LineRange {
 			own.Last = max(own.Last, rest[n].End.Line())
 			called = called || rest[n].Count > 0
 		}
-		lines := agreeingRange(file, own, called, taken)
-		taken[lines.First] = true
-		ranges = append(ranges, slices.Repeat([]render.LineRange{lines}, n)...)
+		if lines, agrees := agreeingRange(file, own, called); agrees {
+			own = lines
+			accepted[own.First] = own
+			starts = append(starts, own.First)
+			if called {
+				calledStarts = append(calledStarts, own.First)
+			}
+		}
+		ranges = append(ranges, slices.Repeat([]render.LineRange{own}, n)...)
 		rest = rest[n:]
+	}
+	for i, own := range ranges {
+		hosts := starts
+		if file.Functions[i].Count > 0 {
+			hosts = calledStarts
+		}
+		if _, isAccepted := accepted[own.First]; !isAccepted && len(hosts) > 0 {
+			ranges[i] = accepted[nearest(hosts, own.First)]
+		}
 	}
 	return ranges
 }
 
-// agreeingRange returns lines of which one ran if and only if a function was called: as many of its own as
-// it can have, or else one nearby that is not taken by another function.
-func agreeingRange(file *cover.File, own render.LineRange, called bool, taken map[uint32]bool) render.LineRange {
-	if len(file.Lines) == 0 {
-		return own
+// agreeingRange returns as many of a function's lines as genhtml accepts, if there are any. The first must
+// have code, and one of them must have run if and only if the function was called.
+func agreeingRange(file *cover.File, own render.LineRange, called bool) (lines render.LineRange, agrees bool) {
+	if _, hasCode := file.CountOf(own.First); !hasCode {
+		return own, false
 	}
-	lastWithCode := file.Lines[len(file.Lines)-1].Number
 	firstRun, hasRun := firstRunFrom(file.Lines, own)
-	switch {
-	case own.First > lastWithCode:
-	case hasRun == called:
-		return own
-	case hasRun && firstRun > own.First:
-		return render.LineRange{First: own.First, Last: firstRun - 1}
+	if hasRun && !called && firstRun > own.First {
+		return render.LineRange{First: own.First, Last: firstRun - 1}, true
 	}
-	const farthest = 10_000
-	for distance := uint32(1); distance <= farthest; distance++ {
-		for _, line := range [2]uint32{own.First + distance, own.First - distance} {
-			count, _ := file.CountOf(line)
-			if line > 0 && line <= lastWithCode && !taken[line] && (count > 0) == called {
-				return render.LineRange{First: line, Last: line}
-			}
-		}
+	return own, hasRun == called
+}
+
+// withinSource returns a file without the line after its last, on which clang ends the region of a file
+// that is included inside a function. genhtml 2 refuses a line that the source does not have.
+func withinSource(file *render.File) *render.File {
+	last := len(file.Lines) - 1
+	if file.Source == nil || last < 0 || int(file.Lines[last].Number) != file.Source.Len()+1 {
+		return file
 	}
-	return own
+	coverage := *file.File
+	coverage.Lines = coverage.Lines[:last]
+	return &render.File{File: &coverage, FileTotals: &render.FileTotals{Sums: coverage.Totals()}}
 }
 
 // firstRunFrom returns the first line of a range that ran, if there is one.
