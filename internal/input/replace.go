@@ -34,6 +34,7 @@ var mergedTraits = outputTraits{
 // traitsByFormat is indexed by config.Output.Format.
 var traitsByFormat = map[string]outputTraits{
 	"lcov":      {kinds: Tracefile, extensions: []string{".info", ".lcov"}},
+	"lcov2":     {kinds: Tracefile, extensions: []string{".info", ".lcov"}},
 	"json":      {mark: `{"format":"profcov-`, extensions: []string{".json"}},
 	"codecov":   {mark: `{"coverage":`, extensions: []string{".json"}},
 	"cobertura": {mark: xmlMark, extensions: []string{".xml"}},
