@@ -39,6 +39,7 @@ func (r *runReader) readMerged(ctx context.Context, raw *Runs, builds *Builds) [
 	for _, kinds := range []input.Kind{input.IndexedProfile, textKinds} {
 		found := runsWhere(runs, func(file *input.File) bool { return !file.Named && file.Kind.Is(kinds) })
 		closerToRuns := runsWhere(kept, func(file *input.File) bool { return !file.Kind.Is(kinds | textKinds) })
+		found = r.withoutTheirSum(found)
 		found = r.keepFound(found, newOriginals(ctx, in, slices.Concat(raw.All, closerToRuns)))
 		r.recordWhole(found)
 		kept = append(kept, found...)
@@ -84,6 +85,23 @@ func (r *runReader) keepNamed(merged []Run, raw *originals) (kept []Run) {
 	}
 	r.noteUnused(repeats, "whose counts are in the other profiles already")
 	return kept
+}
+
+// withoutTheirSum leaves out a profile that holds exactly the counts
+// of all the others, as all.profdata does beside its shards.
+func (r *runReader) withoutTheirSum(merged []Run) []Run {
+	// Two equal profiles may well be two equal runs.
+	if len(merged) < 3 {
+		return merged
+	}
+	total := checksum(merged...)
+	for i, run := range merged {
+		if own := checksum(run); own != 0 && own == total-own {
+			r.noteUnused([]string{run.File.Path}, "whose counts are in the other profiles already")
+			return slices.Delete(merged, i, i+1)
+		}
+	}
+	return merged
 }
 
 // keepFound keeps only the profiles that are shown to hold other runs, and warns of those where nothing is shown.
