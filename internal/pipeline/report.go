@@ -54,7 +54,9 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 	}
 	ofInputs = slices.Concat(ofInputs, lack).Tolerated()
 
-	m, ofMatching := m.withCoverage(ctx, finder, options.FunctionNames)
+	// Changed files are checked for functions that are not where their names are.
+	wantsNames := options.FunctionNames || options.Gate.Diff != ""
+	m, ofMatching := m.withCoverage(ctx, finder, wantsNames)
 	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching,
 		m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
 	if options.Strict {

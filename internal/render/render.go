@@ -85,6 +85,8 @@ type Check struct {
 	Metric, Least string
 	cover.Tally
 	Passed bool
+	// Unmeasured is set if it did not pass because some or all of its code was not measured.
+	Unmeasured bool
 }
 
 // Title is the name of a metric at the head of a column.

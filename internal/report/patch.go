@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -9,8 +10,8 @@ import (
 	"github.com/profcov/profcov/internal/source"
 )
 
-// markChanged notes in a file which lines a diff adds, and counts those of them that have code.
-func markChanged(f *render.File, added []patch.Line) {
+// changedLines returns the lines of a file that a diff adds.
+func changedLines(f *render.File, added []patch.Line) (changed cover.LineSet) {
 	// A diff can name any line, and the set takes room up to the highest.
 	var highest uint32
 	if len(f.Lines) > 0 {
@@ -21,14 +22,13 @@ func markChanged(f *render.File, added []patch.Line) {
 	}
 	for _, line := range added {
 		if line.Number <= highest {
-			f.Changed.Add(line.Number, line.Number+1)
+			changed.Add(line.Number, line.Number+1)
 		}
 	}
-	if len(f.Changed) > 0 {
-		countChanged(f)
-	}
+	return changed
 }
 
+// countChanged counts the changed lines that have code, and lists those that never ran.
 func countChanged(f *render.File) {
 	previousUntested := false
 	for _, line := range f.Lines {
@@ -45,6 +45,38 @@ func countChanged(f *render.File) {
 		}
 		previousUntested = isUntested
 	}
+}
+
+// noteUnseen records what keeps the patch figure of a changed file from being the whole truth.
+func (s *sourceFindings) noteUnseen(f *render.File, added []patch.Line, comparison *source.Comparison) {
+	if f.Source == nil {
+		return
+	}
+	unbuilt := describeFunctions(f, comparison.Unbuilt)
+	s.unbuilt = append(s.unbuilt, unbuilt...)
+	s.unused = append(s.unused, describeFunctions(f, comparison.Unused)...)
+	switch {
+	case !hasLines(f.Source, added):
+		s.outdated = append(s.outdated, f.Relative)
+		s.unmeasured = append(s.unmeasured, f.Relative+" is not what the diff ends at")
+	case f.Misfit:
+		s.unmeasured = append(s.unmeasured, f.Relative+" is not what was compiled")
+	case len(unbuilt) > 0:
+		s.unmeasured = append(s.unmeasured, f.Relative+" has functions that the build lacks")
+	}
+}
+
+// describeFunctions gives the place and the name of each, but for those whose changes are all excluded.
+func describeFunctions(f *render.File, definitions []source.Definition) (items []string) {
+	for _, d := range definitions {
+		for line := d.FirstLine; line <= d.LastLine; line++ {
+			if f.Changed.Has(line) && !f.Excluded.Has(line) {
+				items = append(items, strings.TrimSpace(fmt.Sprintf("%s:%d %s", f.Relative, d.FirstLine, d.Name)))
+				break
+			}
+		}
+	}
+	return items
 }
 
 // hasLines reports whether a text has the lines that a diff adds, where the diff says.

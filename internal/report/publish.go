@@ -70,7 +70,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 		return summary, nil
 	}
 	var failures diag.List
-	summary.Checks, failures = r.checkThresholds(summary)
+	summary.Checks, failures = r.checkThresholds(summary, found.unmeasured)
 	summary.Problems = append(summary.Problems, failures...)
 	return summary, finish(drafts, summary)
 }

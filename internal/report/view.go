@@ -8,6 +8,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/markers"
+	"github.com/profcov/profcov/internal/format/patch"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -33,18 +34,23 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	v.file = render.File{File: v.viewer.View(r.Program, index), FileTotals: row, Index: index, Worker: v.worker}
 	f := &v.file
 	v.attachText(f)
+	var added []patch.Line
+	if r.changes != nil {
+		added = r.changes.byPath[f.Path]
+	}
+	f.Changed = changedLines(f, added)
+	var comparison source.Comparison
+	if f.Source != nil {
+		comparison = v.compare(f)
+	}
 	v.readDecisions(f)
 	if f.Source != nil && !f.Misfit {
 		v.exclude(f)
 	}
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
-	if r.changes == nil {
-		return f
-	}
-	added := r.changes.byPath[f.Path]
-	markChanged(f, added)
-	if f.Source != nil && !hasLines(f.Source, added) {
-		v.found.outdated = append(v.found.outdated, row.Relative)
+	if len(added) > 0 {
+		countChanged(f)
+		v.found.noteUnseen(f, added, &comparison)
 	}
 	return f
 }
@@ -59,10 +65,19 @@ func (v *fileViewer) attachText(f *render.File) {
 		return
 	}
 	f.Source = &v.text
-	if line := v.text.Misfit(f.File); line != 0 {
-		f.Misfit = true
-		v.found.misfits = append(v.found.misfits, fmt.Sprintf("%s, at line %d", f.Path, line))
+}
+
+// compare finds out whether the text is what was compiled. Only a changed file is worth lexing for that.
+func (v *fileViewer) compare(f *render.File) source.Comparison {
+	comparison := source.Comparison{Misfit: f.Source.Misfit(f.File)}
+	if comparison.Misfit == 0 && len(f.Changed) > 0 {
+		comparison = f.Source.Compare(f.File, v.report.Program.Names, f.Changed)
 	}
+	if comparison.Misfit != 0 {
+		f.Misfit = true
+		v.found.misfits = append(v.found.misfits, fmt.Sprintf("%s, at line %d", f.Path, comparison.Misfit))
+	}
+	return comparison
 }
 
 // readDecisions corrects the file's MC/DC decisions from its text, if that is what was compiled.
@@ -102,7 +117,11 @@ func (v *fileViewer) excludeMarked(f *render.File) {
 type sourceFindings struct {
 	problems diag.List
 	// missing files cannot be read, misfits are not what was compiled, and outdated ones are not what the diff ends at.
-	missing, misfits, outdated   []string
+	missing, misfits, outdated []string
+	// unbuilt and unused are changed functions without counts, as in source.Comparison.
+	unbuilt, unused []string
+	// unmeasured says of changed files why the patch figure cannot be trusted for them.
+	unmeasured                   []string
 	excludedLines, excludedSides int
 }
 
@@ -111,6 +130,9 @@ func (s *sourceFindings) add(other *sourceFindings) {
 	s.missing = append(s.missing, other.missing...)
 	s.misfits = append(s.misfits, other.misfits...)
 	s.outdated = append(s.outdated, other.outdated...)
+	s.unbuilt = append(s.unbuilt, other.unbuilt...)
+	s.unused = append(s.unused, other.unused...)
+	s.unmeasured = append(s.unmeasured, other.unmeasured...)
 	s.excludedLines += other.excludedLines
 	s.excludedSides += other.excludedSides
 }
@@ -119,11 +141,16 @@ func (s *sourceFindings) add(other *sourceFindings) {
 func (s *sourceFindings) explain() diag.List {
 	misfits := diag.Warnf(diag.SourceChanged, "some sources do not fit what was compiled, "+
 		"so counts may stand beside the wrong text, and markers are not read").
-		WithItems(s.misfits).WithFix("build and run the program again")
+		WithItems(s.misfits).WithFix("build and run the program again, and remove older binaries")
 	outdated := diag.Warnf(diag.DiffOutdated,
 		"the lines that the diff adds are not where it says, so the patch figure may be wrong").
 		WithItems(s.outdated).WithFix("give one diff that ends at the revision that was built")
-	return slices.Concat(s.problems, misfits.IfAny(), outdated.IfAny())
+	unbuilt := diag.Warnf(diag.DiffUnmatched, "changed functions that the build lacks, and the patch figure leaves out").
+		WithItems(s.unbuilt).WithNote("they may have been written after the build, or the linker may have dropped them").
+		WithFix("build and run the program again, or add the objects that hold them")
+	unused := diag.New(diag.Note, diag.DiffUnmatched, "changed functions that have no code in any binary").
+		WithItems(s.unused).WithNote("they may be unused templates or inline functions, or be meant for another build")
+	return slices.Concat(s.problems, misfits.IfAny(), unbuilt.IfAny(), outdated.IfAny(), unused.IfAny())
 }
 
 // explainMissing is for outputs that show the text.

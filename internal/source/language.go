@@ -2,6 +2,7 @@ package source
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -38,4 +39,18 @@ func LanguageOf(file string) Language {
 	}
 	// Headers go by many endings, and those of the C++ library by none.
 	return CFamily
+}
+
+// isCUnit reports, by the ending of its path, a file of the C family that is compiled by itself.
+func isCUnit(file string) bool {
+	return hasEnding(file, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".cu", ".m", ".mm")
+}
+
+// isCHeader reports, by the ending of its path, a file of the C family that others include.
+func isCHeader(file string) bool {
+	return hasEnding(file, ".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".cuh")
+}
+
+func hasEnding(file string, endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(file)))
 }

@@ -20,6 +20,7 @@ type File struct {
 	// Text has no byte-order mark.
 	Text     []byte
 	Language Language
+	path     string
 	// starts has the offset of each line, and then that of the end.
 	starts []int32
 	// hidden is the size of a byte-order mark that the columns of the first line include.
@@ -40,6 +41,7 @@ func (s *File) Read(path string) error {
 	var hasMark bool
 	s.Text, hasMark = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
 	s.Language = LanguageOf(path)
+	s.path = path
 	s.isLexed = false
 	s.hidden = 0
 	// rustc removes the mark before it counts columns, and clang does not.
@@ -78,28 +80,6 @@ func (s *File) Line(line uint32) []byte {
 		text = text[:len(text)-1]
 	}
 	return text
-}
-
-// Misfit returns a line that shows that this is not the text that was compiled, or 0:
-// one with code that the text lacks, or else the last that is too short for its regions.
-func (s *File) Misfit(file *cover.File) (last uint32) {
-	if n := len(file.Lines); n > 0 && int(file.Lines[n-1].Number) > s.Len() {
-		return file.Lines[n-1].Number
-	}
-	for i := range file.Regions {
-		for _, p := range [...]cover.Position{file.Regions[i].Start, file.Regions[i].End} {
-			line := p.Line()
-			column := int64(p.Column())
-			if line == 0 || int(line) > s.Len() || column <= int64(s.starts[line]-s.starts[line-1]) {
-				continue
-			}
-			// A region ends just past its text, and an empty one is widened by another column.
-			if column > int64(len(s.Line(line))+s.hidden)+2 {
-				last = max(last, line)
-			}
-		}
-	}
-	return last
 }
 
 // Offset returns where in a line a position is, or the nearer end if it is on another line.

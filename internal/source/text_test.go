@@ -32,20 +32,3 @@ func TestOnlyClangsColumnsCountAByteOrderMark(t *testing.T) {
 		}
 	}
 }
-
-func TestMisfitFindsTextThatWasNotCompiled(t *testing.T) {
-	file := readText(t, "a.c", "one\ntwo\n")
-	endingAt := func(column uint32) *cover.File {
-		span := cover.Span{Start: cover.At(1, 1), End: cover.At(2, column)}
-		return &cover.File{Regions: []cover.CodeRegion{{Place: cover.Place{Span: span}}}}
-	}
-	for want, coverage := range map[uint32]*cover.File{
-		0: endingAt(5),
-		2: endingAt(6),
-		3: {Lines: []cover.Line{{Number: 3}}},
-	} {
-		if got := file.Misfit(coverage); got != want {
-			t.Errorf("line %d, want %d", got, want)
-		}
-	}
-}

@@ -66,7 +66,10 @@ func (s *Site) index(summary *render.Summary) []byte {
 
 func (m *markup) missedThresholds(checks []render.Check) {
 	for _, check := range checks {
-		if !check.Passed {
+		switch {
+		case check.Unmeasured:
+			m.printf("<p class=notice><b>Threshold missed:</b> %s was not measured in full.</p>\n", check.Metric)
+		case !check.Passed:
 			m.printf("<p class=notice><b>Threshold missed:</b> %s is at %s, and must reach %s%%.</p>\n",
 				check.Metric, render.Percent(check.Tally), check.Least)
 		}

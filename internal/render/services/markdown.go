@@ -81,7 +81,7 @@ func verdictOn(metric string, checks []render.Check) string {
 			continue
 		case check.Passed:
 			return " ✅ meets " + check.Least + "%"
-		case check.Total == 0:
+		case check.Total == 0, check.Unmeasured:
 			return " ❌ **not measured**"
 		default:
 			return " ❌ **below " + check.Least + "%**"
