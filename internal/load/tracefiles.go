@@ -2,13 +2,16 @@ package load
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/lcov"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/srcpath"
 )
 
 func (r *lineReader) readTracefiles(ctx context.Context) {
@@ -53,19 +56,50 @@ func (r *lineReader) withoutOldReports(files []*input.File) []*input.File {
 	}
 	buildFolders := r.buildFolders()
 	var kept []*input.File
-	var dropped []string
+	var dropped, foreign []string
+	knownNames := sync.OnceValue(r.sourceNames)
 	for _, file := range files {
 		holdsFile := func(folder string) bool { return holds(folder, file.Path) }
-		if !file.Named && slices.ContainsFunc(buildFolders, holdsFile) {
-			dropped = append(dropped, file.Path)
-		} else {
+		switch {
+		case file.Named || !slices.ContainsFunc(buildFolders, holdsFile):
 			kept = append(kept, file)
+		case hasOtherSources(file, knownNames()):
+			foreign = append(foreign, file.Path)
+		default:
+			dropped = append(dropped, file.Path)
 		}
 	}
 	note := diag.New(diag.Note, diag.ProfileSuperseded, "not using %s beside binaries or profiles, unless named",
 		diag.Count(len(dropped), "LCOV file"))
 	r.report(note.WithItems(dropped).IfAny()...)
+	warning := diag.Warnf(diag.ProfileSuperseded, "not using %s with sources that no other input has",
+		diag.Count(len(foreign), "LCOV file")).WithFix("if its counts belong in the report, name it; otherwise remove it")
+	r.report(warning.WithItems(foreign).IfAny()...)
 	return kept
+}
+
+// sourceNames has the base names of the sources read so far. Their folders may differ in an earlier report.
+func (r *lineReader) sourceNames() map[string]bool {
+	names := map[string]bool{}
+	for _, source := range r.in.Builds.Catalog.Paths {
+		names[path.Base(source)] = true
+	}
+	for source := range r.counts.BySource {
+		names[path.Base(source)] = true
+	}
+	return names
+}
+
+// hasOtherSources reports a tracefile that cannot be a report on the builds beside it.
+func hasOtherSources(file *input.File, knownNames map[string]bool) bool {
+	hasOthers := false
+	err := file.Borrow(func(data []byte) error {
+		for source := range lcov.Sources(data) {
+			hasOthers = hasOthers || !knownNames[path.Base(srcpath.Resolve("", source))]
+		}
+		return nil
+	})
+	return hasOthers || err != nil
 }
 
 // buildFolders returns the named folders that hold a binary, a profile or a file of gcov's.
@@ -85,14 +119,14 @@ func (r *lineReader) buildFolders() []string {
 	}
 	var folders []string
 	for _, folder := range r.in.Set.Folders {
-		if slices.ContainsFunc(originals, func(path string) bool { return holds(folder, path) }) {
+		if slices.ContainsFunc(originals, func(original string) bool { return holds(folder, original) }) {
 			folders = append(folders, folder)
 		}
 	}
 	return folders
 }
 
-func holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
+func holds(folder, file string) bool {
+	relative, err := filepath.Rel(folder, file)
 	return err == nil && filepath.IsLocal(relative)
 }
