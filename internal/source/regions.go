@@ -155,7 +155,8 @@ func (c *comparer) uncountedControl(d *Definition, starts []int, skipped []cover
 			}
 		case slices.Contains(controlWords, word) && c.changed.Has(c.lineOf(at)):
 			end := c.endOfControl(at, d.close)
-			next, _ := slices.BinarySearch(starts, at)
+			// A region that starts at the word itself may be that of the statement which it replaced.
+			next, _ := slices.BinarySearch(starts, at+1)
 			isCounted := end == cover.None || next < len(starts) && starts[next] <= end
 			if !isCounted && !c.belongsElsewhere(c.startOf(at), d, skipped) {
 				return c.lineOf(at)
