@@ -55,6 +55,13 @@ func (f *File) ReadAll() ([]byte, error) {
 	return source.ReadAll()
 }
 
+// Piece returns a file that stands for a part of f's contents, and was named or found as f was.
+func (f *File) Piece(path string, kind Kind, data []byte) *File {
+	piece := &File{Path: path, Kind: kind, Order: f.Order, Weight: f.Weight, Named: f.Named, Found: f.Found}
+	piece.hold(data)
+	return piece
+}
+
 // hold makes the file stand for some bytes.
 func (f *File) hold(data []byte) {
 	f.held = true

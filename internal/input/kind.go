@@ -27,6 +27,8 @@ const (
 	HeapYAML
 	GcovNotes
 	GcovData
+	// GcovStream is data files with their names, as a device sends them. Without the names, it passes for GcovData.
+	GcovStream
 	// Tracefile is LCOV.
 	Tracefile
 	Empty
@@ -37,9 +39,9 @@ const (
 	// Profiles are the files of LLVM's counts.
 	Profiles = RawProfile | IndexedProfile | TextProfile | RawHeap | HeapYAML
 	// LineCounts are the files whose counts need no binary.
-	LineCounts = GcovNotes | GcovData | Tracefile
+	LineCounts = GcovNotes | GcovData | GcovStream | Tracefile
 	// originals are what only a build or a run can make again. No output may replace one.
-	originals = Binary | Memory | RawProfile | RawHeap | GcovNotes | GcovData
+	originals = Binary | Memory | RawProfile | RawHeap | GcovNotes | GcovData | GcovStream
 )
 
 // Is reports whether k is one of the given kinds.
@@ -61,6 +63,7 @@ var recognisers = []struct {
 	{GcovNotes, gcov.SniffNotes},
 	// GCC's sample profiles have the magic number of its data files.
 	{GcovData, func(head []byte) bool { return gcov.SniffData(head) && !proftext.IsSample(head) }},
+	{GcovStream, gcov.SniffNamedStream},
 	{Tracefile, lcov.Sniff},
 	{HeapYAML, memprof.SniffYAML},
 	{TextProfile, func(head []byte) bool { return proftext.Sniff(head) && !proftext.IsSample(head) }},

@@ -74,7 +74,7 @@ type gcovSource struct {
 // readGcovHeaders returns the files in the order of their paths.
 func (r *lineReader) readGcovHeaders(ctx context.Context) []gcovFile {
 	const headerSize = 16
-	inputs := r.in.Set.OfKind(input.GcovNotes | input.GcovData)
+	inputs := r.withStreamsSplit(r.in.Set.OfKind(input.GcovNotes | input.GcovData | input.GcovStream))
 	files := make([]gcovFile, len(inputs))
 	par.Each(ctx, len(inputs), func(_, i int) {
 		head, err := inputs[i].Head(headerSize)

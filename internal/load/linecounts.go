@@ -73,7 +73,7 @@ func RefuseLineCounts(set *input.Set) diag.List {
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"an LCOV file has the counts of lines, which cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report combines LCOV files"))
-		case file.Kind.Is(input.GcovNotes | input.GcovData):
+		case file.Kind.Is(input.GcovNotes | input.GcovData | input.GcovStream):
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"gcov's counts belong to its flow graphs, and cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report takes both kinds together"))
