@@ -85,7 +85,7 @@ func (r *buildReader) readSections(worker int, file *object.File, binary *Binary
 	if r.options.ResolveSource != nil {
 		loader := &r.loaders[worker]
 		binary.Mapping, problems = loader.Load(file)
-		if file.Linked && (r.options.AuditAll || mayHaveLinkDamage(file)) {
+		if file.Linked && !keepsNamesInDebugInfo(file) && (r.options.AuditAll || mayHaveLinkDamage(file)) {
 			binary.audit = auditOf(file, loader.NameHashes())
 		}
 	}

@@ -79,7 +79,7 @@ func (c *correlator) possibleWriters(h *profraw.Header) []*Binary {
 }
 
 func needsBinary(h *profraw.Header) *diag.Diagnostic {
-	mode := "binary"
+	mode := "binary or debug-info"
 	if h.Kind.Has(profile.DebugCorrelated) {
 		mode = "debug-info"
 	}
@@ -95,10 +95,11 @@ func needsBinary(h *profraw.Header) *diag.Diagnostic {
 // recordsIn returns the records that a binary keeps for a profile, or why they do not fit it.
 func (c *correlator) recordsIn(b *Binary, h *profraw.Header) (records []profraw.Record, misfit *diag.Diagnostic) {
 	err := b.Reopen(func(file *object.File) {
-		if h.Kind.Has(profile.DebugCorrelated) {
-			records, misfit = c.recordsInDebugInfo(file, h)
-		} else {
+		// The front end sets no flag for debug information, so the binary must tell.
+		if file.Has(object.CorrelationRecords) && !h.Kind.Has(profile.DebugCorrelated) {
 			records, misfit = recordsInSection(file, h)
+		} else {
+			records, misfit = c.recordsInDebugInfo(file, h)
 		}
 	})
 	if err != nil {
@@ -107,10 +108,14 @@ func (c *correlator) recordsIn(b *Binary, h *profraw.Header) (records []profraw.
 	return records, misfit
 }
 
+// keepsNamesInDebugInfo reports a build with -profile-correlate=debug-info, which is meant to have counters
+// without records or names. In the formats of Windows and WebAssembly, that is the work of a linker.
+func keepsNamesInDebugInfo(file *object.File) bool {
+	hasRecords := file.Has(object.Records) || file.Has(object.CorrelationRecords)
+	return (file.Format == object.ELF || file.Format == object.MachO) && file.Has(object.Counters) && !hasRecords
+}
+
 func recordsInSection(file *object.File, h *profraw.Header) ([]profraw.Record, *diag.Diagnostic) {
-	if !file.Has(object.CorrelationRecords) {
-		return nil, diag.Errorf(diag.ProfileNoRecords, "it has no section %s", object.CorrelationRecords)
-	}
 	section := file.Sections[object.CorrelationRecords][0]
 	return h.CorrelatedRecords(section.Data, file.Start(object.Counters), file.Start(object.Bitmap))
 }
@@ -119,6 +124,9 @@ func (c *correlator) recordsInDebugInfo(file *object.File, h *profraw.Header) ([
 	all, err := probes.Read(file)
 	if err == nil && len(all) == 0 {
 		err = errors.New("its debug information describes no counters")
+	}
+	if err != nil && !h.Kind.Has(profile.DebugCorrelated) {
+		return nil, diag.Errorf(diag.ProfileNoRecords, "it has no section %s; %v", object.CorrelationRecords, err)
 	}
 	if err != nil {
 		return nil, diag.From(err, diag.ProfileNoRecords)
@@ -131,10 +139,12 @@ func (c *correlator) recordsInDebugInfo(file *object.File, h *profraw.Header) ([
 			continue
 		}
 		records = append(records, profraw.Record{
-			NameHash:   c.names.AddNames([]string{probe.Name})[0],
-			Hash:       probe.Hash,
-			CountersAt: probe.CountersAt,
-			Counters:   uint32(probe.Counters),
+			NameHash:    c.names.AddNames([]string{probe.Name})[0],
+			Hash:        probe.Hash,
+			CountersAt:  probe.CountersAt,
+			Counters:    uint32(probe.Counters),
+			BitmapAt:    probe.BitmapAt,
+			BitmapBytes: uint32(probe.BitmapBytes),
 		})
 	}
 	return records, h.Check(records)

@@ -21,7 +21,7 @@ func (r *Result) Explain(ctx context.Context, names *symtab.Table) diag.List {
 		WithNote("this happens when #ifdef chooses between code of the same structure, and the profiles were merged").
 		WithFix("pass the raw profiles, or merge those of each build by themselves; link with -Wl,--build-id")
 	lackBitmap := diag.Warnf(diag.BitmapMissing, "the profile has no usable MC/DC test vectors for functions that ran").
-		Lost().WithFix("pass the raw profiles that this build wrote")
+		Lost().WithFix("pass the raw profiles that this build wrote; with -profile-correlate=debug-info, use clang 23 or later")
 	return slices.Concat(
 		r.plan.explainMissingBinaries(),
 		r.plan.explainStale(r.stale),

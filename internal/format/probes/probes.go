@@ -2,6 +2,7 @@
 //
 // Each function has a variable named __profc_*, whose address is that of its counters, and whose
 // children are annotations with the function's name, its hash and the number of its counters.
+// From clang 23 on, a variable named __profbm_* describes its MC/DC bitmap in the same way.
 package probes
 
 import (
@@ -25,6 +26,8 @@ type Probe struct {
 	CountersAt, Counters uint64
 	// SectionSize is the size in bytes of that whole section.
 	SectionSize uint64
+	// BitmapAt is a byte offset within the section of bitmaps. BitmapBytes is 0 if none is described.
+	BitmapAt, BitmapBytes uint64
 }
 
 // The DWARF codes that debug/dwarf has no names for.
@@ -43,6 +46,10 @@ type reader struct {
 	unit, function *dwarf.Entry
 	// unitFiles is read when a probe of the unit first needs it.
 	unitFiles []*dwarf.LineFile
+
+	// probes are those of the current unit, and bitmaps has the bitmap fields for them, by function name.
+	probes  []Probe
+	bitmaps map[string]Probe
 }
 
 // Read lists the functions whose counters are in the file. It returns object.ErrNoDebug for a file
@@ -52,32 +59,57 @@ func Read(file *object.File) ([]Probe, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{file: file, debug: debug, entries: debug.Reader()}
+	r := reader{file: file, debug: debug, entries: debug.Reader(), bitmaps: map[string]Probe{}}
 	var all []Probe
 	for {
 		entry, err := object.NextEntry(r.entries)
 		if entry == nil {
-			return all, err
+			return append(all, r.finishUnit()...), err
 		}
 		switch {
 		case entry.Tag == dwarf.TagCompileUnit:
+			all = append(all, r.finishUnit()...)
 			r.unit = entry
 			r.unitFiles = nil
 		case entry.Tag == dwarf.TagSubprogram:
 			r.function = entry
-		case isProbe(entry) && r.unit != nil && r.function != nil:
+		case isAnnotated(entry, "__profbm_") && r.unit != nil:
+			r.readBitmap(entry)
+		case isAnnotated(entry, "__profc_") && r.unit != nil && r.function != nil:
 			probe := r.readProbe(entry)
 			// A function that the linker dropped keeps its probe, with an address outside the counters.
 			if probe.Name != "" && probe.CountersAt < probe.SectionSize {
-				all = append(all, probe)
+				r.probes = append(r.probes, probe)
 			}
 		}
 	}
 }
 
-func isProbe(entry *dwarf.Entry) bool {
+// finishUnit returns the probes of the current unit with their bitmaps. Another unit may have functions of the same names.
+func (r *reader) finishUnit() []Probe {
+	probes := r.probes
+	for i := range probes {
+		bitmap := r.bitmaps[probes[i].Name]
+		probes[i].BitmapAt = bitmap.BitmapAt
+		probes[i].BitmapBytes = bitmap.BitmapBytes
+	}
+	r.probes = nil
+	clear(r.bitmaps)
+	return probes
+}
+
+func (r *reader) readBitmap(variable *dwarf.Entry) {
+	bitmap := Probe{BitmapAt: r.address(variable) - r.file.Start(object.Bitmap)}
+	r.readAnnotations(&bitmap)
+	if bitmap.BitmapAt < r.file.Size(object.Bitmap) {
+		r.bitmaps[bitmap.Name] = bitmap
+	}
+}
+
+// isAnnotated reports a variable with children whose name starts with a prefix.
+func isAnnotated(entry *dwarf.Entry, prefix string) bool {
 	name, _ := entry.Val(dwarf.AttrName).(string)
-	return entry.Tag == dwarf.TagVariable && entry.Children && strings.HasPrefix(name, "__profc_")
+	return entry.Tag == dwarf.TagVariable && entry.Children && strings.HasPrefix(name, prefix)
 }
 
 // readProbe reads the variable that the walk has just passed, and moves the walk past its children.
@@ -108,6 +140,8 @@ func (r *reader) readAnnotations(p *Probe) {
 			p.Hash = uint64(number)
 		case "Num Counters":
 			p.Counters = uint64(number)
+		case "Num BitmapBits":
+			p.BitmapBytes = (uint64(number) + 7) / 8
 		}
 	}
 }

@@ -2,6 +2,7 @@ package probes
 
 import (
 	"errors"
+	"maps"
 	"testing"
 
 	"github.com/profcov/profcov/internal/format/proftext"
@@ -43,5 +44,19 @@ func TestProbesDescribeTheFunctionsThatLLVMFinds(t *testing.T) {
 func TestABinaryWithoutDWARFIsAnError(t *testing.T) {
 	if _, err := readFixture(t, "releases/llvm22/cov"); !errors.Is(err, object.ErrNoDebug) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestClang23DescribesBitmaps(t *testing.T) {
+	all, err := readFixture(t, "debug-bitmaps/a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string][2]uint64{}
+	for _, probe := range all {
+		got[probe.Name] = [2]uint64{probe.BitmapAt, probe.BitmapBytes}
+	}
+	if want := map[string][2]uint64{"f": {0, 1}, "a.c:g": {1, 1}, "main": {}}; !maps.Equal(got, want) {
+		t.Errorf("offsets and sizes are %v, want %v", got, want)
 	}
 }

@@ -52,7 +52,7 @@ func (h *Header) CounterLead() uint64 {
 // WasCollected tells whether a part without records lost them to the linker, which
 // leaves its sentinels behind, or was built to do without them.
 func (h *Header) WasCollected() bool {
-	if h.Kind.Has(profile.DebugCorrelated) {
+	if h.Kind.Has(profile.DebugCorrelated) || h.hasOnlyUnusedNames {
 		return false
 	}
 	countersFollowSentinel := h.fields[countersDelta]%8 != 0
@@ -61,5 +61,5 @@ func (h *Header) WasCollected() bool {
 
 // isBare reports counters that come with nothing to say whose they are.
 func (h *Header) isBare(w *window) bool {
-	return h.counters.size > 0 && w.isBlank(h.records) && w.isBlank(h.names)
+	return h.counters.size > 0 && (h.hasOnlyUnusedNames || w.isBlank(h.records) && w.isBlank(h.names))
 }

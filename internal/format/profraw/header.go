@@ -62,6 +62,9 @@ type Header struct {
 	ids, records, counters, bitmap extent
 	names, vtables, vtableNames    extent
 	valuesAt                       int64
+	// hasOnlyUnusedNames is set for a part with names and no records. Under debug-info
+	// correlation, the names of functions that were never compiled are still written.
+	hasOnlyUnusedNames bool
 }
 
 // CounterSize is the size of one counter in bytes.

@@ -105,6 +105,7 @@ func (r *Reader) readPart(h *Header) (end int64) {
 		return h.valuesAt
 	}
 	w.prefetch(h.start, w.size)
+	h.hasOnlyUnusedNames = h.records.size == 0 && !w.isBlank(h.names)
 	return r.decodePart(h)
 }
 
