@@ -39,6 +39,10 @@ type Inputs struct {
 	// Wanted are those of Builds that the user named. A file among them is never taken for a leftover.
 	Wanted []string
 	Memory []Memory
+	// Processes are the IDs of running processes, which give both counts and binaries.
+	Processes []int
+	// Since is the path of a merged profile, whose counts are subtracted from those in memory.
+	Since string
 	// Stdin is what the path "-" reads.
 	Stdin io.Reader
 	// Writers describes, by path, the process that created a profile.

@@ -45,10 +45,12 @@ const (
 
 // Counters taken from memory and from running programs.
 const (
-	MemoryUnusable   Code = "memory-unusable"
-	CountsUnfinished Code = "counts-unfinished"
-	RunFailed        Code = "run-failed"
-	ProcessRunning   Code = "process-running"
+	MemoryUnusable    Code = "memory-unusable"
+	CountsUnfinished  Code = "counts-unfinished"
+	RunFailed         Code = "run-failed"
+	ProcessUnreadable Code = "process-unreadable"
+	SinceMismatch     Code = "since-mismatch"
+	ProcessRunning    Code = "process-running"
 )
 
 // Calls and heap profiles.

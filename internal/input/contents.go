@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -72,7 +73,7 @@ func (f *File) openStored() (*fileio.Source, error) {
 	if f.held {
 		return fileio.InMemory(f.data), nil
 	}
-	return fileio.Open(f.Path)
+	return fileio.Open(cmp.Or(f.openAs, f.Path))
 }
 
 // isStreamed reports contents whose size shows only when they are read. Reading some of a kernel's

@@ -38,7 +38,11 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 	if f.outputs, err = identifyOutputs(request.Outputs); err != nil {
 		return nil, nil, err
 	}
-	files := f.declaredMemory()
+	files, err := f.processes()
+	if err != nil {
+		return nil, nil, err
+	}
+	files = append(files, f.declaredMemory()...)
 	files = append(files, f.named(ctx, paths)...)
 	files = append(files, f.search(ctx, f.set.Folders, false)...)
 	files = append(files, f.searchBuilds(ctx)...)

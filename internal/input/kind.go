@@ -18,7 +18,7 @@ type Kind uint32
 const (
 	// Binary is an executable, library, object file or archive, instrumented or not.
 	Binary Kind = 1 << iota
-	// Memory is a core file, or an image that the user declared as memory.
+	// Memory is a core file, a running process, or an image that the user declared as memory.
 	Memory
 	RawProfile
 	IndexedProfile

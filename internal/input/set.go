@@ -5,6 +5,7 @@
 package input
 
 import (
+	"github.com/profcov/profcov/internal/capture/memory"
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
@@ -48,7 +49,11 @@ type File struct {
 	OfBuild bool
 	// Image is set if the user declared it as memory.
 	Image *config.Memory
+	// Process is set for the memory of a running process, which has no contents to open.
+	Process *memory.Process
 
+	// openAs, if it is set, leads to a file that Path does not, such as the deleted binary of a process.
+	openAs string
 	// held is set if data has the contents, because they came from a pipe and cannot be read again.
 	held bool
 	data []byte

@@ -1,8 +1,8 @@
 package load
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -17,28 +17,21 @@ import (
 )
 
 // readMemory adds the counters in a core or a memory image to the reader's sums, as if the program had written them.
-func readMemory(reader *profraw.Reader, file *input.File, builds *Builds) profraw.Outcome {
+func readMemory(reader *profraw.Reader, file *input.File, builds *Builds, set *input.Set) profraw.Outcome {
 	var total profraw.Outcome
 	err := file.Borrow(func(data []byte) error {
 		image, whyStopped, err := parseImage(file, data)
 		if err != nil {
 			return err
 		}
-		all, err := takeCounts(image, builds.Binaries)
-		for _, counts := range all {
-			outcome := reader.Read(&profraw.Input{
-				File:   bytes.NewReader(counts.Profile),
-				Size:   int64(len(counts.Profile)),
-				Path:   file.Path,
-				Order:  file.Order,
-				Weight: file.Weight,
-			})
-			total.First = cmp.Or(outcome.First, total.First)
-			total.Added = append(total.Added, outcome.Added...)
-			total.Problems = append(total.Problems, outcome.Problems...)
-		}
-		if len(all) > 0 && whyStopped != "" {
+		all, err := takeCounts(image, builds.Binaries, set)
+		total = addCounts(reader, file, all)
+		switch {
+		case len(all) == 0:
+		case whyStopped != "":
 			total.Problems = append(total.Problems, unfinished(whyStopped).In(file.Path))
+		case object.IsCore(data):
+			total.Problems = append(total.Problems, stillRunning("this is a snapshot of a running process").In(file.Path))
 		}
 		return err
 	})
@@ -52,8 +45,8 @@ func readMemory(reader *profraw.Reader, file *input.File, builds *Builds) profra
 func parseImage(file *input.File, data []byte) (image *memory.Image, whyStopped string, err error) {
 	if object.IsCore(data) {
 		image, err = memory.ReadCore(data)
-		if err != nil {
-			return nil, "", err
+		if err != nil || image.Signal == 0 {
+			return image, "", err
 		}
 		return image, fmt.Sprintf("the process was stopped by signal %d", image.Signal), nil
 	}
@@ -73,15 +66,21 @@ func unfinished(whyStopped string) *diag.Diagnostic {
 
 // takeCounts tries every linked binary. It is an error if one that the user
 // named, or every one, is not in the image; there may be counts all the same.
-func takeCounts(image *memory.Image, binaries []*Binary) ([]*memory.Counts, error) {
+func takeCounts(image *memory.Image, binaries []*Binary, set *input.Set) ([]*memory.Counts, error) {
 	var verified, unverified []*memory.Counts
-	var reasons, reasonsOfNamed []string
+	var reasons, reasonsOfNamed, lackedProfiles []string
+	hasOwnProfile := false
 	for _, b := range binaries {
 		if !b.Linked {
 			continue
 		}
 		counts, absent := takeCountsOf(image, b)
+		mapped, isMapped := errors.AsType[*memory.MappedError](absent)
 		switch {
+		case isMapped && isAmongInputs(mapped.Profile, set), absent == nil && isAmongInputs(counts.Mapped, set):
+			hasOwnProfile = true
+		case isMapped:
+			lackedProfiles = append(lackedProfiles, mapped.Profile.Path)
 		case absent != nil:
 			reason := fmt.Sprintf("%s: %v", b, absent)
 			reasons = append(reasons, reason)
@@ -95,9 +94,13 @@ func takeCounts(image *memory.Image, binaries []*Binary) ([]*memory.Counts, erro
 		}
 	}
 	switch {
-	case len(verified) > 0 && len(reasonsOfNamed) > 0:
+	case len(lackedProfiles) > 0:
+		return verified, diag.Errorf(diag.MemoryUnusable,
+			"the process ran in continuous mode, so its counts are in these files, and not in the core").
+			WithItems(lackedProfiles).WithFix("pass those in place of the core")
+	case (len(verified) > 0 || hasOwnProfile) && len(reasonsOfNamed) > 0:
 		return verified, unusableImage(image, "some binaries are of another build than the core", reasonsOfNamed)
-	case len(verified) > 0:
+	case len(verified) > 0 || hasOwnProfile:
 		return verified, nil
 	case len(unverified) == 1:
 		return unverified, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/profcov/profcov/internal/capture/memory"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profraw"
@@ -32,6 +33,8 @@ type Runs struct {
 
 	// correlator remembers the records that it found, for EachAlone.
 	correlator *correlator
+	// live has what was taken from running processes, for EachAlone.
+	live map[*input.File][]*memory.Counts
 }
 
 // RunFile is a file of counts as far as it could be read.
@@ -160,9 +163,10 @@ func (r *runReader) finish(ctx context.Context, builds *Builds) (*Runs, diag.Lis
 	par.Each(ctx, len(r.bare), func(worker, i int) {
 		r.record(r.bare[i], readRaw(&r.readers[worker], r.bare[i], runs.correlator))
 	})
-	images := r.set.OfKind(input.Memory)
+	runs.live = r.readProcesses(builds)
+	images := slices.DeleteFunc(r.set.OfKind(input.Memory), func(file *input.File) bool { return file.Process != nil })
 	par.Each(ctx, len(images), func(worker, i int) {
-		r.record(images[i], readMemory(&r.readers[worker], images[i], builds))
+		r.record(images[i], readMemory(&r.readers[worker], images[i], builds, r.set))
 	})
 	for _, file := range r.files {
 		if len(file.Parts) > 0 {
@@ -222,8 +226,10 @@ func (in *Inputs) EachAlone(ctx context.Context, runs []Run, visit func(worker i
 
 func (in *Inputs) readAlone(reader *profraw.Reader, file *input.File) []*profile.Profile {
 	reader.Into = &profraw.Collector{Names: in.Names}
-	if file.Kind == input.Memory {
-		readMemory(reader, file, in.Builds)
+	if file.Process != nil {
+		addCounts(reader, file, in.Runs.live[file])
+	} else if file.Kind == input.Memory {
+		readMemory(reader, file, in.Builds, in.Set)
 	} else if outcome := readRaw(reader, file, nil); outcome.Bare {
 		readRaw(reader, file, in.Runs.correlator)
 	}

@@ -55,7 +55,7 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 	m.flat = flat
 	program.AddFlat(flat)
 	problems = slices.Concat(problems, unnamed, result.Explain(ctx, m.in.Names),
-		match.ExplainNegative(append(negative, result.Negative...)))
+		excuseNegative(m.in.Set, match.ExplainNegative(append(negative, result.Negative...))))
 
 	if !result.Matched && len(m.runs) > 0 && m.hasMappings() {
 		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").

@@ -28,6 +28,9 @@ type reading struct {
 // read finds and reads the inputs. The diagnostics are those of single inputs,
 // except for the absent ones. If the inputs are nil, the last one says why.
 func read(ctx context.Context, options *config.Options, wanted reading) (*load.Inputs, diag.List) {
+	if options.Inputs.Since != "" {
+		wanted.ignored |= countsOnDisk
+	}
 	set, unfound, err := input.Find(ctx, &input.Request{
 		Inputs:     options.Inputs,
 		Outputs:    options.OutputPaths(),
@@ -41,7 +44,12 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 	if ctx.Err() != nil {
 		return nil, unfound.With(ctx.Err())
 	}
-	return in, slices.Concat(options.Inputs.Problems, unfound, unread)
+	problems := slices.Concat(options.Inputs.Problems, unfound, unread)
+	if options.Inputs.Since == "" {
+		return in, problems
+	}
+	later, ofSubtracting := subtractEarlier(ctx, in, options)
+	return later, append(in.NameFunctions(ctx, problems), ofSubtracting...)
 }
 
 // conclude makes diagnostics ready to show, and applies --strict. The inputs may be nil.

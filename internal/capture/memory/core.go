@@ -24,7 +24,6 @@ func ReadCore(data []byte) (*Image, error) {
 		return nil, err
 	}
 	m := &Image{placed: true, isCore: true}
-	paths := map[uint64]string{}
 	unclaimed := uint64(len(data)) // Segments that overlap must not multiply the work.
 	for _, s := range segments {
 		stored := data[min(s.Offset, uint64(len(data))):]
@@ -34,10 +33,14 @@ func ReadCore(data []byte) (*Image, error) {
 		case elf.PT_LOAD:
 			m.pieces = append(m.pieces, object.Section{Data: stored, Address: s.Address})
 		case elf.PT_NOTE:
-			m.readNotes(stored, target, paths)
+			m.readNotes(stored, target)
 		}
 	}
 	slices.SortStableFunc(m.pieces, func(a, b object.Section) int { return cmp.Compare(a.Address, b.Address) })
+	paths := map[uint64]string{}
+	for _, mapping := range m.mappings {
+		paths[mapping.Start] = mapping.Path
+	}
 	for _, piece := range m.pieces {
 		if module, isModule := moduleAt(piece); isModule {
 			module.Path = paths[piece.Address]
@@ -47,38 +50,46 @@ func ReadCore(data []byte) (*Image, error) {
 	return m, nil
 }
 
-// readNotes takes the first signal that a thread got, and fills paths.
-func (m *Image) readNotes(notes []byte, target object.Target, paths map[uint64]string) {
+// readNotes takes the mapped files, and the first signal that a thread got.
+func (m *Image) readNotes(notes []byte, target object.Target) {
 	const signalAt = 12
+	byDebugger := false
 	object.EachNote(notes, target.Order, func(owner string, kind uint32, contents []byte) {
-		if owner != "CORE" {
-			return
-		}
 		switch {
+		case owner == "GDB":
+			byDebugger = true
+		case owner != "CORE":
 		case kind == noteFiles:
-			readPaths(paths, wire.New(contents, target.Order, diag.ObjectMalformed), target.PointerSize)
+			m.mappings = readMappings(wire.New(contents, target.Order, diag.ObjectMalformed), target.PointerSize)
 		case kind == noteStatus && len(contents) >= signalAt+2 && m.Signal == 0:
 			m.Signal = int(target.Order.U16(contents[signalAt:]))
 		}
 	})
+	// A debugger also records the signal by which it paused the process.
+	const interrupt, breakpoint, stop = 2, 5, 19
+	if m.Signal == stop || byDebugger && (m.Signal == interrupt || m.Signal == breakpoint) {
+		m.Signal = 0
+	}
 }
 
-// readPaths records the file that is mapped at each address. The note is:
+// readMappings decodes the note of mapped files:
 //
-//	count | page size | {start | end | offset}... | paths
-func readPaths(paths map[uint64]string, c *wire.Cursor, word int) {
+//	count | page size | {start | end | offset in pages}... | paths
+func readMappings(c *wire.Cursor, word int) (mappings []Mapping) {
 	count := c.Word(word)
-	c.Word(word) // page size
+	pageSize := c.Word(word)
 	rangeSize := 3 * word
 	ranges := c.Sub("mapped files", uint64(rangeSize*c.Fit("mapped files", count, rangeSize)))
 	for path := range bytes.SplitSeq(c.Rest(), []byte{0}) {
-		start := ranges.Word(word)
-		ranges.Word(word) // end
-		ranges.Word(word) // offset
+		m := Mapping{Path: string(path)}
+		m.Start = ranges.Word(word)
+		m.End = ranges.Word(word)
+		m.offset = ranges.Word(word) * pageSize
 		if ranges.OK() {
-			paths[start] = string(path)
+			mappings = append(mappings, m)
 		}
 	}
+	return mappings
 }
 
 // moduleAt reads the first page of a mapped binary, which the kernel dumps for this purpose.

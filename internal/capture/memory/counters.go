@@ -24,6 +24,8 @@ type Counts struct {
 	// Verified is set if the image has the binary's records too,
 	// and not only something where its counters should be.
 	Verified bool
+	// Mapped is the profile that the program counts into in continuous mode, or nil.
+	Mapped *Mapping
 }
 
 // Take returns the counts of a linked binary, or why the image does not have them. It changes neither.
@@ -36,9 +38,16 @@ func (m *Image) Take(file *object.File) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	countersAt := s.Counters.Start + shift
+	at, err := m.place(file, s, shift)
+	if err != nil {
+		return nil, err
+	}
+	countersAt := at.counters
 	counters := m.read(countersAt, s.Counters.Size())
-	bitmap := m.read(s.Bitmap.Start+shift, s.Bitmap.Size())
+	bitmap := m.read(at.bitmap, s.Bitmap.Size())
+	if counters == nil && at.profile != nil {
+		return nil, &MappedError{Profile: at.profile}
+	}
 	if counters == nil || uint64(len(bitmap)) != s.Bitmap.Size() {
 		return nil, fmt.Errorf("its counters, %d bytes at %#x, are not all in the image", s.Counters.Size(), countersAt)
 	}
@@ -46,6 +55,7 @@ func (m *Image) Take(file *object.File) (*Counts, error) {
 		Profile:  s.Encode(counters, bitmap),
 		At:       countersAt,
 		Verified: m.compare(s, shift) == equal,
+		Mapped:   at.profile,
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 // Package memory takes counters from the memory of a program, without the help of a runtime.
 //
 // ReadCore or Flat makes an Image, and its Take makes a raw profile for each binary that ran there.
+// FindProcess and its Take do the same for a process that is still running.
 package memory
 
 import (
@@ -14,7 +15,7 @@ import (
 type Image struct {
 	// Modules are the executable and the libraries of a core.
 	Modules []Module
-	// Signal ended the process of a core, or is 0.
+	// Signal ended the process of a core. It is 0 for a snapshot, such as gcore takes.
 	Signal int
 
 	// pieces are in the order of their addresses.
@@ -22,6 +23,8 @@ type Image struct {
 	// placed is set if those addresses are known.
 	placed bool
 	isCore bool
+	// mappings are the files that the process of a core had mapped.
+	mappings []Mapping
 }
 
 // Module is a binary in a process.

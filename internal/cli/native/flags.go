@@ -32,9 +32,11 @@ func addMarkersFlag(command *cobra.Command, options *config.Options) {
 		"count the code that LCOV_EXCL_LINE and its like exclude")
 }
 
+// addMemoryFlag adds the flags that take counters from memory.
 func addMemoryFlag(command *cobra.Command, options *config.Options) {
 	command.Flags().Var(memoryFlag{images: &options.Inputs.Memory}, "memory",
 		"take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
+	addProcessFlags(command, options)
 }
 
 // memoryFlag collects FILE[@ADDRESS].
@@ -58,9 +60,9 @@ func (f memoryFlag) Set(text string) error {
 	return nil
 }
 
-// setPaths takes a command's arguments as its inputs. Without any, the current folder is searched.
+// setPaths takes a command's arguments as its inputs. Without any, and without a process, the current folder is searched.
 func (a *app) setPaths(options *config.Options, paths []string) {
-	if len(paths) == 0 {
+	if len(paths) == 0 && len(options.Inputs.Processes) == 0 {
 		paths = []string{"."}
 	}
 	options.Inputs.Paths = paths

@@ -28,8 +28,9 @@ func (a *app) mergeCommand() *cobra.Command {
 		Example: `  profcov merge profiles/ -o app.profdata
   profcov merge shard-*.profdata --sparse -o all.profdata
   profcov merge default.profraw --for llvm-19 -o app.profdata
+  profcov merge --pid 4121 -o before.profdata
   profcov merge app.profdata --text -o -`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needsPathOrProcess,
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			if output == "" {
 				return errors.New("merge needs an output: -o FILE, or -o - for standard output")
