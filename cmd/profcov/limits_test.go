@@ -109,7 +109,8 @@ func TestLimits(t *testing.T) {
 	allVectorsRan := plainProfile + fmt.Sprintf("$%d\n", bitmapBytes) + strings.Repeat("0xff\n", bitmapBytes)
 	names := append(leb(1, 0), 'f')
 	oneFunction := func(mapping []byte) []byte { return mappingFile(names, 1, mapping) }
-	source := bytes.Repeat([]byte(strings.Repeat("x", 99)+"\n"), 100_001)
+	// Every byte is a token, so that any region fits.
+	source := bytes.Repeat([]byte(strings.Repeat(";", 99)+"\n"), 100_001)
 
 	for _, test := range []struct {
 		name string
