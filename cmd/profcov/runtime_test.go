@@ -61,6 +61,8 @@ type runtimeCase struct {
 	needs []string
 	// The clang of that release compiles the program with target and flags.
 	release, target, flags string
+	// correlated leaves the names and records in the file, with -profile-correlate=binary.
+	correlated bool
 	// These are shell commands, which make runtime.o, app and default.profraw.
 	compile, link, run string
 }
@@ -139,6 +141,26 @@ var runtimeCases = []runtimeCase{
 		link:    "ld.lld-22 --gc-sections start.o" + linkApp,
 		run:     "qemu-arm app > default.profraw",
 	},
+	{
+		name:       "correlated",
+		release:    "19",
+		flags:      withMCDC,
+		correlated: true,
+		compile:    "clang-22" + compileRuntime,
+		link:       "clang-19" + linkApp,
+		run:        "./app",
+	},
+	{
+		name:       "freestanding correlated",
+		needs:      []string{"qemu-arm"},
+		release:    "22",
+		target:     forArm,
+		flags:      withMCDC,
+		correlated: true,
+		compile:    "clang-22 -ffreestanding" + forArm + compileRuntime + " start.c -w",
+		link:       "ld.lld-22 --gc-sections start.o" + linkApp,
+		run:        "qemu-arm app > default.profraw",
+	},
 }
 
 // buildPortable compiles the portable program in a new folder, puts runtime.c and start.c there, and returns a shell
@@ -177,12 +199,24 @@ func (c runtimeCase) check(t *testing.T) {
 	twin(clang + " -fprofile-instr-generate" + portableObjects + " -o app; ./app || :")
 	want := twin(export)
 
-	shell := buildPortable(t, clang+c.target, c.flags)
+	flags := c.flags
+	if c.correlated {
+		flags += " -mllvm -profile-correlate=binary"
+		export = strings.Replace(export, " merge ", " merge --binary-file app ", 1)
+	}
+	shell := buildPortable(t, clang+c.target, flags)
 	shell(c.compile)
 	shell(c.link)
 	shell(c.run + " || :")
-	if err := same(sortedLines(shell(export)), sortedLines(want)); err != nil {
+	got := shell(export)
+	if err := sameLines(got, want); err != nil {
 		t.Error(err)
+	}
+	// llvm-profdata drops the MC/DC bitmap when it correlates.
+	if !c.correlated {
+		if err := same(sortedLines(got), sortedLines(want)); err != nil {
+			t.Error(err)
+		}
 	}
 	if err := sameLines(shell("profcov report --strict app default.profraw --lcov -"), want); err != nil {
 		t.Error(err)

@@ -2,11 +2,17 @@
  *
  * Compile this file into a program in place of compiler-rt's profile library: link without
  * -fprofile-instr-generate and --coverage, or with -noprofilelib. It serves clang 14 to 23 and rustc,
- * may be built by clang or GCC, and allocates nothing.
+ * may be built by clang or GCC, and has no need of malloc.
  *
  * With a C library, counts are written at exit: to LLVM_PROFILE_FILE (default.profraw) and, for
- * --coverage, added to each .gcda, below GCOV_PREFIX if that is set. In the profile's name, %t is
- * TMPDIR, %c is dropped, and any other pattern, such as %p or %m, becomes a number that no file has yet.
+ * --coverage, added to each .gcda, below GCOV_PREFIX if that is set. In the profile's name:
+ *
+ *   %m, %4m   a signature of this binary. Every run adds its counts to that one file, or to one of 4
+ *   %p        the process ID. So is any other pattern, such as %h
+ *   %t, %c    TMPDIR, and nothing
+ *
+ * A file without %m or %p is emptied at the start, once for a process, its libraries and its children.
+ * WASI has no locks, so there %m and %p give each run a file of its own.
  *
  *   int  __llvm_profile_dump(void)            add the counts to the file now, and not again at exit
  *   int  __llvm_profile_write_file(void)      add the counts to the file now
@@ -20,6 +26,7 @@
  *   void __llvm_profile_reset_counters(void), void __gcov_reset(void)
  *
  * Functions that return int return 0 on success. Indirect calls and sizes are not profiled.
+ * Under -profile-correlate, the profile has only the counters, and is read together with the binary.
  *
  * Settings, for -D:
  *   PROFCOV_FILES=0    use no C library, although its headers are there
@@ -52,6 +59,12 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+#elif defined(__linux__)
+#include <elf.h>
+#endif
 #endif
 #include <stddef.h>
 #include <stdint.h>
@@ -78,8 +91,10 @@ typedef int profcov_sink(void *context, const char *file, const void *data, size
   __attribute__((section(coff "$A"), used)) static type name##_start[1] = {0}; \
   __attribute__((section(coff "$Z"), used)) static type name##_stop[1] = {0};
 #ifndef __clang__
-/* llvm-cov wants exactly one byte before the names, and GNU as would pad it. */
-__asm(".section .lprfn$A,\"dr0\"\n.section .lprfn$Z,\"dr0\"\n.text");
+/* Readers want exactly one byte before the names and the counters, and GNU as would pad it. */
+__asm(".section .lprfn$A,\"dr0\"\n.section .lprfn$Z,\"dr0\"\n"
+      ".section .lprfc$A,\"dw0\"\n.section .lprfc$Z,\"dw0\"\n"
+      ".section .lprfb$A,\"dw0\"\n.section .lprfb$Z,\"dw0\"\n.text");
 #endif
 #elif defined(__APPLE__)
 #define SECTION(name, coff, type)                                       \
@@ -109,6 +124,59 @@ LOCAL char *opaque(const void *address) {
 }
 #define START(name) opaque(name##_start)
 #define STOP(name) opaque(name##_stop)
+
+#ifdef _WIN32
+enum { SENTINEL_SIZE = 1 };
+
+/* Nothing refers to the bait, so GNU ld's --gc-sections removes it, as it does all records and names. */
+SECTION(bait, ".lbait", char)
+__attribute__((section(".lbait$M"), used)) static char bait[64] = {1};
+LOCAL int records_were_collected(void) { return (size_t)(STOP(bait) - START(bait)) < sizeof bait; }
+#else
+enum { SENTINEL_SIZE = 0 };
+LOCAL int records_were_collected(void) { return 0; }
+#endif
+
+#if PROFCOV_FILES && defined(__linux__)
+#ifdef __LP64__
+#define ELF(type) Elf64_##type
+#else
+#define ELF(type) Elf32_##type
+#endif
+__attribute__((weak)) HIDDEN extern const ELF(Ehdr) __ehdr_start;
+
+/* Returns the build ID among the notes of a segment, or an empty range. */
+LOCAL struct range build_id_in(char *at, const ELF(Phdr) *segment) {
+  size_t mask = segment->p_align == 8 ? 7 : 3;
+  for (char *stop = at + segment->p_filesz; at + sizeof(ELF(Nhdr)) < stop;) {
+    const ELF(Nhdr) *note = (void *)at;
+    const char *owner = at + sizeof *note;
+    char *value = at + ((sizeof *note + note->n_namesz + mask) & ~mask);
+    int is_gnu = note->n_namesz == 4 && owner[0] == 'G' && owner[1] == 'N' && owner[2] == 'U';
+    if (is_gnu && note->n_type == NT_GNU_BUILD_ID) return (struct range){value, value + note->n_descsz};
+    at = value + ((note->n_descsz + mask) & ~mask);
+  }
+  return (struct range){NULL, NULL};
+}
+
+/* Returns the build ID of the executable or library that has this copy of the runtime, or an empty range. */
+LOCAL struct range build_id(void) {
+  struct range id = {NULL, NULL};
+  const ELF(Ehdr) *header = (void *)opaque(&__ehdr_start);
+  if (!header) return id;
+  const ELF(Phdr) *segments = (void *)(opaque(header) + header->e_phoff);
+  uintptr_t bias = 0;
+  for (unsigned i = 0; i < header->e_phnum; i++) {
+    if (segments[i].p_type == PT_LOAD && segments[i].p_offset == 0) bias = (uintptr_t)header - segments[i].p_vaddr;
+  }
+  for (unsigned i = 0; i < header->e_phnum && !id.start; i++) {
+    if (segments[i].p_type == PT_NOTE) id = build_id_in((char *)(bias + segments[i].p_vaddr), &segments[i]);
+  }
+  return id;
+}
+#else
+LOCAL struct range build_id(void) { return (struct range){NULL, NULL}; }
+#endif
 
 /* These two are volatile, or the compiler would turn them into calls of memcpy and memset. */
 LOCAL void copy(void *to, const void *from, size_t size) {
@@ -182,7 +250,7 @@ static struct {
   size_t bitmap_pointer_at, counter_count_at, bitmap_bytes_at; /* offsets within a record */
   size_t fields_size, record_size;                             /* without and with padding */
   size_t records;
-  struct range counters, bitmap; /* the parts of those sections that the records point to */
+  struct range counters, bitmap; /* what the records point to or, without records, the whole sections */
 } raw;
 
 LOCAL uint32_t field32(const char *at) {
@@ -270,41 +338,67 @@ LOCAL int records_fit(unsigned version) {
   return 1;
 }
 
+/* Returns whether any code was built with counters. It may have no records, as under -profile-correlate. */
+LOCAL int has_counters(void) { return STOP(prf_cnts) - START(prf_cnts) > SENTINEL_SIZE; }
+
+/* Without records, nothing shows the version but the release of the compiler. */
+LOCAL void take_whole_sections(unsigned stated) {
+  unsigned likely = 10;
+  if (PROFCOV_LLVM == 18) likely = 9;
+  if (PROFCOV_LLVM >= 23) likely = 11;
+  assume_version(stated ? stated : likely);
+  if (!has_counters()) return;
+  raw.counters.start = START(prf_cnts) + SENTINEL_SIZE;
+  raw.counters.stop = STOP(prf_cnts);
+  if (raw.version < 9 || STOP(prf_bits) - START(prf_bits) <= SENTINEL_SIZE) return;
+  raw.bitmap.start = START(prf_bits) + SENTINEL_SIZE;
+  raw.bitmap.stop = STOP(prf_bits);
+}
+
 /* Coverage builds do not state their version, so it is the one under which every record makes sense. */
 LOCAL int find_layout(void) {
   unsigned stated = __llvm_profile_raw_version & 0xff;
-  if (stated) return stated >= 8 && stated <= 11 && records_fit(stated);
+  if (stated && (stated < 8 || stated > 11)) return 0;
+  if (!next_record(NULL)) {
+    take_whole_sections(stated);
+    return 1;
+  }
+  if (stated) return records_fit(stated);
   return records_fit(8) || (PROFCOV_LLVM != 18 && records_fit(10)) || records_fit(9) || records_fit(11);
 }
 
 /* The sizes are in bytes. */
-LOCAL void put_header(size_t counters, size_t bitmap, size_t names) {
+LOCAL void put_header(size_t id, size_t counters, size_t bitmap, size_t names) {
   size_t all_records = raw.records * raw.record_size;
+  /* Readers tell collected records from correlated ones by the sentinel that stands before the counters. */
+  size_t to_counters = records_were_collected() ? SENTINEL_SIZE : all_records;
   put64(sizeof(void *) == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281); /* magic */
   put64((__llvm_profile_raw_version & 0xffffffff00000000) | raw.version);
-  put64(0); /* size of build IDs */
+  put64(id ? 8 + id + padding(id) : 0);
   put64(raw.records);
   put64(0); /* padding before the counters */
-  put64(SINGLE_BYTE_COUNTERS ? counters : counters / 8);
-  put64(padding(counters));
+  put64(SINGLE_BYTE_COUNTERS ? counters : (counters + 7) / 8);
+  put64(SINGLE_BYTE_COUNTERS ? padding(counters) : 0);
   if (raw.version >= 9) {
     put64(bitmap);
     put64(padding(bitmap));
   }
   if (raw.version >= 11) put_zeros(24); /* uniform counters */
   put64(names);
-  put64(all_records);                       /* distance from the first record to the counters */
+  put64(to_counters);                       /* distance from the first record to the counters */
   if (raw.version >= 9) put64(all_records); /* and to the bitmap */
   put64(0);                                 /* address of the names */
   if (raw.version >= 10) put_zeros(16);     /* virtual tables */
   put64(raw.site_kinds - 1);
 }
 
-/* Pointers are rewritten as if the counters, and the bitmap too, came right after the last record. */
+/* Pointers are rewritten as if the counters, and the bitmap too, came right after the last record.
+ * Those to the function and its values are cleared, so that every run writes the same record. */
 LOCAL void put_record(char *record, size_t to_end) {
   char moved[LARGEST_RECORD];
   fill(moved, moved + sizeof moved, 0);
   copy(moved, record, raw.fields_size);
+  fill(moved + raw.counter_count_at - 2 * sizeof(void *), moved + raw.counter_count_at, 0);
   uintptr_t distance = to_end + (uintptr_t)(target(record, COUNTER_POINTER_AT) - raw.counters.start);
   copy(moved + COUNTER_POINTER_AT, &distance, sizeof distance);
   if (bitmap_bytes(record)) {
@@ -336,17 +430,21 @@ LOCAL void put_empty_sites(const char *record) {
   }
 }
 
-/* Passes the raw profile to a sink. A program without records has none. */
+/* Passes the raw profile to a sink. A program without counters has none.
+ * The counters are one piece, and so is the bitmap; all other bytes are the same in every run. */
 LOCAL int write_raw(profcov_sink *sink, void *context) {
-  if (!next_record(NULL)) return 0;
+  if (!has_counters()) return 0;
   if (!find_layout()) return -1;
   char *names = START(prf_names);
   while (names < STOP(prf_names) && !*names) names++;
   size_t names_size = (size_t)(STOP(prf_names) - names);
+  struct range id = build_id();
 
   start_output(sink, context);
   out.file = "default.profraw";
-  put_header(range_size(&raw.counters), range_size(&raw.bitmap), names_size);
+  put_header(range_size(&id), range_size(&raw.counters), range_size(&raw.bitmap), names_size);
+  if (id.start) put64(range_size(&id));
+  put_padded(id.start, range_size(&id));
   size_t to_end = raw.records * raw.record_size;
   for (char *record = next_record(NULL); record; record = next_record(record)) {
     put_record(record, to_end);
@@ -410,6 +508,9 @@ API void __llvm_profile_instrument_memop(UNUSED uint64_t value, UNUSED void *rec
 #endif
 #ifdef __wasi__
 #define getpid() 1
+enum { HAS_LOCKS = 0 };
+#else
+enum { HAS_LOCKS = 1 };
 #endif
 enum { LONGEST_PATH = 4096 };
 
@@ -437,7 +538,10 @@ LOCAL void make_folders(char *path) {
 LOCAL int open_locked(char *path, int flags) {
   make_folders(path);
   int file = open(path, flags | O_CREAT | O_BINARY, 0666);
-#if defined(F_SETLKW) && !defined(__wasi__)
+#ifdef _WIN32
+  OVERLAPPED start = {0};
+  if (file >= 0) LockFileEx((HANDLE)_get_osfhandle(file), LOCKFILE_EXCLUSIVE_LOCK, 0, MAXDWORD, MAXDWORD, &start);
+#elif defined(F_SETLKW) && !defined(__wasi__)
   struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   while (file >= 0 && fcntl(file, F_SETLKW, &whole) < 0 && errno == EINTR) {}
 #endif
@@ -476,57 +580,227 @@ LOCAL int to_file(UNUSED void *context, UNUSED const char *file, const void *dat
   return 0;
 }
 
-static char profile_path[LONGEST_PATH];
+/* ---- Merging ----
+ * Under %m, a run adds its counts to the file in place. It leaves the counters in memory as they are. */
 
-/* Sets profile_path from a pattern, and returns whether the number went into it. One that is too long becomes empty. */
-LOCAL int expand(const char *pattern, unsigned number) {
-  int numbered = 0;
-  size_t size = 0;
-  for (; *pattern && size < LONGEST_PATH; pattern++) {
-    if (*pattern != '%' || !pattern[1]) {
-      profile_path[size++] = *pattern;
-      continue;
-    }
-    pattern++;
-    while (*pattern >= '0' && *pattern <= '9' && pattern[1]) pattern++; /* as in %4m */
-    if (*pattern == 't') {
-      const char *folder = getenv("TMPDIR");
-      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%s", folder ? folder : "/tmp");
-    } else if (*pattern != 'c') {
-      size += (size_t)snprintf(profile_path + size, LONGEST_PATH - size, "%u", number);
-      numbered = 1;
-    }
+/* The shape of the profile that this binary writes. */
+struct outline {
+  uint64_t signature; /* a hash of all but the counters and the bitmap */
+  size_t size, counters_at, bitmap_at;
+};
+
+#define FNV_BASIS 0xcbf29ce484222325
+#define FNV_PRIME 0x100000001b3
+
+LOCAL uint64_t hash_byte(uint64_t hash, char byte) { return (hash ^ (unsigned char)byte) * FNV_PRIME; }
+
+LOCAL int to_outline(void *context, UNUSED const char *file, const void *data, size_t size) {
+  struct outline *outline = context;
+  if (data == raw.counters.start) {
+    outline->counters_at = outline->size;
+  } else if (data == raw.bitmap.start) {
+    outline->bitmap_at = outline->size;
+  } else {
+    for (size_t i = 0; i < size; i++) outline->signature = hash_byte(outline->signature, ((const char *)data)[i]);
   }
-  profile_path[size < LONGEST_PATH ? size : 0] = 0;
-  return numbered;
+  outline->size += size;
+  return 0;
 }
 
-/* The file starts empty, so a crash cannot leave an earlier run's counts to pass for its own. */
-API void __llvm_profile_set_filename(const char *pattern) {
-  int saved_errno = errno;
-  int file, numbered;
-  unsigned number = (unsigned)getpid();
-  if (!pattern || !*pattern) pattern = "default.profraw";
-  do {
-    numbered = expand(pattern, number++);
-    file = open_locked(profile_path, O_WRONLY | (numbered ? O_EXCL : O_TRUNC));
-  } while (file < 0 && numbered && errno == EEXIST);
+LOCAL struct outline own_outline(void) {
+  struct outline outline = {.signature = FNV_BASIS};
+  write_raw(to_outline, &outline);
+  return outline;
+}
+
+/* Reads as much of so many bytes as fits into pending.data. Returns how much that is, or 0 on failure. */
+LOCAL size_t read_chunk(size_t at, size_t left) {
+  size_t size = left < sizeof pending.data ? left : sizeof pending.data;
+  if (lseek(pending.file, (off_t)at, SEEK_SET) < 0) return 0;
+  return read(pending.file, pending.data, (unsigned)size) == (long)size ? size : 0;
+}
+
+/* Returns whether the open file has an outline, which is to say that this binary wrote it. */
+LOCAL int file_fits(const struct outline *outline) {
+  if (lseek(pending.file, 0, SEEK_END) != (off_t)outline->size) return 0;
+  uint64_t signature = FNV_BASIS;
+  for (size_t at = 0; at < outline->size;) {
+    size_t size = read_chunk(at, outline->size - at);
+    if (!size) return 0;
+    for (size_t i = 0; i < size; i++, at++) {
+      int is_counter = at - outline->counters_at < range_size(&raw.counters);
+      int is_bitmap = at - outline->bitmap_at < range_size(&raw.bitmap);
+      if (!is_counter && !is_bitmap) signature = hash_byte(signature, pending.data[i]);
+    }
+  }
+  return signature == outline->signature;
+}
+
+/* A way to bring new counts into old ones. */
+typedef void combiner(char *old, const char *new_counts, size_t size);
+
+LOCAL void add_words(char *old, const char *new_counts, size_t size) {
+  for (size_t i = 0; i + 8 <= size; i += 8) {
+    uint64_t sum;
+    copy(&sum, old + i, 8);
+    sum += *(const uint64_t *)(const void *)(new_counts + i);
+    copy(old + i, &sum, 8);
+  }
+}
+
+/* A counter of a single byte is 0 once its code has run. */
+LOCAL void and_bytes(char *old, const char *new_counts, size_t size) {
+  for (size_t i = 0; i < size; i++) old[i] &= new_counts[i];
+}
+
+LOCAL void or_bytes(char *old, const char *new_counts, size_t size) {
+  for (size_t i = 0; i < size; i++) old[i] |= new_counts[i];
+}
+
+/* Combines counts with those at an offset of the open file. */
+LOCAL int combine_at(size_t at, const char *counts, size_t left, combiner *combine) {
+  while (left) {
+    size_t size = read_chunk(at, left);
+    if (!size) return -1;
+    combine(pending.data, counts, size);
+    if (lseek(pending.file, (off_t)at, SEEK_SET) < 0 || write_all(pending.file, pending.data, size)) return -1;
+    at += size;
+    counts += size;
+    left -= size;
+  }
+  return 0;
+}
+
+LOCAL int merge_into_file(const struct outline *outline) {
+  /* On Windows, the whole section starts with the zeros that follow its sentinel. */
+  size_t lead = SINGLE_BYTE_COUNTERS || raw.records ? 0 : padding((uintptr_t)raw.counters.start);
+  combiner *combine = SINGLE_BYTE_COUNTERS ? and_bytes : add_words;
+  size_t size = range_size(&raw.counters) - lead;
+  return combine_at(outline->counters_at + lead, raw.counters.start + lead, size, combine) ||
+         combine_at(outline->bitmap_at, raw.bitmap.start, range_size(&raw.bitmap), or_bytes);
+}
+
+/* ---- The profile's file ---- */
+
+static struct {
+  char pattern[LONGEST_PATH], path[LONGEST_PATH];
+  unsigned process;           /* that chose the name; a forked child keeps it */
+  int has_process, is_merged; /* whether the pattern has %p and %m */
+} profile;
+
+/* Prints what one pattern stands for, as snprintf does. Each attempt gives another number. */
+LOCAL int expand_one(char *to, size_t room, char letter, unsigned pool, unsigned attempt) {
+  if (letter == 'c') return 0;
+  if (letter == 't') {
+    const char *folder = getenv("TMPDIR");
+    return snprintf(to, room, "%s", folder ? folder : "/tmp");
+  }
+  if (letter == 'm') {
+    profile.is_merged = 1;
+    uint64_t signature = own_outline().signature;
+    unsigned slot = pool ? profile.process % pool : 0;
+    /* Old C libraries of Windows cannot print 64 bits. */
+    unsigned long high = (uint32_t)(signature >> 32), low = (uint32_t)signature;
+    return snprintf(to, room, "%lu%010lu_%u", high, low, slot + attempt);
+  }
+  profile.has_process = 1;
+  return snprintf(to, room, "%u", profile.process + (HAS_LOCKS ? 0 : attempt));
+}
+
+/* Sets profile.path from the pattern. One that is too long becomes empty. */
+LOCAL void expand(unsigned attempt) {
+  size_t size = 0;
+  profile.has_process = profile.is_merged = 0;
+  for (const char *at = profile.pattern; *at && size < LONGEST_PATH; at++) {
+    if (*at != '%' || !at[1]) {
+      profile.path[size++] = *at;
+      continue;
+    }
+    unsigned pool = 0;
+    for (at++; *at >= '0' && *at <= '9' && at[1]; at++) pool = 10 * pool + (unsigned)(*at - '0');
+    size += (size_t)expand_one(profile.path + size, LONGEST_PATH - size, *at, pool, attempt);
+  }
+  profile.path[size < LONGEST_PATH ? size : 0] = 0;
+}
+
+/* Returns whether the profile's file was created. */
+LOCAL int create_profile(int flags) {
+  int file = open_locked(profile.path, O_WRONLY | flags);
   if (file >= 0) close(file);
+  return file >= 0;
+}
+
+/* Chooses the profile's file. Emptying it keeps an earlier run's counts from passing for this one's. */
+LOCAL void start_profile(const char *pattern, int may_empty) {
+  int saved_errno = errno;
+  if (!pattern || !*pattern) pattern = "default.profraw";
+  if (snprintf(profile.pattern, LONGEST_PATH, "%s", pattern) >= LONGEST_PATH) profile.pattern[0] = 0;
+  profile.process = (unsigned)getpid();
+  expand(0);
+  if (!HAS_LOCKS && (profile.is_merged || profile.has_process)) {
+    for (unsigned attempt = 1; !create_profile(O_EXCL) && errno == EEXIST; attempt++) expand(attempt);
+  } else if (profile.is_merged) {
+    make_folders(profile.path);
+  } else {
+    /* Process IDs come round again, and the counts of the earlier process must stay. */
+    create_profile(may_empty && !profile.has_process ? O_TRUNC : 0);
+  }
   errno = saved_errno;
 }
 
+API void __llvm_profile_set_filename(const char *pattern) { start_profile(pattern, 1); }
+
+/* Returns 1 to the first runtime that asks in a process or its ancestors, and 0 to the others. The answer is
+ * in the environment, since that outlives a library that is closed. compiler-rt uses the same variable. */
+LOCAL int is_first_runtime(void) {
+#define STARTED "__LLVM_PROFILE_RT_INIT_ONCE"
+  if (getenv(STARTED)) return 0;
+#ifdef _WIN32
+  _putenv(STARTED "=" STARTED);
+#else
+  setenv(STARTED, STARTED, 1);
+#endif
+  return 1;
+}
+
+LOCAL int close_profile(int failed) {
+  failed |= close(pending.file);
+  return failed ? complain(profile.path) : 0;
+}
+
+/* Writes the whole profile to the open file, and closes it. */
+LOCAL int write_profile(void) {
+  int failed = write_raw(to_file, NULL);
+  failed |= flush();
+  return close_profile(failed);
+}
+
+/* A file that does not fit, such as one that was cut short, is left for its reader, and the next name is tried. */
+LOCAL int merge_profile(void) {
+  struct outline outline = own_outline();
+  for (unsigned attempt = 1;; attempt++) {
+    pending.file = open_locked(profile.path, O_RDWR);
+    if (pending.file < 0) return complain(profile.path);
+    if (lseek(pending.file, 0, SEEK_END) == 0) return write_profile();
+    if (file_fits(&outline)) return close_profile(merge_into_file(&outline));
+    close(pending.file);
+    expand(attempt);
+  }
+}
+
 API int __llvm_profile_write_file(void) {
-  if (dumped || !next_record(NULL)) return 0;
+  if (dumped || !has_counters()) return 0;
   if (!find_layout()) {
     fputs("profcov runtime: the counters are not all from one of LLVM 14 to 23, so no profile is written\n", stderr);
     return -1;
   }
-  pending.file = open_locked(profile_path, O_WRONLY | O_APPEND);
-  if (pending.file < 0) return complain(profile_path);
-  int failed = write_raw(to_file, NULL);
-  failed |= flush();
-  failed |= close(pending.file);
-  return failed ? complain(profile_path) : 0;
+  if (records_were_collected()) {
+    fputs("profcov runtime: GNU ld's --gc-sections removed the records, so the profile has only counters; "
+          "link without it, or give profcov the object files in link order\n", stderr);
+  }
+  if (profile.is_merged) return merge_profile();
+  pending.file = open_locked(profile.path, O_WRONLY | O_APPEND);
+  return pending.file < 0 ? complain(profile.path) : write_profile();
 }
 
 API int __llvm_profile_dump(void) {
@@ -758,7 +1032,8 @@ LOCAL void finish(void) {
 /* Starting first means finishing last, after the program's own destructors. */
 __attribute__((constructor(101))) LOCAL void begin(void) {
   const char *chosen = getenv("LLVM_PROFILE_FILE");
-  if (next_record(NULL)) __llvm_profile_set_filename(chosen && *chosen ? chosen : opaque(__llvm_profile_filename));
+  if (!chosen || !*chosen) chosen = opaque(__llvm_profile_filename);
+  if (has_counters()) start_profile(chosen, is_first_runtime());
   atexit(finish);
 }
 #endif
