@@ -4,20 +4,17 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
-	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/profile"
 )
 
 // CheckBinaries says why binaries will give no coverage, or less than a user may expect.
 func CheckBinaries(in *load.Inputs, lines *load.LineCounts) diag.List {
-	var problems diag.List
+	problems := in.Builds.ExplainDroppedTables()
 	isForOptimising := forOptimising(in)
 	for _, b := range in.Builds.Binaries {
 		switch {
 		case len(b.NeverMapped()) > 0:
 			problems = append(problems, neverMapped(b))
-		case b.Sizes[object.GcovCounters] > 0 && b.Sizes[object.GcovTable] == 0:
-			problems = append(problems, covinitDropped(b))
 		case b.LacksMapping() && !isForOptimising(b):
 			problems = append(problems, b.MappingAbsent())
 		}
@@ -58,13 +55,4 @@ func neverMapped(b *load.Binary) *diag.Diagnostic {
 		d.WithFunction(hash, "")
 	}
 	return d
-}
-
-func covinitDropped(b *load.Binary) *diag.Diagnostic {
-	return diag.Warnf(diag.CovinitDropped,
-		"it has gcov's counters but not the table %s, so it will write no .gcda file", object.GcovTable).
-		InMember(b.Path, b.Member).
-		WithNote("nothing refers to the table but the runtime's symbols for its bounds, so the linker collected it").
-		WithFix("link with -Wl,-bdbg:namedsects:ss on AIX, or -Wl,-z,nostart-stop-gc for lld, " +
-			"and with a runtime that walks the table")
 }

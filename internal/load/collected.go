@@ -13,8 +13,7 @@ import (
 // With --gc-sections, GNU ld for MinGW keeps the counters and collects all their records. The object
 // files still have the records, and the linker lays counters out in link order, so they can be put back.
 
-const keepSections = "link with -fuse-ld=lld, " +
-	"and without -Wl,--gc-sections if it must be GNU ld (rustc: -Clink-dead-code)"
+const keepSections = "link with -fuse-ld=lld, and without -Wl,--gc-sections (rustc: -Clink-dead-code)"
 
 // counterBlock is one section of counters in a COFF object. Its records count from its own start.
 type counterBlock struct {
@@ -81,10 +80,18 @@ func followLinkOrder(h *profraw.Header, binaries []*Binary) (records []profraw.R
 
 // mayHaveWritten reports a program without names that has as many counters as a profile.
 func mayHaveWritten(b *Binary, h *profraw.Header) bool {
+	return b.Format == object.PE && b.NamesKey == 0 && b.hasAsManyCounters(h)
+}
+
+// hasAsManyCounters reports whether a linked binary's section of counters has the size of a profile's.
+func (b *Binary) hasAsManyCounters(h *profraw.Header) bool {
+	inProgram, inProfile := b.Sizes[object.Counters], uint64(h.CounterBytes())
+	if b.Format != object.PE {
+		return inProgram == inProfile
+	}
 	// The program's section has two sentinels too, and the profile's is rounded up.
 	const sentinels, rounding = 16, 8
-	inProgram, inProfile := b.Sizes[object.Counters], uint64(h.CounterBytes())
-	return b.Format == object.PE && b.NamesKey == 0 && inProfile <= inProgram+rounding && inProgram <= inProfile+sentinels
+	return inProfile <= inProgram+rounding && inProgram <= inProfile+sentinels
 }
 
 func readBlocks(b *Binary, h *profraw.Header) ([]counterBlock, error) {
@@ -95,7 +102,7 @@ func readBlocks(b *Binary, h *profraw.Header) ([]counterBlock, error) {
 		for i, counters := range file.Sections[object.Counters] {
 			var block counterBlock
 			if i < len(records) {
-				block.records, block.size = h.ObjectRecords(records[i].Data)
+				block.records, block.size = objectRecords(h, records[i].Data, counters.Size)
 			}
 			fits = fits && block.size == counters.Size
 			blocks = append(blocks, block)
@@ -109,6 +116,17 @@ func readBlocks(b *Binary, h *profraw.Header) ([]counterBlock, error) {
 			"the records of %s do not fit its counters; it may come from another compiler than the profile", b)
 	}
 	return blocks, err
+}
+
+// objectRecords decodes the records of an object in the version under which they account for its counters.
+// That may not be the profile's: with no record left to go by, the portable runtime has to guess the version.
+func objectRecords(h *profraw.Header, section []byte, counterBytes uint64) ([]profraw.Record, uint64) {
+	const oldestPortable = 8
+	records, size := h.ObjectRecords(section, h.Version)
+	for version := oldestPortable; size != counterBytes && version <= profraw.NewestVersion; version++ {
+		records, size = h.ObjectRecords(section, version)
+	}
+	return records, size
 }
 
 // blockTestOf looks in a program for the code that updates a block's counters.

@@ -70,7 +70,7 @@ func areOneBuild(binaries []*Binary) bool {
 func (c *correlator) possibleWriters(h *profraw.Header) []*Binary {
 	var candidates []*Binary
 	for _, b := range c.builds.Binaries {
-		fitsBySize := len(h.BuildIDs) == 0 && b.Sizes[object.Counters] == uint64(h.CounterBytes())
+		fitsBySize := len(h.BuildIDs) == 0 && b.hasAsManyCounters(h)
 		if b.Linked && (slices.Contains(h.BuildIDs, b.BuildID) || fitsBySize) {
 			candidates = append(candidates, b)
 		}

@@ -18,7 +18,8 @@ type audit struct {
 
 // mayHaveLinkDamage picks the linkers that are known to lose things, since an audit inflates all names once more.
 func mayHaveLinkDamage(file *object.File) bool {
-	return file.Format == object.Wasm || file.GNULinker != "" || len(file.NameSections()) == 0
+	mayBeCollected := file.Format == object.PE && !file.Has(object.Functions)
+	return file.Format == object.Wasm || file.GNULinker != "" || mayBeCollected || len(file.NameSections()) == 0
 }
 
 // auditOf compares the names of a file with the name hashes of its mapping. It takes over the slice.
@@ -40,9 +41,16 @@ func auditOf(file *object.File, mapped []uint64) audit {
 	return result
 }
 
-// lostMappings recognises the work of GNU ld, which takes all of a link's .lcovfun sections for copies of the first.
+// lostMappings recognises the work of MinGW's linkers. GNU ld takes all of a link's .lcovfun
+// sections for copies of the first, and lld with --gc-sections keeps none.
 func (b *Binary) lostMappings() bool {
-	return b.GNULinker != "" && len(b.Versions) > 0 && len(b.Functions) <= 1 && len(b.audit.unmapped) > 0
+	if b.Format != object.PE || len(b.Versions) == 0 || len(b.audit.unmapped) == 0 {
+		return false
+	}
+	if b.GNULinker != "" {
+		return len(b.Functions) <= 1
+	}
+	return b.Sizes[object.Functions] == 0
 }
 
 // NeverMapped lists, by name hash, the functions that have counters and were compiled
@@ -80,6 +88,35 @@ func (in *Inputs) ExplainLinkDamage(ctx context.Context, binaries []*Binary) dia
 	return problems
 }
 
+// ExplainNoMapping is the error for inputs without code to report on, after what linkers did to cause that.
+func (in *Inputs) ExplainNoMapping(ctx context.Context) diag.List {
+	lack := NoMapping()
+	if slices.ContainsFunc(in.Builds.Binaries, (*Binary).lostMappings) {
+		lack = diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").
+			WithFix("add the object files or archives that the program was linked from")
+	}
+	return append(in.ExplainLinkDamage(ctx, in.Builds.Binaries), lack)
+}
+
+// ExplainDroppedTables warns of the binaries that were built with --coverage and cannot write their counts.
+func (b *Builds) ExplainDroppedTables() diag.List {
+	var problems diag.List
+	for _, binary := range b.Binaries {
+		if binary.Sizes[object.GcovCounters] > 0 && binary.Sizes[object.GcovTable] == 0 {
+			problems = append(problems, covinitDropped().InMember(binary.Path, binary.Member))
+		}
+	}
+	return problems
+}
+
+func covinitDropped() *diag.Diagnostic {
+	return diag.Warnf(diag.CovinitDropped,
+		"it has gcov's counters but not the table %s, so it will write no .gcda file", object.GcovTable).
+		WithNote("nothing refers to the table but the runtime's symbols for its bounds, so the linker collected it").
+		WithFix("link with -Wl,-bdbg:namedsects:ss on AIX, or -Wl,-z,nostart-stop-gc for lld, " +
+			"and with a runtime that walks the table")
+}
+
 func unpadded() *diag.Diagnostic {
 	return diag.Warnf(diag.MappingUnpadded,
 		"the linker joined the entries of the coverage mapping without aligning them to 8 bytes").
@@ -95,10 +132,17 @@ func (b *Builds) explainOrphans(binary *Binary) *diag.Diagnostic {
 }
 
 func (b *Builds) explainLostMappings(binary *Binary) *diag.Diagnostic {
+	if binary.GNULinker == "" {
+		d := diag.Warnf(diag.MappingDropped, "the linker removed the coverage mapping (.lcovfun) of %s",
+			diag.Count(len(binary.audit.unmapped), "function")).
+			WithNote("lld does this for MinGW under --gc-sections; the object files still have the mapping").
+			WithFix("link with -Wl,--no-gc-sections last (rustc: -Clink-dead-code)")
+		return b.listUnrecovered(d, binary.audit.unmapped)
+	}
 	kept := len(binary.Functions)
 	d := diag.Warnf(diag.MappingDropped, "GNU ld %s kept the coverage mapping (.lcovfun) of only %d of %s",
 		binary.GNULinker, kept, diag.Count(kept+len(binary.audit.unmapped), "function")).
-		WithFix("link with -fuse-ld=lld")
+		WithFix("link with -fuse-ld=lld, and without -Wl,--gc-sections")
 	if binary.Unloadable {
 		d.WithNote(`it also put sections "below image base", so Windows will not run the program`)
 	}

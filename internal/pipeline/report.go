@@ -46,6 +46,7 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 	in = in.WithBuilds(builds)
 	m := measurement{in: in, lines: lines, runs: runs}
 	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
+	ofInputs = append(ofInputs, in.Builds.ExplainDroppedTables()...)
 
 	// Half of LLVM's pair is only a warning beside gcov's or LCOV's counts.
 	lack := m.explainLack(ctx)
@@ -79,8 +80,10 @@ func (m measurement) explainLack(ctx context.Context) diag.List {
 	hasRuns := len(m.runs) > 0
 	switch {
 	case hasRuns && !m.hasMappings():
-		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), load.NoMapping())
-	case !hasRuns && (m.hasMappings() || len(m.lines.BySource) == 0):
+		return m.in.ExplainNoMapping(ctx)
+	case !hasRuns && !m.hasMappings() && len(m.lines.BySource) == 0:
+		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), load.NoProfile())
+	case !hasRuns && m.hasMappings():
 		return diag.List{load.NoProfile()}
 	case !hasRuns && len(m.lines.Gcov) > 0 && !m.lines.HasGcovData():
 		return diag.List{

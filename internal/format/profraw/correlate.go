@@ -30,10 +30,10 @@ func (h *Header) Check(records []Record) *diag.Diagnostic {
 	return h.checkSharing(records)
 }
 
-// ObjectRecords decodes the records of an object file, whose pointers mean nothing yet.
+// ObjectRecords decodes the records of an object file in a known version. Their pointers mean nothing yet.
 // It lays their counters end to end, and returns their size in bytes. Bitmaps are left out.
-func (h *Header) ObjectRecords(section []byte) (records []Record, counterBytes uint64) {
-	l := h.recordLayout()
+func (h *Header) ObjectRecords(section []byte, version int) (records []Record, counterBytes uint64) {
+	l := layouts[version].record(h.Order, h.PointerSize)
 	for at := 0; at+l.size <= len(section); at += l.stride {
 		r := l.decode(section, at, 0, 0)
 		r.CountersAt = counterBytes
