@@ -17,7 +17,7 @@ const (
 	rerunAlone = "run the program again with %%p or %%m in LLVM_PROFILE_FILE, " +
 		"so that processes do not overwrite each other's files"
 	// SurviveKill is the cure for profiles that a dying process left unfinished.
-	SurviveKill = "let the process exit normally, or build with -fprofile-continuous and put %c in LLVM_PROFILE_FILE"
+	SurviveKill = "let the process exit normally, or build with -fprofile-continuous and put %c%m in LLVM_PROFILE_FILE"
 
 	// maxCredibleCount would take a processor most of a year to reach.
 	maxCredibleCount = 1 << 56
