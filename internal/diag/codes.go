@@ -51,6 +51,8 @@ const (
 	ProcessUnreadable Code = "process-unreadable"
 	SinceMismatch     Code = "since-mismatch"
 	ProcessRunning    Code = "process-running"
+	ContinuousMixed   Code = "continuous-mixed"
+	ImportAssumed     Code = "import-assumed"
 )
 
 // Calls and heap profiles.

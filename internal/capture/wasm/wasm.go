@@ -1,5 +1,6 @@
 // Package wasm runs a WebAssembly module, and keeps its memory, so that
 // its counters can be read even if it has no profile runtime or ends in a trap.
+// The module gets WASI. Any other function that it imports traps when it is called.
 package wasm
 
 import (
@@ -21,7 +22,6 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -46,6 +46,8 @@ type Result struct {
 	Status int
 	// Trap is nil if it returned or exited.
 	Trap error
+	// Problems says what was made up in place of the module's own host.
+	Problems diag.List
 }
 
 // trapStatus is that of an aborted process.
@@ -86,7 +88,12 @@ func (c *Command) run(ctx context.Context) (*Result, error) {
 		experimental.CoreFeaturesExtendedConst | experimental.CoreFeaturesExceptionHandling
 	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCoreFeatures(features))
 	defer runtime.Close(ctx)
-	compiled, err := runtime.CompileModule(ctx, code)
+	isProvided, err := provideWASI(ctx, runtime)
+	if err != nil {
+		return nil, cannotRun(path, "wazero cannot provide WASI: %v", err)
+	}
+	redirected := redirectImports(code, isProvided)
+	compiled, err := runtime.CompileModule(ctx, redirected.code)
 	if err != nil {
 		return nil, cannotRun(path, "wazero cannot run this module: %v", err)
 	}
@@ -94,11 +101,19 @@ func (c *Command) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	module, err := instantiate(ctx, runtime, compiled, config)
-	if err != nil {
-		return nil, cannotRun(path, "the module cannot start with WASI alone: %v", err)
+	if err := redirected.provideStandIns(ctx, runtime, compiled); err != nil {
+		return nil, cannotRun(path, "the module cannot start outside its own host: %v", err)
 	}
-	return c.call(ctx, module)
+	module, err := runtime.InstantiateModule(ctx, compiled, config.WithName(""))
+	if err != nil {
+		return nil, cannotRun(path, "the module cannot start outside its own host: %v", err)
+	}
+	result, err := c.call(ctx, module)
+	if err != nil {
+		return nil, err
+	}
+	result.Problems = redirected.explainGlobals(path)
+	return result, nil
 }
 
 // config gives the module its arguments, folders, streams and variables. It starts no function; call does that.
@@ -119,28 +134,6 @@ func (c *Command) config() (wazero.ModuleConfig, error) {
 		config = config.WithEnv(name, value)
 	}
 	return config, nil
-}
-
-// instantiate gives the module WASI, and empty functions for the
-// calls that some compilers make to the missing profile runtime.
-func instantiate(
-	ctx context.Context, runtime wazero.Runtime, compiled wazero.CompiledModule, config wazero.ModuleConfig,
-) (api.Module, error) {
-	doNothing := api.GoFunc(func(context.Context, []uint64) {})
-	stubs := runtime.NewHostModuleBuilder("env")
-	for _, f := range compiled.ImportedFunctions() {
-		from, name, _ := f.Import()
-		if from == "env" && strings.HasPrefix(name, "__llvm_profile_") && len(f.ResultTypes()) == 0 {
-			stubs.NewFunctionBuilder().WithGoFunction(doNothing, f.ParamTypes(), nil).Export(name)
-		}
-	}
-	if _, err := stubs.Instantiate(ctx); err != nil {
-		return nil, err
-	}
-	if _, err := wasi_snapshot_preview1.Instantiate(ctx, runtime); err != nil {
-		return nil, err
-	}
-	return runtime.InstantiateModule(ctx, compiled, config)
 }
 
 // call runs the chosen export, and prints what it returns.

@@ -48,6 +48,7 @@ func (a *app) runModule(ctx context.Context, args []string, stdout io.Writer, f 
 	}
 
 	module, inputs := args[0], &f.options.Inputs
+	inputs.Problems = result.Problems
 	if len(command.Folders) > 0 && !load.IsInstrumented(module) {
 		// A --coverage build has only the .gcda files that its runtime wrote.
 		for _, folder := range command.Folders {
