@@ -50,18 +50,32 @@ func (p Process) String() string {
 // some never do, such as the server of a compiler cache.
 const Grace = 3 * time.Second
 
+// Settings say where and how a command's counts are collected.
+type Settings struct {
+	// Folder is empty, and takes the profiles and the .gcda files.
+	Folder string
+	// Grace is how long to wait for the processes that the command left running.
+	Grace time.Duration
+	// Continuous asks for continuous mode. See Survey for when that is safe.
+	Continuous bool
+}
+
 // Run runs a command with an environment that sends its profiles and its .gcda files to an empty folder.
 // It passes on the signals that end a program, and waits for the command whatever they do to it. Then it
-// waits up to grace for the processes that the command left running, or until the next signal.
+// waits a while for the processes that the command left running, or until the next signal.
 // Only a command that cannot start is an error; one that fails has a Result.
-func Run(command *exec.Cmd, folder string, grace time.Duration) (*Result, error) {
-	profiles := filepath.Join(folder, "llvm")
-	gcovFolder := filepath.Join(folder, "gcov")
+func Run(command *exec.Cmd, settings Settings) (*Result, error) {
+	profiles := filepath.Join(settings.Folder, "llvm")
+	gcovFolder := filepath.Join(settings.Folder, "gcov")
 	if err := errors.Join(os.Mkdir(profiles, 0o777), os.Mkdir(gcovFolder, 0o777)); err != nil {
 		return nil, diag.From(err, diag.OutputUnwritable)
 	}
+	pattern := profilePattern
+	if settings.Continuous {
+		pattern = continuousPattern
+	}
 	command.Env = append(os.Environ(),
-		"LLVM_PROFILE_FILE="+filepath.Join(profiles, profilePattern),
+		"LLVM_PROFILE_FILE="+filepath.Join(profiles, pattern),
 		"GCOV_PREFIX="+gcovFolder,
 		"GCOV_PREFIX_STRIP=0")
 
@@ -79,7 +93,7 @@ func Run(command *exec.Cmd, folder string, grace time.Duration) (*Result, error)
 		stopWatching()
 		return nil, diag.From(err, diag.RunFailed).WithFix("check the command after --")
 	}
-	running := waitForDescendants(grace, signals.received)
+	running := waitForDescendants(settings.Grace, signals.received)
 	seen := stopWatching()
 
 	// The command itself is known even if it ended too soon to be asked.

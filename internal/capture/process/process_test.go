@@ -14,7 +14,7 @@ import (
 
 func TestStatusIsThatOfAShell(t *testing.T) {
 	for script, want := range map[string]int{"true": 0, "exit 3": 3, "kill -KILL $$": 137} {
-		result, err := Run(exec.Command("sh", "-c", script), t.TempDir(), 0)
+		result, err := Run(exec.Command("sh", "-c", script), Settings{Folder: t.TempDir()})
 		if err != nil || result.Status != want {
 			t.Errorf("%s: result %+v and error %v, want the status %d", script, result, err, want)
 		}
@@ -27,7 +27,7 @@ func TestProfilesAreSentToTheFolder(t *testing.T) {
 	var output strings.Builder
 	command := exec.Command("sh", "-c", `echo "$LLVM_PROFILE_FILE $GCOV_PREFIX"`)
 	command.Stdout = &output
-	if _, err := Run(command, folder, 0); err != nil {
+	if _, err := Run(command, Settings{Folder: folder}); err != nil {
 		t.Fatal(err)
 	}
 	if want := folder + "/llvm/%p/%m.profraw " + folder + "/gcov\n"; output.String() != want {
@@ -37,7 +37,7 @@ func TestProfilesAreSentToTheFolder(t *testing.T) {
 
 func TestCommandThatCannotStartIsAnError(t *testing.T) {
 	folder := t.TempDir()
-	_, err := Run(exec.Command(filepath.Join(folder, "missing")), folder, 0)
+	_, err := Run(exec.Command(filepath.Join(folder, "missing")), Settings{Folder: folder})
 	if err == nil || diag.From(err, "").Code != diag.RunFailed {
 		t.Errorf("error %v, want %s", err, diag.RunFailed)
 	}
@@ -45,7 +45,7 @@ func TestCommandThatCannotStartIsAnError(t *testing.T) {
 
 func TestProcessThatDiesGetsAnEmptyProfile(t *testing.T) {
 	// The runtime makes the folder at the start, and the file at the end.
-	result, err := Run(exec.Command("sh", "-c", `mkdir "${LLVM_PROFILE_FILE%/*/*}/$$"`), t.TempDir(), 0)
+	result, err := Run(exec.Command("sh", "-c", `mkdir "${LLVM_PROFILE_FILE%/*/*}/$$"`), Settings{Folder: t.TempDir()})
 	if err != nil || len(result.Writers) != 1 {
 		t.Fatalf("result %+v and error %v, want one writer", result, err)
 	}

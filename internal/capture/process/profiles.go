@@ -14,7 +14,10 @@ import (
 // create the folder at the start. So the folder tells which process began, and an empty one that it died.
 const profilePattern = "%p/%m.profraw"
 
-// findWriters returns the process behind each profile in a folder that was filled by profilePattern.
+// continuousPattern does the same in continuous mode. Forked children then count in their parent's file.
+const continuousPattern = "%p/%c%m.profraw"
+
+// findWriters returns the process behind each profile in a folder that was filled by either pattern.
 // A process that ended without a profile gets an empty one, which is how a report learns of lost counts.
 func findWriters(folder string, seen map[int]Process, running []Process) (map[string]Process, error) {
 	entries, err := os.ReadDir(folder)
