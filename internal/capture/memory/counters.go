@@ -65,10 +65,11 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	for _, section := range file.Sections[object.Names] {
 		s.Names = append(s.Names, section.Data...)
 	}
-	if word, isStated := file.Constant("__llvm_profile_raw_version"); isStated {
-		_, s.Kind = profile.SplitVersion(word)
-	} else if !file.Has(object.Units) && !file.Has(object.Functions) {
-		return nil, errors.New("it has neither a coverage mapping nor symbols, so the kind of its counters is unknown")
+	word, isStated := file.Constant("__llvm_profile_raw_version")
+	_, s.Kind = profile.SplitVersion(word)
+	isKindKnown := isStated || file.Has(object.Units) || file.Has(object.Functions)
+	if !isKindKnown && file.Format != object.Wasm {
+		return nil, errUnknownKind
 	}
 	anywhere := profraw.Range{End: math.MaxUint64}
 	bounds := anywhere // of the counters
@@ -90,7 +91,15 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	if !s.FindRecords(pieces, bounds, isRecord) {
 		return nil, errors.New("it has no records of LLVM 14 to 23 that say where its counters are")
 	}
-	return s, nil
+	if isKindKnown {
+		return s, nil
+	}
+	if s.Kind.Has(profile.SingleByte) {
+		return nil, errUnknownKind
+	}
+	var err error
+	s.Kind, err = kindByHashes(s.Records)
+	return s, err
 }
 
 // recogniseByName tells records from other data, in a binary whose sections have lost their names.

@@ -145,6 +145,11 @@ func (a *app) loadReport(ctx context.Context, options *config.Options, diff *rep
 // report writes the outputs and the table, and then the diagnostics.
 func (a *app) report(ctx context.Context, options *config.Options, diff *report.Diff) error {
 	r, problems := a.loadReport(ctx, options, diff)
+	return a.present(ctx, r, problems, options)
+}
+
+// present does that with what loadReport returned.
+func (a *app) present(ctx context.Context, r *report.Report, problems diag.List, options *config.Options) error {
 	if r == nil {
 		return a.conclude(ctx, problems)
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +19,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/pipeline"
+	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/report"
 )
 
@@ -39,6 +42,7 @@ A WebAssembly module needs no profile runtime: its counters are taken from its m
 even after a trap. It gets no files and no environment unless you give them.`,
 		Example: `  profcov run -- ctest --test-dir build
   profcov run --lcov cov.info -- cargo test
+  profcov run --profile app.profdata -- ./app-for-pgo
   profcov run --dir . -- app.wasm input.txt
   profcov run --invoke parse -- lib.wasm 10`,
 		Args: cobra.MinimumNArgs(1),
@@ -114,12 +118,7 @@ func (a *app) reportRun(ctx context.Context, name string, status int, f *runFlag
 	signals := process.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), signals...)
 	defer stop()
-	unkept := a.keepProfile(ctx, f)
-	diff, unreported := diffAfterRun(ctx, &f.options, diff)
-	if unreported == nil {
-		unreported = a.report(ctx, &f.options, diff)
-	}
-	err := cmp.Or(unkept, unreported)
+	err := a.publishRun(ctx, f, diff)
 	if status == 0 {
 		return err
 	}
@@ -128,6 +127,37 @@ func (a *app) reportRun(ctx context.Context, name string, status int, f *runFlag
 	}
 	fmt.Fprintf(a.Err, "profcov: %s ended with status %d\n", diag.Printable(name), status)
 	return exitStatus(status)
+}
+
+// publishRun writes the profile and the report. A build for PGO has no coverage mapping, which
+// is no fault if the profile is all that was asked for.
+func (a *app) publishRun(ctx context.Context, f *runFlags, diff *report.Diff) error {
+	kept, unkept := a.keepProfile(ctx, f)
+	wantsOnlyProfile := kept != nil && !asksForCoverage(&f.options)
+	if wantsOnlyProfile && kept.isIRLevel {
+		return a.announce(ctx, f.profile, kept)
+	}
+	diff, err := diffAfterRun(ctx, &f.options, diff)
+	if err != nil {
+		return cmp.Or(unkept, err)
+	}
+	r, problems := a.loadReport(ctx, &f.options, diff)
+	if wantsOnlyProfile && r == nil && problems.Has(diag.NoMapping) {
+		return a.announce(ctx, f.profile, kept)
+	}
+	return cmp.Or(unkept, a.present(ctx, r, problems, &f.options))
+}
+
+// asksForCoverage reports whether there is a gate, or an output other than the profile.
+func asksForCoverage(options *config.Options) bool {
+	isReport := func(output config.Output) bool { return output.Format != "profile" }
+	return options.Gate.Diff != "" || len(options.Gate.Thresholds) > 0 || slices.ContainsFunc(options.Outputs, isReport)
+}
+
+// announce ends a run that has a profile and no report.
+func (a *app) announce(ctx context.Context, path string, kept *keptProfile) error {
+	fmt.Fprintf(a.Err, "profcov: wrote %s; there is no coverage to report\n", diag.Printable(path))
+	return a.conclude(ctx, kept.problems)
 }
 
 // diffAfterRun reads the diff again, since a command may format or generate sources before it builds them.
@@ -141,22 +171,34 @@ func diffAfterRun(ctx context.Context, options *config.Options, before *report.D
 	return pipeline.ReadDiff(ctx, options)
 }
 
-// keepProfile writes --profile. It leaves it to the report to explain what is wrong with the inputs.
-func (a *app) keepProfile(ctx context.Context, f *runFlags) error {
+// keptProfile describes the file that --profile wrote.
+type keptProfile struct {
+	isIRLevel bool
+	// problems are not printed yet, since a report would repeat them.
+	problems diag.List
+}
+
+// keepProfile writes --profile. It returns nil if that was not asked for or could not be done.
+func (a *app) keepProfile(ctx context.Context, f *runFlags) (*keptProfile, error) {
 	if f.profile == "" {
-		return nil
+		return nil, nil
 	}
 	options := f.options
 	options.Merge.Salvage = true
 	options.Outputs = []config.Output{{Format: "profile", Path: f.profile}}
-	options.Advice = map[diag.Code]string{diag.NoProfile: "--profile keeps only LLVM's counts, not gcov's"}
+	options.Advice = map[diag.Code]string{}
+	maps.Copy(options.Advice, f.options.Advice)
+	options.Advice[diag.NoProfile] = "--profile keeps only LLVM's counts, not gcov's"
 	merged, problems := pipeline.Merge(ctx, &options)
 	switch {
 	case problems.Has(diag.Strict):
-		return a.conclude(ctx, problems)
+		return nil, a.conclude(ctx, problems)
 	case merged == nil:
 		// Errors are sorted last.
-		return problems[len(problems)-1]
+		return nil, problems[len(problems)-1]
 	}
-	return fileio.WriteFile(f.profile, a.Out, merged.Write)
+	if err := fileio.WriteFile(f.profile, a.Out, merged.Write); err != nil {
+		return nil, err
+	}
+	return &keptProfile{isIRLevel: merged.Profile.Kind.Has(profile.IR), problems: problems}, nil
 }
