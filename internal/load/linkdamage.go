@@ -77,6 +77,9 @@ func (in *Inputs) ExplainLinkDamage(ctx context.Context, binaries []*Binary) dia
 		if b.lostMappings() {
 			damage = append(damage, in.Builds.explainLostMappings(b))
 		}
+		if b.isPartlyCorrelated() {
+			damage = append(damage, partlyCorrelated())
+		}
 		if len(b.audit.nameless) > 0 && !b.hasPlainNames() && !b.DebugOnly {
 			problems = append(problems, in.Names.Resolve(ctx)...)
 			damage = append(damage, explainNameless(b, in.Names))
@@ -115,6 +118,19 @@ func covinitDropped() *diag.Diagnostic {
 		WithNote("nothing refers to the table but the runtime's symbols for its bounds, so the linker collected it").
 		WithFix("link with -Wl,-bdbg:namedsects:ss on AIX, or -Wl,-z,nostart-stop-gc for lld, " +
 			"and with a runtime that walks the table")
+}
+
+// isPartlyCorrelated reports a link of objects that were built with -profile-correlate=binary and without it.
+func (b *Binary) isPartlyCorrelated() bool {
+	// A PE image has sentinels even without records. Together they are smaller than one record.
+	const sentinels = 32
+	return b.Linked && b.Sizes[object.CorrelationRecords] > 0 && b.Sizes[object.Records] > sentinels
+}
+
+func partlyCorrelated() *diag.Diagnostic {
+	return diag.Warnf(diag.ProfileNoRecords, "only some of its files were built with -profile-correlate=binary").Lost().
+		WithNote("its profiles have no records for the functions of those files, which therefore count as not covered").
+		WithFix("build all of its instrumented files with that option, or none")
 }
 
 func unpadded() *diag.Diagnostic {
