@@ -9,7 +9,6 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/probes"
 	"github.com/profcov/profcov/internal/format/profraw"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -131,21 +130,7 @@ func (c *correlator) recordsInDebugInfo(file *object.File, h *profraw.Header) ([
 	if err != nil {
 		return nil, diag.From(err, diag.ProfileNoRecords)
 	}
-	var records []profraw.Record
-	var seen hashtab.Index
-	for _, probe := range all {
-		// Every copy of an inline function describes the one set of counters that the linker kept.
-		if _, isNew := seen.Intern(probe.CountersAt, 0); !isNew {
-			continue
-		}
-		records = append(records, profraw.Record{
-			NameHash:    c.names.AddNames([]string{probe.Name})[0],
-			Hash:        probe.Hash,
-			CountersAt:  probe.CountersAt,
-			Counters:    uint32(probe.Counters),
-			BitmapAt:    probe.BitmapAt,
-			BitmapBytes: uint32(probe.BitmapBytes),
-		})
-	}
+	records, names := probes.Records(all)
+	c.names.AddNames(names)
 	return records, h.Check(records)
 }
