@@ -45,14 +45,16 @@ const (
 
 // Counters taken from memory and from running programs.
 const (
-	MemoryUnusable    Code = "memory-unusable"
-	CountsUnfinished  Code = "counts-unfinished"
-	RunFailed         Code = "run-failed"
-	ProcessUnreadable Code = "process-unreadable"
-	SinceMismatch     Code = "since-mismatch"
-	ProcessRunning    Code = "process-running"
-	ContinuousMixed   Code = "continuous-mixed"
-	ImportAssumed     Code = "import-assumed"
+	MemoryUnusable       Code = "memory-unusable"
+	MemoryDoubtful       Code = "memory-doubtful"
+	SectionUninitialised Code = "section-uninitialised"
+	CountsUnfinished     Code = "counts-unfinished"
+	RunFailed            Code = "run-failed"
+	ProcessUnreadable    Code = "process-unreadable"
+	SinceMismatch        Code = "since-mismatch"
+	ProcessRunning       Code = "process-running"
+	ContinuousMixed      Code = "continuous-mixed"
+	ImportAssumed        Code = "import-assumed"
 )
 
 // Calls and heap profiles.

@@ -12,6 +12,7 @@ func CheckBinaries(in *load.Inputs, lines *load.LineCounts) diag.List {
 	problems := in.Builds.ExplainDroppedTables()
 	isForOptimising := forOptimising(in)
 	for _, b := range in.Builds.Binaries {
+		problems = append(problems, checkStartup(b)...)
 		switch {
 		case len(b.NeverMapped()) > 0:
 			problems = append(problems, neverMapped(b))

@@ -15,6 +15,8 @@ type Segment struct {
 	Flags elf.ProgFlag
 	// The file has Stored bytes of the segment at Offset, which are loaded at Address.
 	Offset, Address, Stored uint64
+	// LoadAddress differs from Address if the program itself must copy the bytes from there.
+	LoadAddress uint64
 }
 
 // IsCore reports whether a file starts like the dump of a process.
@@ -58,7 +60,7 @@ func readSegment(c *wire.Cursor, word int) (s Segment) {
 	}
 	s.Offset = c.Word(word)
 	s.Address = c.Word(word)
-	c.Word(word) // physical address
+	s.LoadAddress = c.Word(word)
 	s.Stored = c.Word(word)
 	c.Word(word) // size in memory
 	if word == 4 {
