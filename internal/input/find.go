@@ -42,7 +42,7 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	files = append(files, f.declaredMemory()...)
+	files = append(files, f.declaredMemory(ctx)...)
 	files = append(files, f.named(ctx, paths)...)
 	files = append(files, f.search(ctx, f.set.Folders, false)...)
 	files = append(files, f.searchBuilds(ctx)...)
@@ -87,19 +87,6 @@ func expandLists(paths []string, stdin io.Reader) ([]string, error) {
 		}
 	}
 	return expanded, nil
-}
-
-func (f *finder) declaredMemory() []*File {
-	var files []*File
-	for i := range f.request.Memory {
-		image := &f.request.Memory[i]
-		file := &File{Path: image.Path, Weight: 1, Named: true, Image: image}
-		if image.Data != nil {
-			file.hold(image.Data)
-		}
-		files = append(files, file)
-	}
-	return files
 }
 
 // named returns the files among some paths, and notes the folders and the absent ones in the set.

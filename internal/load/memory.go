@@ -56,7 +56,14 @@ func parseImage(file *input.File, data []byte) (image *memory.Image, whyStopped 
 	if trap := file.Image.Trap; trap != nil {
 		whyStopped, _, _ = strings.Cut("the module trapped: "+trap.Error(), "\n")
 	}
-	return memory.Flat(data, file.Image.Address, file.Image.HasAddress), whyStopped, nil
+	image, err = memory.ReadDump(data, file.Image.Address, file.Image.HasAddress)
+	return image, whyStopped, err
+}
+
+func doubtful(why string) *diag.Diagnostic {
+	return diag.Warnf(diag.MemoryDoubtful, "these may not be the program's counters").
+		WithNote("%s", why).
+		WithFix("check the address of the image, and that this very binary ran")
 }
 
 func unfinished(whyStopped string) *diag.Diagnostic {
@@ -122,9 +129,10 @@ func hasModuleNamed(image *memory.Image, name string) bool {
 }
 
 func unusableImage(image *memory.Image, message string, reasons []string) error {
-	d := diag.Errorf(diag.MemoryUnusable, "%s", message).WithItems(reasons).WithFix("add the very binaries that ran")
-	if len(image.Modules) > 0 {
-		d.WithNote("the core is of %s, with build ID %x", image.Modules[0].Path, image.Modules[0].BuildID)
+	d := diag.Errorf(diag.MemoryUnusable, "%s", message).WithItems(reasons)
+	if len(image.Modules) == 0 {
+		return d.WithFix("add the very binary that ran, and save all of the RAM after the run")
 	}
-	return d
+	return d.WithNote("the core is of %s, with build ID %x", image.Modules[0].Path, image.Modules[0].BuildID).
+		WithFix("add the very binaries that ran")
 }

@@ -21,11 +21,13 @@ type Counts struct {
 	Profile []byte
 	// At is the address of the counters in the image.
 	At uint64
-	// Verified is set if the image has the binary's records too,
+	// Verified is set if the image has the binary's records or its build ID too,
 	// and not only something where its counters should be.
 	Verified bool
 	// Mapped is the profile that the program counts into in continuous mode, or nil.
 	Mapped *Mapping
+	// Doubt says what is odd about counters that are not verified, or is "".
+	Doubt string
 }
 
 // Take returns the counts of a linked binary, or why the image does not have them. It changes neither.
@@ -51,18 +53,29 @@ func (m *Image) Take(file *object.File) (*Counts, error) {
 	if counters == nil || uint64(len(bitmap)) != s.Bitmap.Size() {
 		return nil, fmt.Errorf("its counters, %d bytes at %#x, are not all in the image", s.Counters.Size(), countersAt)
 	}
-	return &Counts{
+	counts := &Counts{
 		Profile:  s.Encode(counters, bitmap),
 		At:       countersAt,
-		Verified: m.compare(s, shift) == equal,
+		Verified: m.isCore || m.compare(s, shift) == equal,
 		Mapped:   at.profile,
-	}, nil
+	}
+	if m.isCore || file.Format == object.Wasm {
+		return counts, nil
+	}
+	doubt, err := judgeCounters(s, counters)
+	if err != nil {
+		return nil, err
+	}
+	if !counts.Verified {
+		counts.Doubt = doubt
+	}
+	return counts, nil
 }
 
 // snapshotOf takes from a binary all of a raw profile but the counts: its kind, names and records.
 func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	s := &profraw.Snapshot{Order: file.Order, PointerSize: file.PointerSize, BuildID: file.BuildID}
-	for _, section := range file.Sections[object.Names] {
+	for _, section := range file.NameSections() {
 		s.Names = append(s.Names, section.Data...)
 	}
 	word, isStated := file.Constant("__llvm_profile_raw_version")
@@ -71,13 +84,15 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	if !isKindKnown && file.Format != object.Wasm {
 		return nil, errUnknownKind
 	}
+	if isCorrelated(file) {
+		return s, correlate(s, file)
+	}
 	anywhere := profraw.Range{End: math.MaxUint64}
 	bounds := anywhere // of the counters
 	pieces := file.Sections[object.Records]
 	isRecord := func(_, nameHash uint64) bool { return nameHash != 0 }
-	if counters := file.Sections[object.Counters]; len(counters) > 0 {
-		last := counters[len(counters)-1]
-		bounds = profraw.Range{Start: counters[0].Address, End: last.Address + last.Size}
+	if len(file.Sections[object.Counters]) > 0 {
+		bounds = rangeOf(file, object.Counters)
 	} else {
 		pieces = file.Unnamed
 		isRecord = recogniseByName(file, s.Names)
@@ -85,7 +100,7 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	// A first, loose search only finds where the counters start. If they start as 0xff, they are single
 	// bytes, and the real search must know that to check that each record's counters lie in bounds.
 	found := s.FindRecords(pieces, anywhere, isRecord)
-	if found && initialByte(file, s.Counters.Start) == 0xff {
+	if found && initialByte(file, s.Counters.Start) == notReached {
 		s.Kind |= profile.SingleByte
 	}
 	if !s.FindRecords(pieces, bounds, isRecord) {
@@ -163,6 +178,9 @@ func (m *Image) compare(s *profraw.Snapshot, shift uint64) likeness {
 // locate returns what must be added to the binary's addresses to get those of the image.
 // It tries the modules of a core, then the binary's own addresses, and then searches the image for the records.
 func (m *Image) locate(file *object.File, s *profraw.Snapshot) (shift uint64, err error) {
+	if len(s.Addresses) == 0 {
+		return m.locateWithoutRecords(file)
+	}
 	for _, module := range m.Modules {
 		if module.BuildID == file.BuildID && m.compare(s, module.shift) == equal {
 			return module.shift, nil
@@ -180,6 +198,9 @@ func (m *Image) locate(file *object.File, s *profraw.Snapshot) (shift uint64, er
 	case len(shifts) == 0 && !m.placed && file.Format != object.Wasm:
 		return 0, errors.New(
 			"the image does not have its records; if those are in ROM, add @ADDRESS to the image's name")
+	case len(shifts) == 0 && placedByUser && file.Format == object.ELF:
+		return 0, errors.New("the image does not have its records, so it is of another program or build, " +
+			"or the startup code does not copy them to RAM, which profcov doctor checks")
 	case len(shifts) == 0:
 		return 0, errors.New("the image does not have its records, so it is of another program or build")
 	case len(shifts) > 1:

@@ -1,6 +1,6 @@
 // Package memory takes counters from the memory of a program, without the help of a runtime.
 //
-// ReadCore or Flat makes an Image, and its Take makes a raw profile for each binary that ran there.
+// ReadCore, ReadDump or Flat makes an Image, and its Take makes a raw profile for each binary that ran there.
 // FindProcess and its Take do the same for a process that is still running.
 package memory
 

@@ -35,7 +35,7 @@ func addMarkersFlag(command *cobra.Command, options *config.Options) {
 // addMemoryFlag adds the flags that take counters from memory.
 func addMemoryFlag(command *cobra.Command, options *config.Options) {
 	command.Flags().Var(memoryFlag{images: &options.Inputs.Memory}, "memory",
-		"take counters from `FILE[@ADDRESS]`, an image of the program's memory; may be repeated")
+		"take counters from `FILE[@ADDRESS]`, a dump of the program's memory or a folder of dumps; may be repeated")
 	addProcessFlags(command, options)
 }
 

@@ -19,6 +19,7 @@ type Snapshot struct {
 	BuildID     string
 	Names       []byte // the section of names, as it is stored
 	// Records has addresses in place of offsets, and Addresses says where each record itself is.
+	// Addresses is empty if the program does not load its records.
 	Records   []Record
 	Addresses []uint64
 	// Counters and Bitmap span what the records refer to.
@@ -121,10 +122,15 @@ func looksLikeVersion9(l *recordLayout, data []byte, record *Record) bool {
 func (s *Snapshot) keep(record Record, address, counterSize uint64) {
 	record.CountersAt = address + uint64(int32(record.CountersAt))
 	record.BitmapAt = address + uint64(int32(record.BitmapAt))
+	s.add(record, counterSize)
+	s.Addresses = append(s.Addresses, address)
+}
+
+// add keeps a record that holds addresses.
+func (s *Snapshot) add(record Record, counterSize uint64) {
 	s.Counters.include(record.CountersAt, uint64(record.Counters)*counterSize)
 	if record.BitmapBytes > 0 {
 		s.Bitmap.include(record.BitmapAt, uint64(record.BitmapBytes))
 	}
 	s.Records = append(s.Records, record)
-	s.Addresses = append(s.Addresses, address)
 }
