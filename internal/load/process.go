@@ -102,6 +102,9 @@ func addCounts(reader *profraw.Reader, file *input.File, all []*memory.Counts) (
 		total.First = cmp.Or(outcome.First, total.First)
 		total.Added = append(total.Added, outcome.Added...)
 		total.Problems = append(total.Problems, outcome.Problems...)
+		if counts.Doubt != "" {
+			total.Problems = append(total.Problems, doubtful(counts.Doubt).In(file.Path))
+		}
 	}
 	return total
 }

@@ -52,19 +52,24 @@ func judgeCounters(s *profraw.Snapshot, counters []byte) (doubt string, err erro
 	}
 	// A billion increments in each second take seven weeks to get here.
 	const impossible = 1 << 52
-	var allBits uint64
+	counted, misaligned := 0, 0
 	for at := 0; at+8 <= len(counters); at += 8 {
 		count := s.Order.U64(counters[at:])
 		if count >= impossible {
 			return "", notACounter(s, at, count)
 		}
-		allBits |= count
+		if count > 0 {
+			counted++
+		}
+		if count > math.MaxUint32 && count&math.MaxUint16 == 0 {
+			misaligned++
+		}
 	}
 	switch {
-	case allBits == 0:
+	case counted == 0:
 		return "", errUntouched
-	case allBits&math.MaxUint16 == 0 && allBits > math.MaxUint32:
-		return "", errors.New("its counters would all be huge round numbers, so the address is off by a few bytes")
+	case 2*misaligned > counted:
+		return "", errors.New("most of its counts would be huge round numbers, so the address may be off by a few bytes")
 	}
 	return doubtEntries(s, counters), nil
 }
