@@ -8,9 +8,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/profcov/profcov/internal/capture/memory"
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/object"
@@ -27,7 +30,7 @@ func (r *runReader) readProcesses(builds *Builds) map[*input.File][]*memory.Coun
 			continue
 		}
 		for _, loaded := range file.Process.Binaries {
-			counts, err := takeLoaded(file.Process, loaded, builds.Binaries)
+			counts, err := takeLoaded(file.Process, loaded, builds)
 			switch {
 			case err != nil:
 				r.report(err.In(file.Path).Lost())
@@ -50,9 +53,9 @@ func stillRunning(why string) *diag.Diagnostic {
 }
 
 // takeLoaded reads the counts of a loaded binary, with the help of the first input that is the same build.
-func takeLoaded(process *memory.Process, loaded memory.Loaded, binaries []*Binary) (*memory.Counts, *diag.Diagnostic) {
+func takeLoaded(process *memory.Process, loaded memory.Loaded, builds *Builds) (*memory.Counts, *diag.Diagnostic) {
 	var failure error
-	for _, b := range binaries {
+	for _, b := range builds.Binaries {
 		if !b.Linked || b.DebugOnly || b.Format != object.ELF || b.BuildID != loaded.BuildID {
 			continue
 		}
@@ -61,7 +64,9 @@ func takeLoaded(process *memory.Process, loaded memory.Loaded, binaries []*Binar
 		}
 		var counts *memory.Counts
 		var untaken error
-		unread := b.Reopen(func(file *object.File) { counts, untaken = process.Take(loaded, file) })
+		unread := b.Reopen(func(file *object.File) {
+			counts, untaken = process.Take(loaded, file, shapesOf(b, builds.Catalog))
+		})
 		if counts != nil && unread == nil {
 			return counts, nil
 		}
@@ -75,6 +80,19 @@ func takeLoaded(process *memory.Process, loaded memory.Loaded, binaries []*Binar
 	}
 	return nil, diag.Errorf(diag.ProcessUnreadable, "%s has counters, but its file cannot be opened", loaded.Path).
 		WithFix("add a copy of that very build to the inputs, or run profcov as root, who can open a deleted library")
+}
+
+// shapesOf looks up the mappings of a binary. It indexes them only when asked, since an idle process needs none.
+func shapesOf(b *Binary, catalog *covmap.Catalog) memory.ShapeOf {
+	index := sync.OnceValue(func() map[[2]uint64]*cover.Shape {
+		shapes := map[[2]uint64]*cover.Shape{}
+		for _, i := range b.Functions {
+			function := &catalog.Functions[i]
+			shapes[[2]uint64{function.NameHash, function.Hash}] = catalog.Definitions[function.Definition].Shape
+		}
+		return shapes
+	})
+	return func(nameHash, hash uint64) *cover.Shape { return index()[[2]uint64{nameHash, hash}] }
 }
 
 // isAmongInputs reports whether the file of continuous mode is read as a raw profile anyway. It may be nil.

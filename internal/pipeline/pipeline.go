@@ -16,6 +16,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/source"
 )
 
 // reading is what an operation wants of its inputs.
@@ -39,6 +40,10 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 	})
 	if err != nil {
 		return nil, unfound.With(err)
+	}
+	if set.HasProcess() && wanted.ResolveSource == nil {
+		// Even a merge needs the mappings, to correct the counts of functions that are running.
+		wanted.ResolveSource = source.NewFinder(&options.Sources).Resolve
 	}
 	in, unread := load.Read(ctx, set, wanted.Options)
 	if ctx.Err() != nil {

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,20 +8,19 @@ import (
 
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/object"
-	"github.com/profcov/profcov/internal/profile"
 )
 
 // ErrOtherBinary says that a file is not the one that a process has loaded.
 var ErrOtherBinary = errors.New("its records are not those in the process")
 
 // Take returns the present counts of one of the process's binaries, given its file or a copy of that.
-func (p *Process) Take(loaded Loaded, file *object.File) (*Counts, error) {
+func (p *Process) Take(loaded Loaded, file *object.File, shapeOf ShapeOf) (*Counts, error) {
 	s, err := snapshotOf(file)
 	if err != nil {
 		return nil, err
 	}
 	var counts *Counts
-	unopened := p.withMemory(func(space addressSpace) { counts, err = space.takeLive(file, s, loaded.shift) })
+	unopened := p.withMemory(func(space addressSpace) { counts, err = space.takeLive(file, s, loaded.shift, shapeOf) })
 	if err := cmp.Or(unopened, err); err != nil {
 		return nil, err
 	}
@@ -52,14 +50,14 @@ func (c *Counts) SharedAs() string {
 
 var errGone = errors.New("its counters cannot be read; the process may have ended, or unloaded it")
 
-func (a addressSpace) takeLive(file *object.File, s *profraw.Snapshot, shift uint64) (*Counts, error) {
+func (a addressSpace) takeLive(file *object.File, s *profraw.Snapshot, shift uint64, shapeOf ShapeOf) (*Counts, error) {
 	at, err := a.place(file, s, shift)
 	if err != nil {
 		return nil, err
 	}
 	// The bitmap comes first, so that no test vector is newer than the counts of its branches.
 	bitmap := a.read(at.bitmap, s.Bitmap.Size())
-	counters := a.readSteady(s, at.counters)
+	counters := a.readSteady(s, at.counters, shapeOf)
 	if bitmap == nil || counters == nil {
 		return nil, errGone
 	}
@@ -76,35 +74,4 @@ func (a addressSpace) takeLive(file *object.File, s *profraw.Snapshot, shift uin
 		return nil, ErrOtherBinary
 	}
 	return &Counts{Profile: s.Encode(counters, bitmap), At: at.counters, Verified: true, Mapped: at.profile}, nil
-}
-
-// readSteady reads counters that may be changing. Most counts are differences of a function's counters,
-// so those must be of one moment, though different functions need not be. Counters only grow, so two
-// equal readings are of one moment. A function that never holds still keeps a reading of its own few bytes.
-func (a addressSpace) readSteady(s *profraw.Snapshot, address uint64) []byte {
-	const attempts = 64
-	earlier := a.read(address, s.Counters.Size())
-	counters := a.read(address, s.Counters.Size())
-	if earlier == nil || counters == nil {
-		return nil
-	}
-	counterSize := uint64(8)
-	if s.Kind.Has(profile.SingleByte) {
-		counterSize = 1
-	}
-	for _, record := range s.Records {
-		start := record.CountersAt - s.Counters.Start
-		size := uint64(record.Counters) * counterSize
-		kept := counters[start : start+size]
-		other := earlier[start : start+size]
-		for tried := 0; tried < attempts && !bytes.Equal(kept, other); tried++ {
-			again := a.read(address+start, size)
-			if again == nil {
-				return nil
-			}
-			copy(other, kept)
-			copy(kept, again)
-		}
-	}
-	return counters
 }
