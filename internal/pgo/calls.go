@@ -3,7 +3,6 @@ package pgo
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/load"
@@ -19,6 +18,11 @@ type Calls struct {
 	Names *symtab.Table
 	// OnlyInBinary has the targets that LLVM's tools, and so the compiler, have no name for.
 	OnlyInBinary map[uint64]bool
+	// Promotions has, for each call, an entry for each of its leading targets that the compiler can promote.
+	Promotions map[profile.SiteID][]profile.Promotion
+
+	// binaries are those that the calls may be in.
+	binaries []*load.Binary
 }
 
 // HasCalls reports whether a run was built to record the targets of calls.
@@ -26,8 +30,9 @@ func HasCalls(run load.Run) bool {
 	return run.Kind.Has(profile.IR) || run.HasValues(profile.CallTargets)
 }
 
-// FindCalls adds up the indirect calls of some of the runs, and warns of the targets that the compiler may take
-// for other functions. If the runs were read with their addresses, it also names the targets that have no record.
+// FindCalls adds up the indirect calls of some of the runs, says which targets the compiler will promote, and warns of
+// those that it may take for other functions. If the runs were read with their addresses, it also names the targets
+// that have no record.
 func FindCalls(ctx context.Context, in *load.Inputs, runs []load.Run) (*Calls, diag.List) {
 	ties := match.NewWriters(in.Builds.Binaries).Tie(runs)
 	symbols := newSymbolCache(in.Names)
@@ -35,21 +40,20 @@ func FindCalls(ctx context.Context, in *load.Inputs, runs []load.Run) (*Calls, d
 
 	var merger profile.Merger
 	merger.AddAll(withNamedTargets(ties, symbols, result.OnlyInBinary))
-	result.Calls = merger.Result().Calls()
-
-	var problems diag.List
-	var binaries []*load.Binary
+	sum := merger.Result()
+	result.Calls = sum.Calls()
 	if len(result.Calls) > 0 {
-		binaries = relevantBinaries(in.Builds.Binaries, ties)
+		result.binaries = relevantBinaries(in.Builds.Binaries, ties)
 	}
-	for _, b := range binaries {
+	for _, b := range result.binaries {
 		symbols.of(b)
 	}
-	problems = append(problems, in.Names.Resolve(ctx)...)
-	for _, b := range binaries {
-		problems = append(problems, result.explainAmbiguous(b, symbols.of(b).Symbols)...)
-	}
-	return result, append(problems, symbols.problems...)
+	ofNames := in.Names.Resolve(ctx)
+
+	forecast := newForecast(result, sum.Kind, symbols)
+	var ofTargets diag.List
+	result.Promotions, ofTargets = forecast.promotions()
+	return result, slices.Concat(ofNames, ofTargets, symbols.problems)
 }
 
 // relevantBinaries returns those that the user named, and those that may have written a run.
@@ -65,25 +69,4 @@ func relevantBinaries(binaries []*load.Binary, ties []match.Tie) []*load.Binary 
 	return slices.DeleteFunc(slices.Clone(binaries), func(b *load.Binary) bool {
 		return !b.Named && !isWriter[b] && !(anyMayBe && b.Linked)
 	})
-}
-
-// explainAmbiguous warns of the promotable targets that share their canonical name with other symbols of a binary.
-func (c *Calls) explainAmbiguous(b *load.Binary, symbols symtab.Symbols) diag.List {
-	families := symbols.Families()
-	var items []string
-	for _, call := range c.Calls {
-		for _, target := range call.Targets[:call.Promoted] {
-			_, name := symtab.SplitFile(c.Names.Name(target.Value))
-			if family := families[symtab.Canonical(name)]; len(family) > 1 {
-				items = append(items, strings.Join(slices.Sorted(slices.Values(family)), ", "))
-			}
-		}
-	}
-	return diag.Warnf(diag.TargetAmbiguous, "promotable call targets share their canonical names with other symbols").
-		InMember(b.Path, b.Member).WithItems(items).
-		WithNote("LLVM files these under one hash, so under LTO it may promote the wrong one: " +
-			"a slow program or, with MemProf, a failed link").
-		WithFix("see what it picks with -Wl,-mllvm,-pass-remarks=pgo-icall-prom; " +
-			"-Wl,-mllvm,-disable-icp turns promotion off at link time").
-		IfAny()
 }

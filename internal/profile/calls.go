@@ -5,20 +5,45 @@ import (
 	"slices"
 )
 
-// Call is an indirect call that ran.
-type Call struct {
-	// Function is the name hash of the caller.
-	Function uint64
+// SiteID identifies an indirect call in the code.
+type SiteID struct {
+	// Function is the name hash of the caller, and Hash that of its control flow.
+	Function, Hash uint64
 	// Site counts the indirect calls of the function from 0.
 	Site int
+}
+
+// Place is a position in a source file. Column is 0 if it is not known.
+type Place struct {
+	File         string
+	Line, Column uint32
+}
+
+// Call is an indirect call that ran.
+type Call struct {
+	SiteID
 	// Total is how often the call ran.
 	Total uint64
-	// Targets has the hottest first. The first Promoted of them pass LLVM's default thresholds.
-	Targets  Site
-	Promoted int
+	// Targets has the hottest first. The first Candidates of them pass LLVM's default thresholds.
+	Targets    Site
+	Candidates int
 	// AfterInlining is set for a call of the context-sensitive instrumentation.
 	AfterInlining bool
 }
+
+// Promotion says whether LLVM turns the calls of one target into direct ones.
+type Promotion uint8
+
+const (
+	// NotPromoted also stands for a target that the compiler may or may not find.
+	NotPromoted Promotion = iota
+	// Promoted targets are called directly, with or without LTO.
+	Promoted
+	// NeedsLTO is for a target that only the link can promote.
+	NeedsLTO
+	// PromotedIfSameUnit is for a target of which no input says whether it is compiled with its caller.
+	PromotedIfSameUnit
+)
 
 // LLVM's default thresholds for turning an indirect call into tests and direct calls.
 const (
@@ -31,15 +56,12 @@ const (
 // Their targets share the profile's storage.
 func (p *Profile) Calls() []Call {
 	var calls []Call
-	// Each instrumentation has its own idea of what is hot.
-	var beforeInlining, afterInlining Summary
+	var counts Summary
 	for i := range p.Records {
 		record := &p.Records[i]
 		isAfter := p.Kind.Has(ContextSensitive) && record.ContextSensitive()
-		if isAfter {
-			afterInlining.Add(p.Counts(record))
-		} else {
-			beforeInlining.Add(p.Counts(record))
+		if !isAfter {
+			counts.Add(p.Counts(record))
 		}
 		for site, targets := range p.Extra(record).Sites[CallTargets] {
 			total := targets.Total()
@@ -47,31 +69,22 @@ func (p *Profile) Calls() []Call {
 				continue
 			}
 			calls = append(calls, Call{
-				Function:      record.NameHash,
-				Site:          site,
+				SiteID:        SiteID{Function: record.NameHash, Hash: record.Hash, Site: site},
 				Total:         total,
 				Targets:       targets,
 				AfterInlining: isAfter,
 			})
 		}
 	}
-	markPromoted(calls, beforeInlining.minHotCount(), afterInlining.minHotCount())
-	slices.SortFunc(calls, hotterCallFirst)
-	return calls
-}
-
-// markPromoted sets Promoted for the calls that reach the hot count of their instrumentation.
-func markPromoted(calls []Call, hotBeforeInlining, hotAfterInlining uint64) {
+	hot := counts.minHotCount()
 	for i := range calls {
-		call := &calls[i]
-		hot := hotBeforeInlining
-		if call.AfterInlining {
-			hot = hotAfterInlining
-		}
-		if call.Total >= hot {
-			call.Promoted = call.promotable()
+		// The compiler has done its promoting by the time that it reads context-sensitive counts.
+		if call := &calls[i]; call.Total >= hot && !call.AfterInlining {
+			call.Candidates = call.promotable()
 		}
 	}
+	slices.SortFunc(calls, hotterCallFirst)
+	return calls
 }
 
 func hotterCallFirst(a, b Call) int {

@@ -81,7 +81,8 @@ func TestOnlyFrequentTargetsArePromoted(t *testing.T) {
 	extra.Sites[CallTargets] = []Site{neverReached, reached}
 	var p Profile
 	p.Append(name, hash, []uint64{100}, extra)
-	expect(t, []Call{{Function: name, Site: 1, Total: 100, Targets: reached, Promoted: 2}}, p.Calls())
+	site := SiteID{Function: name, Hash: hash, Site: 1}
+	expect(t, []Call{{SiteID: site, Total: 100, Targets: reached, Candidates: 2}}, p.Calls())
 }
 
 func TestValueDataIsReadBackOnlyIfWhole(t *testing.T) {

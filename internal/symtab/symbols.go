@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/wire"
 )
 
 // Symbol is a function in a binary.
@@ -47,15 +50,30 @@ func Canonical(name string) string {
 	return name
 }
 
-// Families lists, by canonical name, the distinct names that have it.
-func (s Symbols) Families() map[string][]string {
-	families := map[string][]string{}
+// Coroutines returns the names of the functions that the compiler has split into parts, such as "f" for "f.resume".
+// A name that merely holds dots, as Rust's do, is no part of anything.
+func (s Symbols) Coroutines() map[string]bool {
+	coroutines := map[string]bool{}
 	for _, symbol := range s {
-		if canonical := Canonical(symbol.Name); !slices.Contains(families[canonical], symbol.Name) {
-			families[canonical] = append(families[canonical], symbol.Name)
+		whole := Canonical(symbol.Name)
+		suffix := symbol.Name[len(whole):]
+		if strings.HasPrefix(suffix+".", ".resume.") {
+			coroutines[whole] = true
 		}
 	}
-	return families
+	return coroutines
+}
+
+// Units returns the name hashes of each translation unit in a names section, which has a block for each.
+// It leaves out what is damaged, since a Table reports that.
+func Units(section []byte) (units [][]uint64) {
+	c := wire.New(section, wire.Little, diag.NamesMalformed)
+	for block, ok := NextBlock(c); ok; block, ok = NextBlock(c) {
+		if text, err := block.text(); err == nil {
+			units = append(units, hashEach(text))
+		}
+	}
+	return units
 }
 
 // AddSymbols takes the names of a binary's functions.

@@ -17,7 +17,8 @@ func (a *app) callsCommand() *cobra.Command {
 		Use:   "calls [PATH...]",
 		Short: "List indirect calls, their targets, and which of those LLVM would promote",
 		Long: "List each indirect call with its targets, hottest first. Given a raw profile and its\n" +
-			"binary, it also names the targets that LLVM leaves blank.\n\n" + defaultPathsHelp,
+			"binary, it also names the targets that LLVM leaves blank. A binary built with -g gives\n" +
+			"the file and line of each call.\n\n" + defaultPathsHelp,
 		Example: "  profcov calls app default.profraw\n  profcov calls app.profdata --tsv",
 		RunE: func(command *cobra.Command, paths []string) error {
 			a.setPaths(&options, paths)
@@ -37,6 +38,8 @@ func (a *app) writeCalls(calls *pgo.Calls, asTSV bool) error {
 		Calls:        calls.Calls,
 		Name:         calls.Names.Targets(),
 		OnlyInBinary: calls.OnlyInBinary,
+		Promotions:   calls.Promotions,
+		Places:       calls.Locate(),
 		Color:        a.colors(a.Out),
 	}
 	if asTSV {

@@ -1,7 +1,7 @@
 // Package debuginfo finds, in DWARF, the functions and lines that an address is in.
 //
-// Heap profiles need it to turn return addresses into frames. Damaged DWARF is not an error here:
-// what cannot be read gives no frames, and the caller decides what that means.
+// Heap profiles need it to turn return addresses into frames, and indirect calls to find their lines.
+// Damaged DWARF is not an error here: what cannot be read gives no frames, and the caller decides what that means.
 package debuginfo
 
 import (
@@ -154,17 +154,37 @@ func (x *Index) readRows(u *unit) {
 	sortExtents(u.rows)
 }
 
-// Frames returns the functions at an address, from the innermost that was inlined to the one that
-// was called. It returns nil if the address is in no function.
-func (x *Index) Frames(address uint64) (frames []Frame) {
+// unitAt returns the unit that holds an address, read in full.
+func (x *Index) unitAt(address uint64) (*unit, bool) {
 	u, found := find(x.units, address)
-	if !found {
-		return nil
-	}
-	if !u.isRead {
+	if found && !u.isRead {
 		u.isRead = true
 		x.readScopes(u)
 		x.readRows(u)
+	}
+	return u, found
+}
+
+// framesOrLine is Frames, or else one frame without a name from the line table.
+// Under -gline-tables-only, a function into which nothing was inlined has no more than that.
+func (x *Index) framesOrLine(address uint64) []Frame {
+	if frames := x.Frames(address); frames != nil {
+		return frames
+	}
+	if u, found := x.unitAt(address); found {
+		if row, hasRow := find(u.rows, address); hasRow {
+			return []Frame{row}
+		}
+	}
+	return nil
+}
+
+// Frames returns the functions at an address, from the innermost that was inlined to the one that
+// was called. It returns nil if the address is in no function.
+func (x *Index) Frames(address uint64) (frames []Frame) {
+	u, found := x.unitAt(address)
+	if !found {
+		return nil
 	}
 	// The line table places the innermost function. Each of the others is at the call that was inlined.
 	frame, _ := find(u.rows, address)

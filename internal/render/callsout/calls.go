@@ -21,20 +21,26 @@ type Writer struct {
 	Name func(hash uint64) (string, bool)
 	// OnlyInBinary marks the targets whose names are in no profile, so that the compiler cannot find them.
 	OnlyInBinary map[uint64]bool
-	Color        bool
+	// Promotions has an entry for each of a call's leading targets that the compiler can promote.
+	Promotions map[profile.SiteID][]profile.Promotion
+	// Places has the calls whose position in the source is known.
+	Places map[profile.SiteID]profile.Place
+	Color  bool
 }
 
 // name fits in one cell of a row.
 func (w *Writer) name(hash uint64) string {
 	name, _ := w.Name(hash)
-	return diag.Printable(strings.ReplaceAll(cmp.Or(name, "(unknown)"), "\t", " "))
+	return cell(cmp.Or(name, "(unknown)"))
 }
+
+func cell(text string) string { return diag.Printable(strings.ReplaceAll(text, "\t", " ")) }
 
 // targets lists those of a call, with one last entry for all that have no name and are not promoted.
 func (w *Writer) targets(call *profile.Call) (targets profile.Site) {
 	unknown := profile.Value{}
 	for i, target := range call.Targets {
-		if _, known := w.Name(target.Value); known || i < call.Promoted {
+		if _, known := w.Name(target.Value); known || i < len(w.Promotions[call.SiteID]) {
 			targets = append(targets, target)
 		} else {
 			unknown.Count = profile.Add(unknown.Count, target.Count)
@@ -59,46 +65,78 @@ func (w *Writer) WriteTSV(out io.Writer) error {
 	return err
 }
 
+// marks has the word that stands beside a target.
+var marks = [...]string{
+	profile.Promoted:           "promoted",
+	profile.NeedsLTO:           "needs LTO",
+	profile.PromotedIfSameUnit: "promoted?",
+}
+
+// tally counts targets by their promotion.
+type tally [len(marks)]int
+
 // WriteText writes a paragraph for each call, and then the totals.
 func (w *Writer) WriteText(out io.Writer) error {
 	var text []byte
-	promoted := 0
+	var marked tally
 	for i := range w.Calls {
 		call := &w.Calls[i]
 		text = w.appendHeading(text, call)
+		promotions := w.Promotions[call.SiteID]
 		for rank, target := range w.targets(call) {
-			isPromoted := rank < call.Promoted
-			if isPromoted {
-				promoted++
+			promotion := profile.NotPromoted
+			if rank < len(promotions) {
+				promotion = promotions[rank]
 			}
-			text = w.appendTarget(text, target, call.Total, isPromoted)
+			marked[promotion]++
+			text = w.appendTarget(text, target, call.Total, promotion)
 		}
 		text = append(text, '\n')
 	}
-	text = fmt.Appendf(text, "%s ran; LLVM's default thresholds would promote %s.\n",
-		diag.Count(len(w.Calls), "indirect call site"), diag.Count(promoted, "target"))
-	if len(w.OnlyInBinary) > 0 {
-		text = append(text, "The compiler cannot promote a target that only the binary names; "+
-			"a second profile, with -fcs-profile-generate, can name it.\n"...)
-	}
-	_, err := out.Write(text)
+	_, err := out.Write(w.appendTotals(text, marked))
 	return err
+}
+
+func (w *Writer) appendTotals(dst []byte, marked tally) []byte {
+	dst = fmt.Appendf(dst, "%s ran", diag.Count(len(w.Calls), "indirect call site"))
+	if unsure := marked[profile.PromotedIfSameUnit]; unsure > 0 {
+		dst = fmt.Appendf(dst, "; LLVM's default thresholds would promote up to %s.\n",
+			diag.Count(marked[profile.Promoted]+unsure, "target"))
+		dst = append(dst, "Without LTO, a target must be in its caller's translation unit. "+
+			"Give the instrumented binary to see which are.\n"...)
+	} else {
+		dst = fmt.Appendf(dst, "; LLVM's default thresholds would promote %s.\n",
+			diag.Count(marked[profile.Promoted], "target"))
+	}
+	if linked := marked[profile.NeedsLTO]; linked > 0 {
+		dst = fmt.Appendf(dst, "Full LTO adds %s; ThinLTO adds those that it imports.\n", diag.Count(linked, "target"))
+	}
+	if len(w.OnlyInBinary) > 0 {
+		dst = append(dst, "The compiler cannot promote a target that only the binary names.\n"...)
+	}
+	return dst
 }
 
 func (w *Writer) appendHeading(dst []byte, call *profile.Call) []byte {
 	caller := render.Bold.Paint(w.Color, symtab.Demangle(w.name(call.Function)))
-	stage := ""
+	dst = fmt.Appendf(dst, "%s, site %d", caller, call.Site)
 	if call.AfterInlining {
-		stage = " after inlining"
+		dst = append(dst, " after inlining"...)
 	}
-	return fmt.Appendf(dst, "%s, site %d%s: %s\n", caller, call.Site, stage, diag.Count(call.Total, "call"))
+	dst = fmt.Appendf(dst, ": %s", diag.Count(call.Total, "call"))
+	if place, known := w.Places[call.SiteID]; known {
+		dst = fmt.Appendf(dst, " at %s:%d", cell(place.File), place.Line)
+		if place.Column != 0 {
+			dst = fmt.Appendf(dst, ":%d", place.Column)
+		}
+	}
+	return append(dst, '\n')
 }
 
-func (w *Writer) appendTarget(dst []byte, target profile.Value, total uint64, isPromoted bool) []byte {
-	const promoted = "promoted "
-	mark := strings.Repeat(" ", len(promoted))
-	if isPromoted {
-		mark = render.Green.Paint(w.Color, promoted)
+func (w *Writer) appendTarget(dst []byte, target profile.Value, total uint64, promotion profile.Promotion) []byte {
+	mark := fmt.Sprintf("%-9s", marks[promotion])
+	if promotion == profile.Promoted {
+		mark = render.Green.Paint(w.Color, mark)
 	}
 	name := symtab.Demangle(w.name(target.Value))
 	if w.OnlyInBinary[target.Value] {
