@@ -14,10 +14,11 @@ import (
 
 // Options are all that a user can choose. Each operation reads the parts that concern it.
 type Options struct {
-	Inputs  Inputs
-	Sources Sources
-	Gate    Gate
-	Merge   Merge
+	Inputs     Inputs
+	Sources    Sources
+	Exclusions Exclusions
+	Gate       Gate
+	Merge      Merge
 	// Outputs are the files that will be written. They are never taken for inputs, and never replace one.
 	Outputs []Output
 	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.

@@ -103,6 +103,7 @@ const (
 	SourceAmbiguous Code = "source-ambiguous"
 	PatternUnused   Code = "pattern-unused"
 	MarkerUnpaired  Code = "marker-unpaired"
+	UnreachableRan  Code = "unreachable-ran"
 	NoCode          Code = "no-code"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -21,12 +22,19 @@ func ReadDiff(ctx context.Context, options *config.Options) (*report.Diff, error
 
 // Report measures coverage, and that of a diff if it is not nil.
 func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*report.Report, diag.List) {
+	rules, err := policy.New(options)
+	if err != nil {
+		return nil, diag.List{}.With(err)
+	}
 	finder := source.NewFinder(&options.Sources)
 	m, problems := measureInputs(ctx, options, finder)
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
-	r, unmatched := report.New(*m.coverage, diff, finder, options)
+	if rules.NeedNames() {
+		problems = append(problems, m.in.Names.Resolve(ctx)...)
+	}
+	r, unmatched := report.New(*m.coverage, diff, finder, rules, options)
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
 	return unlessFailed(r, r.Problems)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -29,7 +30,7 @@ func Who(ctx context.Context, options *config.Options, typed string, line uint32
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
-	r, _ := report.New(*m.coverage, nil, finder, options)
+	r, _ := report.New(*m.coverage, nil, finder, new(policy.Rules), options)
 	path, err := m.findLine(r, typed, line)
 	if err != nil {
 		return nil, conclude(ctx, m.in, options, problems.With(err))

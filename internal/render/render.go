@@ -38,8 +38,10 @@ type File struct {
 	// Source is nil if the text cannot be read. Misfit is set if it is not the text that was compiled.
 	Source *source.File
 	Misfit bool
-	// Excluded has the lines that markers leave out, and Changed those that a diff adds.
+	// Excluded has the lines that are left out, and Changed those that a diff adds.
 	Excluded, Changed cover.LineSet
+	// ExcludedBy has, for each line that lost anything, the name of the first rule that took from it.
+	ExcludedBy map[uint32]string
 }
 
 // Summary is what is known once all files are done. All renderers share it, and none changes it.

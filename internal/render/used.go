@@ -24,10 +24,13 @@ type Used struct {
 	ToolchainFiles int `json:"toolchainFiles"`
 	FilteredFiles  int `json:"filteredFiles"`
 	// FoundFiles were not at their recorded paths, and MissingFiles nowhere.
-	FoundFiles       int `json:"foundFiles"`
-	MissingFiles     int `json:"missingFiles"`
+	FoundFiles   int `json:"foundFiles"`
+	MissingFiles int `json:"missingFiles"`
+	// ExcludedLines and ExcludedBranches are the sums over Exclusions.
 	ExcludedLines    int `json:"excludedLines"`
 	ExcludedBranches int `json:"excludedBranches"`
+	// Exclusions has each rule that the user asked for, and the markers if they left anything out.
+	Exclusions []Exclusion `json:"exclusions,omitempty"`
 }
 
 // Sentences describes the use of inputs to people. It says nothing of what is 0.
@@ -45,9 +48,8 @@ func (u Used) Sentences() []string {
 	add(u.PassedOver, "binary", "Passed over %s with no profile and no source file of its own.")
 	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
 	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
-	if u.ExcludedLines+u.ExcludedBranches > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left out %s and %s by exclusion markers; --no-markers keeps them.",
-			diag.Count(u.ExcludedLines, "line"), diag.Count(u.ExcludedBranches, "branch side")))
+	for _, exclusion := range u.Exclusions {
+		sentences = append(sentences, exclusion.Sentence())
 	}
 	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
 	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")

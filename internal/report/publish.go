@@ -150,7 +150,7 @@ func (r *Report) writeFiles(ctx context.Context, drafts []draft, summary *render
 	}
 	err := par.Ordered(ctx, r.Program.Len(), renderFile, writeFile)
 
-	found := new(sourceFindings)
+	found := &sourceFindings{excluded: r.rules.Blank()}
 	for worker := range viewers {
 		found.add(&viewers[worker].found)
 	}
@@ -159,8 +159,13 @@ func (r *Report) writeFiles(ctx context.Context, drafts []draft, summary *render
 
 func (r *Report) summarizeSources(found *sourceFindings, showsText bool, summary *render.Summary) {
 	summary.Used.MissingFiles = len(found.missing)
-	summary.Used.ExcludedLines = found.excludedLines
-	summary.Used.ExcludedBranches = found.excludedSides
+	for _, exclusion := range found.excluded {
+		if exclusion.Rule != render.MarkersRule || exclusion.Lines+exclusion.Branches > 0 {
+			summary.Used.Exclusions = append(summary.Used.Exclusions, exclusion)
+		}
+		summary.Used.ExcludedLines += exclusion.Lines
+		summary.Used.ExcludedBranches += exclusion.Branches
+	}
 	problems := slices.Concat(r.Problems, found.explain())
 	if showsText {
 		problems = append(problems, found.explainMissing()...)

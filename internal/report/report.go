@@ -11,6 +11,7 @@ import (
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 	"github.com/profcov/profcov/internal/srcpath"
@@ -33,6 +34,7 @@ type Report struct {
 
 	options    *config.Options
 	finder     *source.Finder
+	rules      *policy.Rules
 	repository *srcpath.Repository
 	// changes is nil without a diff.
 	changes *changes
@@ -40,11 +42,14 @@ type Report struct {
 
 // New returns a report, and what is wrong between the coverage and the diff, which may be nil.
 // It keeps the options, which must not change afterwards.
-func New(coverage Coverage, diff *Diff, finder *source.Finder, options *config.Options) (*Report, diag.List) {
+func New(
+	coverage Coverage, diff *Diff, finder *source.Finder, rules *policy.Rules, options *config.Options,
+) (*Report, diag.List) {
 	r := &Report{
 		Coverage:   coverage,
 		options:    options,
 		finder:     finder,
+		rules:      rules,
 		repository: &srcpath.Repository{Root: repositoryRoot(finder)},
 	}
 	if diff == nil {

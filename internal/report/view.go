@@ -7,8 +7,8 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/format/markers"
 	"github.com/profcov/profcov/internal/format/patch"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -44,9 +44,7 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 		comparison = v.compare(f)
 	}
 	v.readDecisions(f)
-	if f.Source != nil && !f.Misfit {
-		v.exclude(f)
-	}
+	v.exclude(f)
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
 	if len(added) > 0 {
 		countChanged(f)
@@ -90,27 +88,20 @@ func (v *fileViewer) readDecisions(f *render.File) {
 	v.decisions.Read(f.Decisions, text)
 }
 
-// exclude takes out what the team does not count. Every rule that looks at a file's text belongs here.
+// exclude takes out what the team does not count.
 func (v *fileViewer) exclude(f *render.File) {
-	if !v.report.options.Sources.NoMarkers {
-		v.excludeMarked(f)
+	r := v.report
+	subject := policy.Subject{File: f.File, Names: r.Program.Names, MacroPaths: r.MacroPaths}
+	if !f.Misfit {
+		subject.Text = f.Source
 	}
-}
-
-// excludeMarked obeys LCOV_EXCL_LINE and its like.
-func (v *fileViewer) excludeMarked(f *render.File) {
-	marked := markers.Find(f.Source.Text)
-	f.Excluded = marked.Lines
-	if len(marked.Lines)+len(marked.Branches) > 0 {
-		lines, sides := f.Exclude(marked.Lines, marked.Branches)
-		v.found.excludedLines += lines
-		v.found.excludedSides += sides
+	if v.found.excluded == nil {
+		v.found.excluded = r.rules.Blank()
 	}
-	if len(marked.Unpaired) > 0 {
-		d := diag.Warnf(diag.MarkerUnpaired, "an exclusion marker without its partner excludes nothing").In(f.Path).
-			WithItems(marked.Unpaired).WithFix("give each START its STOP")
-		v.found.problems = append(v.found.problems, d)
-	}
+	result := r.rules.Apply(&subject, v.found.excluded)
+	f.Excluded = result.Lines
+	f.ExcludedBy = result.Reasons
+	v.found.problems = append(v.found.problems, result.Problems...)
 }
 
 // sourceFindings are what reading the sources brought to light.
@@ -121,8 +112,9 @@ type sourceFindings struct {
 	// unbuilt and unused are changed functions without counts, as in source.Comparison.
 	unbuilt, unused []string
 	// unmeasured says of changed files why the patch figure cannot be trusted for them.
-	unmeasured                   []string
-	excludedLines, excludedSides int
+	unmeasured []string
+	// excluded has an entry for each rule, or is nil before the first file.
+	excluded []render.Exclusion
 }
 
 func (s *sourceFindings) add(other *sourceFindings) {
@@ -133,8 +125,9 @@ func (s *sourceFindings) add(other *sourceFindings) {
 	s.unbuilt = append(s.unbuilt, other.unbuilt...)
 	s.unused = append(s.unused, other.unused...)
 	s.unmeasured = append(s.unmeasured, other.unmeasured...)
-	s.excludedLines += other.excludedLines
-	s.excludedSides += other.excludedSides
+	for i, exclusion := range other.excluded {
+		s.excluded[i].Add(exclusion)
+	}
 }
 
 // explain returns the findings that put numbers in doubt.

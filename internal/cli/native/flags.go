@@ -27,11 +27,6 @@ func addStrictFlag(command *cobra.Command, options *config.Options) {
 	command.Flags().BoolVar(&options.Strict, "strict", false, "fail on any warning")
 }
 
-func addMarkersFlag(command *cobra.Command, options *config.Options) {
-	command.Flags().BoolVar(&options.Sources.NoMarkers, "no-markers", false,
-		"count the code that LCOV_EXCL_LINE and its like exclude")
-}
-
 // addMemoryFlag adds the flags that take counters from memory.
 func addMemoryFlag(command *cobra.Command, options *config.Options) {
 	command.Flags().Var(memoryFlag{images: &options.Inputs.Memory}, "memory",

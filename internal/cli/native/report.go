@@ -75,7 +75,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 	flags.StringArrayVar(&sources.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
 	flags.BoolVar(&sources.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
 	f.sources.add(command)
-	addMarkersFlag(command, &f.options)
+	addExclusionFlags(command, &f.options)
 	addStrictFlag(command, &f.options)
 }
 
@@ -99,6 +99,9 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 		}
 	}
 	if err := f.completeGate(command); err != nil {
+		return err
+	}
+	if err := checkExclusions(&f.options); err != nil {
 		return err
 	}
 	return f.sources.apply(&f.options.Sources)

@@ -28,7 +28,7 @@ func (a *app) showCommand() *cobra.Command {
 			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
 				return fmt.Errorf("%s is a folder; the source file comes first", args[0])
 			}
-			if err := sources.apply(&options.Sources); err != nil {
+			if err := cmp.Or(checkExclusions(&options), sources.apply(&options.Sources)); err != nil {
 				return err
 			}
 			a.setPaths(&options, args[1:])
@@ -36,7 +36,7 @@ func (a *app) showCommand() *cobra.Command {
 		},
 	}
 	sources.add(command)
-	addMarkersFlag(command, &options)
+	addExclusionFlags(command, &options)
 	addStrictFlag(command, &options)
 	addMemoryFlag(command, &options)
 	return command
