@@ -36,6 +36,8 @@ type Place struct {
 	// Span is the thing itself or, if InMacro is set, the use of the macro that holds it.
 	Span
 	InMacro bool
+	// Expansion tells apart the macros within one use, where one macro uses others. It is a hash.
+	Expansion uint32
 }
 
 // CodeRegion is a stretch of code with one count.

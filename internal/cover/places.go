@@ -83,7 +83,7 @@ func (x *placeIndex) find(shape *Shape, r *Region, root uint32) (at int, key uin
 // PlaceOf returns where a region is shown: at its own span, or at the outermost macro that holds it.
 func (s *Shape) PlaceOf(r *Region) Place {
 	if site := s.Parts[r.Part].Site; site != None {
-		return Place{Span: s.Regions[site].Span, InMacro: true}
+		return Place{Span: s.Regions[site].Span, InMacro: true, Expansion: uint32(s.Parts[r.Part].Chain)}
 	}
 	return Place{Span: r.Span}
 }

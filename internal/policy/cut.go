@@ -23,8 +23,11 @@ type Cut struct {
 	// unreachable are the lines that the rule says cannot run.
 	unreachable cover.LineSet
 	problems    diag.List
+	// extents has the span of each function, once WholeFunction has needed it.
+	extents []cover.Span
 }
 
+// indexSet is a set of indexes, which works as one of line numbers does.
 type indexSet = cover.LineSet
 
 // Lines marks the lines from first to last, with all that starts on them.

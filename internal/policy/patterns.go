@@ -15,6 +15,8 @@ func patternRules(settings *config.Exclusions) ([]rule, error) {
 		patterns []string
 		newRule  func(pattern string) (rule, error)
 	}{
+		{name: "--exclude-function", patterns: settings.Functions, newRule: newFunctionRule},
+		{name: "--exclude-macro", patterns: settings.Macros, newRule: newMacroRule},
 		{name: "--exclude-line", patterns: settings.Lines, newRule: newLineRule},
 		{name: "--exclude-branch", patterns: settings.Branches, newRule: newBranchRule},
 	} {

@@ -54,9 +54,9 @@ func DemangleSymbol(name string) string {
 	return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2))
 }
 
-// Family returns what the symbols of a function's instantiations share, or "" if the name is not mangled.
-// For both ns::twice<int>(int) and ns::twice<long>(long), that is "ns::twice()".
-func Family(name string) string {
+// QualifiedName returns a function's name with its scopes, and without parameters or template
+// arguments: "ns::twice" for ns::twice<int>(int). It returns "" if the name is not mangled.
+func QualifiedName(name string) string {
 	symbol := WithoutFile(name)
 	if len(symbol) > longestDemangled {
 		return ""
@@ -64,6 +64,16 @@ func Family(name string) string {
 	plain, err := demangle.ToString(symbol,
 		demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
 	if err != nil {
+		return ""
+	}
+	return plain
+}
+
+// Family returns what the symbols of a function's instantiations share, or "" if the name is not mangled.
+// For both ns::twice<int>(int) and ns::twice<long>(long), that is "ns::twice()".
+func Family(name string) string {
+	plain := QualifiedName(name)
+	if plain == "" {
 		return ""
 	}
 	// What is left of the types, as in <Vec<u8> as Drop>::drop, differs too.
