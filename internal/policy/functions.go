@@ -15,8 +15,8 @@ func newFunctionRule(glob string) (rule, error) {
 	word := requiredWord(glob)
 	find := func(s *Subject, cut *Cut) {
 		for i := range s.Functions {
-			symbol := symtab.WithoutFile(s.Functions[i].Symbol(s.Names))
-			if strings.Contains(symbol, word) && matchesName(glob, symbol) {
+			symbol := s.Functions[i].Symbol(s.Names)
+			if strings.Contains(symbol, word) && MatchesFunction(glob, symbol) {
 				cut.WholeFunction(i)
 			}
 		}
@@ -42,8 +42,9 @@ func requiredWord(glob string) string {
 	return longest
 }
 
-// matchesName tries the symbol, and then app::Parser::dump, Parser::dump and dump.
-func matchesName(glob, symbol string) bool {
+// MatchesFunction tries a glob on a symbol, and then on app::Parser::dump, Parser::dump and dump.
+func MatchesFunction(glob, symbol string) bool {
+	symbol = symtab.WithoutFile(symbol)
 	if matches(glob, symbol) {
 		return true
 	}
@@ -65,7 +66,7 @@ func matches(glob, name string) bool {
 // A line that it shares with other code stays.
 func (c *Cut) WholeFunction(index int) {
 	if c.extents == nil {
-		c.extents = extentsOf(c.subject.File)
+		c.extents = c.subject.Extents()
 	}
 	own := c.extents[index]
 	c.Function(index)
@@ -85,35 +86,4 @@ func (c *Cut) isShared(line uint32, span cover.Span) bool {
 		}
 	}
 	return false
-}
-
-// extentsOf returns the span of all the text of each function.
-func extentsOf(file *cover.File) []cover.Span {
-	extents := make([]cover.Span, len(file.Functions))
-	for i, function := range file.Functions {
-		extent := function.Span
-		for _, compiled := range function.Compiled {
-			around := compiled.Shape.Around(compiled.Shape.Main)
-			extent.Start = min(extent.Start, around.Start)
-			extent.End = max(extent.End, around.End)
-		}
-		// Some tracefiles give only the start of a function. It then ends where the next one starts.
-		if len(function.Compiled) == 0 && extent.End <= extent.Start {
-			extent.End = cover.At(lastLineBefore(file, i), cover.EndOfLine)
-		}
-		extents[i] = extent
-	}
-	return extents
-}
-
-// lastLineBefore returns the last line before the function after the given one, or of the file's code.
-func lastLineBefore(file *cover.File, function int) uint32 {
-	first := file.Functions[function].Start.Line()
-	if function+1 < len(file.Functions) {
-		return max(first+1, file.Functions[function+1].Start.Line()) - 1
-	}
-	if len(file.Lines) == 0 {
-		return first
-	}
-	return max(first, file.Lines[len(file.Lines)-1].Number)
 }

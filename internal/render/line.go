@@ -61,6 +61,11 @@ func ByLine(file *cover.File, text *source.File, first, last uint32) iter.Seq[*L
 	return func(yield func(*Line) bool) {
 		// The lists of this copy lose their heads as the lines go by.
 		rest := *file
+		if first > 1 {
+			TakeUpTo(&rest.Lines, first-1, lineOfCount)
+			TakeUpTo(&rest.Outcomes, first-1, lineOfOutcome)
+			TakeUpTo(&rest.Decisions, first-1, lineOfDecision)
+		}
 		var line Line
 		for number := max(first, 1); number <= min(last, uint32(text.Len())); number++ {
 			line.Line = cover.Line{Number: number}

@@ -70,10 +70,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 	flags.StringSliceVar(&f.thresholds, "fail-under", nil,
 		"exit 3 below `METRIC=PERCENT,...`: lines, functions, regions, branches, mcdc or patch")
 
-	sources := &f.options.Sources
-	flags.StringArrayVar(&sources.Include, "include", nil, "report only the source files that match `GLOB`; may be repeated")
-	flags.StringArrayVar(&sources.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
-	flags.BoolVar(&sources.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
+	addFilterFlags(command, &f.options.Sources)
 	f.sources.add(command)
 	addExclusionFlags(command, &f.options)
 	addStrictFlag(command, &f.options)

@@ -38,3 +38,11 @@ func (f *sourceFlags) apply(sources *config.Sources) error {
 	sources.Folder, _ = os.Getwd()
 	return sources.Check()
 }
+
+// addFilterFlags adds the flags that choose source files.
+func addFilterFlags(command *cobra.Command, sources *config.Sources) {
+	flags := command.Flags()
+	flags.StringArrayVar(&sources.Include, "include", nil, "report only the source files that match `GLOB`; may be repeated")
+	flags.StringArrayVar(&sources.Exclude, "exclude", nil, "leave out the source files that match `GLOB`; may be repeated")
+	flags.BoolVar(&sources.AllFiles, "all-files", false, "keep the sources of the toolchain and of dependencies")
+}

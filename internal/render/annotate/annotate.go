@@ -29,13 +29,41 @@ type printer struct {
 // Write prints each line with its count, and below it what else is known of that line.
 // The file must have its Source.
 func Write(out io.Writer, file *render.File, color bool) error {
+	return WriteRanges(out, file, []render.LineRange{{First: 1, Last: math.MaxUint32}}, color)
+}
+
+// WriteRanges is Write for only some lines. The heading still has the figures of the whole file.
+func WriteRanges(out io.Writer, file *render.File, ranges []render.LineRange, color bool) error {
 	p := &printer{source: file.Source, color: color, numberWidth: len(strconv.Itoa(file.Source.Len())), countWidth: 1}
 	for _, line := range file.Lines {
 		p.countWidth = max(p.countWidth, len(strconv.FormatUint(line.Count, 10)))
 	}
 	p.heading(file.File)
-	for line := range render.ByLine(file.File, file.Source, 1, math.MaxUint32) {
+	for i, lines := range ranges {
+		if i > 0 {
+			p.WriteByte('\n')
+		}
+		p.lines(file, lines)
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+func (p *printer) lines(file *render.File, lines render.LineRange) {
+	var previousRule string
+	for line := range render.ByLine(file.File, file.Source, lines.First, lines.Last) {
 		p.line(line)
+		// One note serves a run of lines that are left out whole.
+		switch rule := file.ExcludedBy[line.Number]; {
+		case rule != "" && !file.Excluded.Has(line.Number):
+			p.note("  %s", render.Dim.Paint(p.color, "partly left out by "+diag.Printable(rule)))
+			previousRule = ""
+		case rule != previousRule && rule != "":
+			p.note("  %s", render.Dim.Paint(p.color, "left out by "+diag.Printable(rule)))
+			previousRule = rule
+		default:
+			previousRule = rule
+		}
 		for branch := range cover.Branches(line.Outcomes) {
 			p.branch(branch)
 		}
@@ -43,8 +71,6 @@ func Write(out io.Writer, file *render.File, color bool) error {
 			p.decision(&line.Decisions[i])
 		}
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
 }
 
 func (p *printer) heading(file *cover.File) {
@@ -138,7 +164,7 @@ func (p *printer) decision(d *cover.Decision) {
 		p.note("    %s", caveat)
 	}
 	for i, vector := range d.Vectors {
-		p.note("    vector %d: %s", i+1, spellVector(vector))
+		p.note("    vector %d: %s", i+1, render.SpellVector(vector))
 	}
 	for i, c := range d.Conditions {
 		p.note("    condition %d%s: %s", i+1, p.quote(c.Place), p.verdict(d, i))
@@ -160,19 +186,10 @@ func (p *printer) verdict(d *cover.Decision, condition int) string {
 	return render.Red.Paint(p.color, "no independence pair") + missingTests(d, condition)
 }
 
-// spellVector writes a test as "T F - -> false".
-func spellVector(vector cover.Vector) string {
-	var text []byte
-	for _, value := range vector.Values {
-		text = append(text, value.Letter(), ' ')
-	}
-	return fmt.Sprintf("%s-> %t", text, vector.Result)
-}
-
 func missingTests(d *cover.Decision, condition int) string {
 	var vectors []string
 	for _, vector := range d.MissingVectors(condition) {
-		vectors = append(vectors, spellVector(vector))
+		vectors = append(vectors, render.SpellVector(vector))
 	}
 	if len(vectors) == 0 {
 		return "; no test can show it"
