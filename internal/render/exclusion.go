@@ -67,3 +67,16 @@ func (e Exclusion) Sentence() string {
 	}
 	return fmt.Sprintf("Left out %s by %s.", strings.Join(amounts, ", "), diag.Printable(e.Rule))
 }
+
+// ExclusionNotes has the sentences for formats that have no place for them but a
+// comment. Markers alone need none, since every reader of those formats expects them.
+func (u Used) ExclusionNotes() []string {
+	if len(u.Exclusions) == 1 && u.Exclusions[0].Rule == MarkersRule {
+		return nil
+	}
+	var notes []string
+	for _, exclusion := range u.Exclusions {
+		notes = append(notes, exclusion.Sentence())
+	}
+	return notes
+}

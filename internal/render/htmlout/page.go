@@ -235,6 +235,11 @@ func (p *page) line(f *render.File, d *details) {
 		p.raw(" class=")
 		p.raw(class)
 	}
+	if rule := f.ExcludedBy[d.Number]; rule != "" {
+		p.raw(` data-cut title="Left out by `)
+		p.text(rule)
+		p.raw(`"`)
+	}
 	p.raw("><a>")
 	p.number(uint64(d.Number))
 	p.raw("</a>")

@@ -29,8 +29,15 @@ func (r *Renderer) WriteFile(record []byte) error {
 	return err
 }
 
-// Finish adds nothing.
-func (*Renderer) Finish(*render.Summary) error { return nil }
+// Finish says in comments what the rules left out.
+func (r *Renderer) Finish(s *render.Summary) error {
+	for _, note := range s.Used.ExclusionNotes() {
+		if _, err := fmt.Fprintf(r.Out, "# %s\n", note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // AppendFile renders a record.
 func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {

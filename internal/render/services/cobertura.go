@@ -126,7 +126,7 @@ func (c *Cobertura) write(w io.Writer, s *render.Summary) error {
 	fmt.Fprintf(out, ` version="profcov %s" timestamp="%d">`, escaped(c.Version), c.Time.UnixMilli())
 	fmt.Fprintf(out, "\n<sources><source>%s</source></sources>\n<packages>\n", escaped(c.Repository))
 	c.writePackages(out, s.Files)
-	out.WriteString("</packages>\n</coverage>\n")
+	out.WriteString("</packages>\n</coverage>\n" + exclusionNotes(s))
 	return out.Flush()
 }
 

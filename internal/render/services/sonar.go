@@ -39,7 +39,7 @@ func (s *Sonar) WriteFile(element []byte) error {
 }
 
 // Finish ends the document. A report always has a file.
-func (s *Sonar) Finish(*render.Summary) error {
-	_, err := io.WriteString(s.Out, "</coverage>\n")
+func (s *Sonar) Finish(summary *render.Summary) error {
+	_, err := io.WriteString(s.Out, "</coverage>\n"+exclusionNotes(summary))
 	return err
 }
