@@ -24,7 +24,10 @@ type Options struct {
 	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.
 	FunctionNames bool
 	// Time is the date that outputs bear. If it is zero, they bear the present.
-	Time time.Time
+	Time  time.Time
+	Table Table
+	// SettingsFile is the path of the file that some options came from, or "".
+	SettingsFile string
 	// Strict turns warnings into failure.
 	Strict bool
 	// Advice replaces the fix of some diagnostics, where the caller knows better what the user did.
@@ -74,6 +77,8 @@ type Sources struct {
 	MapPaths []srcpath.Mapping
 	// Include and Exclude are globs. Exclude wins.
 	Include, Exclude []string
+	// GlobFolders has the folder at which a glob starts, if that is not Folder.
+	GlobFolders map[string]string
 	// AllFiles keeps the sources of the toolchain and of dependencies.
 	AllFiles bool
 	// NoMarkers counts the code that LCOV_EXCL_LINE and its like exclude.
@@ -96,6 +101,11 @@ type Gate struct {
 	// Diff names the change to measure: a git revision, a file, or "-".
 	Diff       string
 	Thresholds []Threshold
+	// FileThresholds must be met by each file.
+	FileThresholds []Threshold
+	Components     []Component
+	// SkipsPatch is set if the settings file has thresholds on changed code, and there is no diff.
+	SkipsPatch bool
 }
 
 // Merge says how profiles are added up and written.
@@ -125,4 +135,12 @@ func (o *Options) OutputPaths() []string {
 		paths = append(paths, output.Path)
 	}
 	return paths
+}
+
+// Table says how the summary in a terminal is laid out.
+type Table struct {
+	// Sort is one of table.SortKeys, and By is "file" or "folder". Either may be empty.
+	Sort, By string
+	// Missing adds the lines of each file that never ran.
+	Missing bool
 }

@@ -14,8 +14,10 @@ const PatchMetric = "patch"
 
 // Threshold is the least coverage that passes.
 type Threshold struct {
-	// Metric is the name of a cover.Metric, or PatchMetric.
+	// Metric is the name of a cover.Metric, or one that starts with PatchMetric.
 	Metric string
+	// Of is what it counts.
+	Of cover.Metric
 	// percent is exact, so that rounding decides nothing.
 	percent *big.Rat
 }
@@ -43,19 +45,37 @@ func parseThreshold(item string) (Threshold, error) {
 		number = item
 	}
 	metric = strings.TrimSpace(metric)
-	if known := metricNames(); !slices.Contains(known, metric) {
-		return Threshold{}, fmt.Errorf("%q is no metric; there are %s", metric, strings.Join(known, ", "))
+	known := metrics()
+	at := slices.IndexFunc(known, func(t Threshold) bool { return t.Metric == metric })
+	if at < 0 {
+		return Threshold{}, fmt.Errorf("%q is no metric; there are %s", metric, MetricNames())
 	}
+	threshold := known[at]
 	percent, err := parsePercent(number)
-	return Threshold{Metric: metric, percent: percent}, err
+	threshold.percent = percent
+	return threshold, err
 }
 
-func metricNames() []string {
-	var names []string
+// metrics has a threshold without a percentage for each metric.
+func metrics() []Threshold {
+	var all []Threshold
 	for metric := range cover.Metrics {
-		names = append(names, metric.String())
+		all = append(all, Threshold{Metric: metric.String(), Of: metric})
 	}
-	return append(names, PatchMetric)
+	all = append(all, Threshold{Metric: PatchMetric, Of: cover.Lines})
+	for _, metric := range []cover.Metric{cover.Regions, cover.BranchSides, cover.MCDC} {
+		all = append(all, Threshold{Metric: PatchMetric + "-" + metric.String(), Of: metric})
+	}
+	return all
+}
+
+// MetricNames lists, for people, what a threshold can be on.
+func MetricNames() string {
+	var names []string
+	for _, threshold := range metrics() {
+		names = append(names, threshold.Metric)
+	}
+	return strings.Join(names, ", ")
 }
 
 func parsePercent(text string) (*big.Rat, error) {
@@ -71,7 +91,7 @@ func parsePercent(text string) (*big.Rat, error) {
 }
 
 // NeedsDiff reports a threshold on changed code.
-func (t Threshold) NeedsDiff() bool { return t.Metric == PatchMetric }
+func (t Threshold) NeedsDiff() bool { return strings.HasPrefix(t.Metric, PatchMetric) }
 
 // Percent returns the threshold in decimal, with as many digits as it needs.
 func (t Threshold) Percent() string {

@@ -122,3 +122,22 @@ func (r *Rules) Apply(s *Subject, account []render.Exclusion) Result {
 	}
 	return result
 }
+
+// CheckSetting returns an error if the values of one flag cannot be right. Flags that are not a rule's pass.
+func CheckSetting(flag string, values []string) error {
+	var options config.Options
+	settings := &options.Exclusions
+	fields := map[string]*[]string{
+		"ignore":           &settings.Ignore,
+		"exclude-macro":    &settings.Macros,
+		"exclude-function": &settings.Functions,
+		"exclude-line":     &settings.Lines,
+		"exclude-branch":   &settings.Branches,
+	}
+	if fields[flag] == nil {
+		return nil
+	}
+	*fields[flag] = values
+	_, err := New(&options)
+	return err
+}

@@ -54,6 +54,8 @@ type Summary struct {
 	// Patch is nil without a diff.
 	Patch  *cover.Tally
 	Checks []Check
+	// Components are those of the settings file, in its order.
+	Components []Group
 }
 
 // FileTotals is one row of a summary.
@@ -64,6 +66,10 @@ type FileTotals struct {
 	// Patch counts the changed lines that have code, and Untested lists those that never ran.
 	Patch    cover.Tally
 	Untested []LineRange
+	// ChangedSums counts all that touches a changed line.
+	ChangedSums cover.Totals
+	// Missing lists the lines that never ran, if that was asked for.
+	Missing []LineRange
 }
 
 // LineRange is some lines with no covered or unchanged code between them.
@@ -89,6 +95,9 @@ type Check struct {
 	Passed bool
 	// Unmeasured is set if it did not pass because some or all of its code was not measured.
 	Unmeasured bool
+	// Component is set for the threshold of one. Under EachFile, Tally counts the files that pass.
+	Component string
+	EachFile  bool
 }
 
 // Title is the name of a metric at the head of a column.

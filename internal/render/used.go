@@ -29,6 +29,8 @@ type Used struct {
 	// ExcludedLines and ExcludedBranches are the sums over Exclusions.
 	ExcludedLines    int `json:"excludedLines"`
 	ExcludedBranches int `json:"excludedBranches"`
+	// Settings is the path of the settings file.
+	Settings string `json:"settings,omitempty"`
 	// Exclusions has each rule that the user asked for, and the markers if they left anything out.
 	Exclusions []Exclusion `json:"exclusions,omitempty"`
 }
@@ -39,13 +41,16 @@ func (u Used) Sentences() []string {
 	if inputs := u.inputs(); len(inputs) > 0 {
 		sentences = append(sentences, "Used "+strings.Join(inputs, ", ")+".")
 	}
+	if u.Settings != "" {
+		sentences = append(sentences, "Took settings from "+diag.Printable(u.Settings)+".")
+	}
 	add := func(n int, noun, format string) {
 		if n > 0 {
 			sentences = append(sentences, fmt.Sprintf(format, diag.Count(n, noun)))
 		}
 	}
-	add(u.Unprofiled, "binary", "Took source files that nothing else has, as uncovered, from %s with no profile.")
-	add(u.PassedOver, "binary", "Passed over %s with no profile and no source file of its own.")
+	add(u.Unprofiled, "binary", "Counted as not covered the source files that are only in %s that did not run.")
+	add(u.PassedOver, "binary", "Skipped %s whose source files are in the report already.")
 	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
 	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
 	for _, exclusion := range u.Exclusions {
@@ -54,6 +59,11 @@ func (u Used) Sentences() []string {
 	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
 	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")
 	return sentences
+}
+
+// ForReviewers has only the sentences that bear on what the figures mean.
+func (u Used) ForReviewers() []string {
+	return Used{FilteredFiles: u.FilteredFiles, Exclusions: u.Exclusions, Settings: u.Settings}.Sentences()
 }
 
 // inputs has a phrase, such as "2 raw profiles", for each kind of input that was used.

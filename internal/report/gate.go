@@ -1,74 +1,160 @@
 package report
 
 import (
+	"fmt"
+
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
+	"github.com/profcov/profcov/internal/srcpath"
 )
 
+// gate checks thresholds against a complete summary.
+type gate struct {
+	*Report
+	summary *render.Summary
+	// unmeasured lists the changed files whose counts cannot be trusted.
+	unmeasured []string
+
+	checks   []render.Check
+	failures diag.List
+}
+
 // checkThresholds returns the result of each threshold, and an error for each that does not pass.
-// Unmeasured lists the changed files whose counts cannot be trusted.
 func (r *Report) checkThresholds(summary *render.Summary, unmeasured []string) ([]render.Check, diag.List) {
-	var checks []render.Check
-	var failures diag.List
+	g := gate{Report: r, summary: summary, unmeasured: unmeasured}
+	var whole render.Group
+	for i := range summary.Files {
+		whole.Add(&summary.Files[i])
+	}
 	for _, threshold := range r.options.Gate.Thresholds {
-		tally := tallyOf(threshold, summary)
-		failure := r.judge(threshold, tally, unmeasured)
-		if failure != nil {
-			failures = append(failures, failure)
-		}
-		checks = append(checks, render.Check{
-			Metric:     threshold.Metric,
-			Least:      threshold.Percent(),
-			Tally:      tally,
-			Passed:     failure == nil,
-			Unmeasured: failure != nil && failure.Code == diag.Unmeasured,
-		})
+		g.check(threshold, &whole)
 	}
-	return checks, failures
-}
-
-func tallyOf(threshold config.Threshold, summary *render.Summary) cover.Tally {
-	for metric := range cover.Metrics {
-		if metric.String() == threshold.Metric {
-			return summary.Totals[metric]
+	for i, component := range r.options.Gate.Components {
+		for _, threshold := range component.Thresholds {
+			g.check(threshold, &summary.Components[i])
 		}
 	}
-	return *summary.Patch
+	for _, threshold := range r.options.Gate.FileThresholds {
+		g.checkEachFile(threshold, &whole)
+	}
+	if r.options.Gate.SkipsPatch {
+		g.failures = append(g.failures, diag.New(diag.Note, diag.Unmeasured,
+			"the thresholds on changed code are not checked without --diff").In(r.options.SettingsFile))
+	}
+	return g.checks, g.failures
 }
 
-// judge returns nil if a threshold passes. A change without code passes. A metric that was not measured
-// does not, nor does a change of which any part was not.
-func (r *Report) judge(threshold config.Threshold, tally cover.Tally, unmeasured []string) *diag.Diagnostic {
-	short := threshold.Needed(tally.Total) - tally.Covered
-	switch {
-	case tally.Total == 0 && !threshold.NeedsDiff():
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but was not measured", threshold.Metric).
-			WithFix("%s", howToMeasure(threshold.Metric))
-	case short > 0:
+// sumComponents returns a group for each component.
+func (r *Report) sumComponents(files []render.FileTotals) []render.Group {
+	var groups []render.Group
+	for _, component := range r.options.Gate.Components {
+		group := render.Group{Name: component.Name}
+		root := srcpath.Resolve("", component.Folder)
+		filter := srcpath.Filter{Include: component.Include, Exclude: component.Exclude, AllFiles: true, Root: root}
+		used := map[string]bool{}
+		for i := range files {
+			if filter.Judge(r.Program.Path(i), used) == srcpath.Kept {
+				group.Add(&files[i])
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func tallyOf(threshold config.Threshold, all, changed *cover.Totals) cover.Tally {
+	if threshold.NeedsDiff() {
+		return changed[threshold.Of]
+	}
+	return all[threshold.Of]
+}
+
+// check judges a component, or the whole report if the group has no name.
+func (g *gate) check(threshold config.Threshold, group *render.Group) {
+	tally := tallyOf(threshold, &group.Sums, &group.Changed)
+	failure := g.judge(threshold, tally, group)
+	if failure != nil && group.Name != "" {
+		failure.Message = group.Name + ": " + failure.Message
+	}
+	g.record(render.Check{Tally: tally, Component: group.Name}, threshold, failure)
+}
+
+// checkEachFile passes over the files that have nothing of the metric, such as one without branches.
+func (g *gate) checkEachFile(threshold config.Threshold, whole *render.Group) {
+	var below []string
+	var files cover.Tally
+	for i := range g.summary.Files {
+		file := &g.summary.Files[i]
+		tally := tallyOf(threshold, &file.Sums, &file.ChangedSums)
+		passes := tally.Covered >= threshold.Needed(tally.Total)
+		files.Count(passes)
+		if !passes {
+			below = append(below, fmt.Sprintf("%s: %s (%s)", file.Relative, render.Percent(tally), render.Fraction(tally)))
+		}
+	}
+	failure := g.explainUnmeasured(threshold, whole)
+	if len(below) > 0 {
+		failure = diag.Errorf(diag.BelowThreshold, "%s: %s below %s%%",
+			threshold.Metric, diag.Count(len(below), "file"), threshold.Percent()).WithItems(below)
+	}
+	g.record(render.Check{Tally: files, EachFile: true}, threshold, failure)
+}
+
+func (g *gate) record(check render.Check, threshold config.Threshold, failure *diag.Diagnostic) {
+	check.Metric = threshold.Metric
+	check.Least = threshold.Percent()
+	check.Passed = failure == nil
+	if failure != nil {
+		check.Unmeasured = failure.Code == diag.Unmeasured
+		g.failures = append(g.failures, failure)
+	}
+	g.checks = append(g.checks, check)
+}
+
+// judge returns nil if a threshold passes.
+func (g *gate) judge(threshold config.Threshold, tally cover.Tally, group *render.Group) *diag.Diagnostic {
+	if short := threshold.Needed(tally.Total) - tally.Covered; short > 0 {
 		return diag.Errorf(diag.BelowThreshold, "%s: %s (%s) is below %s%%; cover %d more",
 			threshold.Metric, render.Percent(tally), render.Fraction(tally), threshold.Percent(), short)
+	}
+	return g.explainUnmeasured(threshold, group)
+}
+
+// explainUnmeasured returns nil if all that a threshold is about was measured.
+// A change without code was. A metric that the build lacks was not, nor a change of which any part is unseen.
+func (g *gate) explainUnmeasured(threshold config.Threshold, group *render.Group) *diag.Diagnostic {
+	switch {
+	case group.Name != "" && group.Files == 0:
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but the component has no file in the report", threshold.Metric).
+			WithFix("check its globs, which start at the folder of the settings file")
+	case g.summary.Totals[threshold.Of].Total == 0:
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but was not measured", threshold.Metric).
+			WithFix("%s", howToMeasure(threshold.Of))
+	case !threshold.NeedsDiff() && group.Sums[threshold.Of].Total == 0:
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but the component has none", threshold.Metric).
+			WithFix("%s", howToMeasure(threshold.Of))
 	case !threshold.NeedsDiff():
 		return nil
-	case len(unmeasured) > 0:
-		return diag.Errorf(diag.Unmeasured, "patch has a threshold, but some changed files could not be measured").
-			WithItems(unmeasured).WithFix("build, run and take the diff from the same sources, and remove older binaries")
-	case r.changes.missesSources:
-		return diag.Errorf(diag.Unmeasured, "patch has a threshold, but some changed code is not in the report").
+	case len(g.unmeasured) > 0:
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but some changed files could not be measured", threshold.Metric).
+			WithItems(g.unmeasured).WithFix("build, run and take the diff from the same sources, and remove older binaries")
+	case g.changes.missesSources:
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but some changed code is not in the report", threshold.Metric).
 			WithNote("the warning %s names it", diag.DiffUnmatched).
 			WithFix("add the binaries that hold those files, or leave the files out with --exclude")
 	}
 	return nil
 }
 
-func howToMeasure(metric string) string {
+func howToMeasure(metric cover.Metric) string {
 	switch metric {
-	case cover.MCDC.String():
+	case cover.MCDC:
 		return "drop the threshold, or build with -fcoverage-mcdc (GCC: -fcondition-coverage)"
-	case cover.BranchSides.String():
+	case cover.BranchSides:
 		return "drop the threshold, or build with clang 12 or later (nightly rustc: -Zcoverage-options=branch)"
-	case cover.Regions.String():
+	case cover.Regions:
 		return "drop the threshold; gcov and LCOV have no regions"
 	}
 	return "drop the threshold"

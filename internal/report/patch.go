@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -28,23 +29,53 @@ func changedLines(f *render.File, added []patch.Line) (changed cover.LineSet) {
 	return changed
 }
 
-// countChanged counts the changed lines that have code, and lists those that never ran.
+// countChanged counts all that touches the changed lines, and lists those of them that never ran.
 func countChanged(f *render.File) {
-	previousUntested := false
+	sums := &f.ChangedSums
 	for _, line := range f.Lines {
-		isChanged := f.Changed.Has(line.Number)
-		isUntested := isChanged && line.Count == 0
-		if isChanged {
-			f.Patch.Count(!isUntested)
+		if f.Changed.Has(line.Number) {
+			sums[cover.Lines].Count(line.Count > 0)
 		}
-		switch {
-		case isUntested && previousUntested:
-			f.Untested[len(f.Untested)-1].Last = line.Number
-		case isUntested:
-			f.Untested = append(f.Untested, render.LineRange{First: line.Number, Last: line.Number})
-		}
-		previousUntested = isUntested
 	}
+	f.Patch = sums[cover.Lines]
+	f.Untested = unrunRanges(f.Lines, f.Changed.Has)
+	for _, region := range f.Regions {
+		if touches(region.Span, f.Changed) {
+			sums[cover.Regions].Count(region.Count > 0)
+		}
+	}
+	for _, outcome := range f.Outcomes {
+		if touches(outcome.Span, f.Changed) {
+			sums[cover.BranchSides].Count(outcome.Count > 0)
+		}
+	}
+	for i := range f.Decisions {
+		if touches(f.Decisions[i].Span, f.Changed) {
+			sums[cover.MCDC].Add(f.Decisions[i].Tally())
+		}
+	}
+}
+
+func touches(span cover.Span, lines cover.LineSet) bool {
+	end := min(int(span.End.Line())+1, len(lines))
+	return slices.Contains(lines[min(int(span.Start.Line()), end):end], true)
+}
+
+// unrunRanges lists the wanted lines that never ran. A range goes on over lines without code.
+func unrunRanges(lines []cover.Line, isWanted func(number uint32) bool) []render.LineRange {
+	var ranges []render.LineRange
+	previousIsListed := false
+	for _, line := range lines {
+		isListed := line.Count == 0 && isWanted(line.Number)
+		switch {
+		case isListed && previousIsListed:
+			ranges[len(ranges)-1].Last = line.Number
+		case isListed:
+			ranges = append(ranges, render.LineRange{First: line.Number, Last: line.Number})
+		}
+		previousIsListed = isListed
+	}
+	return ranges
 }
 
 // noteUnseen records what keeps the patch figure of a changed file from being the whole truth.

@@ -41,6 +41,7 @@ type draft struct {
 // only its problems are complete.
 func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io.Writer) (*render.Summary, error) {
 	summary := &render.Summary{Used: r.Used, Problems: r.Problems}
+	summary.Used.Settings = r.options.SettingsFile
 	if err := r.protectSources(); err != nil {
 		return summary, err
 	}
@@ -69,6 +70,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 	if summary.Problems.Has(diag.Strict) {
 		return summary, nil
 	}
+	summary.Components = r.sumComponents(summary.Files)
 	var failures diag.List
 	summary.Checks, failures = r.checkThresholds(summary, found.unmeasured)
 	summary.Problems = append(summary.Problems, failures...)

@@ -46,6 +46,9 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	v.readDecisions(f)
 	v.exclude(f)
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
+	if r.options.Table.Missing {
+		row.Missing = unrunRanges(f.Lines, func(uint32) bool { return true })
+	}
 	if len(added) > 0 {
 		countChanged(f)
 		v.found.noteUnseen(f, added, &comparison)

@@ -35,6 +35,7 @@ func NewFinder(settings *config.Sources) *Finder {
 		Filter: srcpath.Filter{Include: settings.Include, Exclude: settings.Exclude, AllFiles: settings.AllFiles, Root: folder},
 		Root:   folder,
 	}
+	f.Filter.Roots = settings.GlobFolders
 	if settings.Root != "" {
 		f.Root = srcpath.Resolve(folder, settings.Root)
 	}

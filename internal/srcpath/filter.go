@@ -26,6 +26,8 @@ type Filter struct {
 	// Root is the current folder, as Resolve spells it, and is taken for the project's.
 	// The folders above it play no part in matching.
 	Root string
+	// Roots has the root of each pattern that was written in another folder.
+	Roots map[string]string
 }
 
 // Check returns an error for a pattern that is no glob.
@@ -69,18 +71,22 @@ func (f *Filter) IsOwn(path string) bool {
 // matches reports whether a pattern names a file or one of its folders. A relative pattern such as "test"
 // may start at any folder, but "./test" and "../test" start only at the root.
 func (f *Filter) matches(pattern, path string) bool {
+	root := f.Root
+	if other, has := f.Roots[pattern]; has {
+		root = Resolve("", other)
+	}
 	pattern = strings.TrimSuffix(pattern, "/")
 	if strings.HasPrefix(pattern+"/", "../") {
-		pattern = Resolve(f.Root, pattern)
+		pattern = Resolve(root, pattern)
 	}
 	if IsAbs(pattern) {
 		return matchesOrHolds(pattern, path)
 	}
 	// A project in /home/test/app must not be excluded by "test".
-	shared := CommonFolder([]string{f.Root + "/", path})
+	shared := CommonFolder([]string{root + "/", path})
 	rest := path[len(shared):]
 	if fromRoot, anchored := strings.CutPrefix(pattern, "./"); anchored {
-		_, inProject := Below(f.Root, path)
+		_, inProject := Below(root, path)
 		return (inProject || !IsAbs(path)) && matchesOrHolds(fromRoot, rest)
 	}
 	return matchesOrHolds("**/"+pattern, strings.TrimPrefix(rest, "/"))

@@ -55,8 +55,10 @@ func (f memoryFlag) Set(text string) error {
 	return nil
 }
 
-// setPaths takes a command's arguments as its inputs. Without any, and without a process, the current folder is searched.
+// setPaths completes the options with the settings file, and takes a command's arguments
+// as its inputs. Without any, and without a process, the current folder is searched.
 func (a *app) setPaths(options *config.Options, paths []string) {
+	a.settings.complete(options)
 	if len(paths) == 0 && len(options.Inputs.Processes) == 0 {
 		paths = []string{"."}
 	}

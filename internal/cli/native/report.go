@@ -1,12 +1,14 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,9 +25,9 @@ import (
 
 // reportFlags are the flags that report and run share. Those that need no parsing go straight into options.
 type reportFlags struct {
-	options    config.Options
-	sources    sourceFlags
-	thresholds []string
+	options                    config.Options
+	sources                    sourceFlags
+	thresholds, fileThresholds []string
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -68,7 +70,11 @@ func (f *reportFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.options.Gate.Diff, "diff", "",
 		"measure the lines changed since `REF`, or those of a unified diff in that file")
 	flags.StringSliceVar(&f.thresholds, "fail-under", nil,
-		"exit 3 below `METRIC=PERCENT,...`: lines, functions, regions, branches, mcdc or patch")
+		"exit 3 below `METRIC=PERCENT,...`: "+config.MetricNames())
+	flags.StringSliceVar(&f.fileThresholds, "fail-under-file", nil, "exit 3 if any file is below `METRIC=PERCENT,...`")
+	flags.StringVar(&f.options.Table.Sort, "sort", "name", "order the table by `KEY`, the worst first: "+strings.Join(table.SortKeys(), ", "))
+	flags.StringVar(&f.options.Table.By, "by", "file", "give the table a row for each `UNIT`: file or folder")
+	flags.BoolVar(&f.options.Table.Missing, "missing", false, "add the lines that never ran to the table")
 
 	addFilterFlags(command, &f.options.Sources)
 	f.sources.add(command)
@@ -98,7 +104,7 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 	if err := f.completeGate(command); err != nil {
 		return err
 	}
-	if err := checkExclusions(&f.options); err != nil {
+	if err := cmp.Or(checkExclusions(&f.options), table.Check(f.options.Table)); err != nil {
 		return err
 	}
 	return f.sources.apply(&f.options.Sources)
@@ -124,13 +130,19 @@ func (f *reportFlags) completeGate(command *cobra.Command) error {
 	}
 	gate := &f.options.Gate
 	gate.Thresholds = thresholds
+	gate.FileThresholds, err = config.ParseThresholds(f.fileThresholds)
+	if err != nil {
+		return fmt.Errorf("--fail-under-file: %w", err)
+	}
 	// An unset variable in a script must not switch the gate off.
 	switch flags := command.Flags(); {
 	case flags.Changed("fail-under") && len(thresholds) == 0:
 		return errors.New("--fail-under is empty")
+	case flags.Changed("fail-under-file") && len(gate.FileThresholds) == 0:
+		return errors.New("--fail-under-file is empty")
 	case flags.Changed("diff") && gate.Diff == "":
 		return errors.New("--diff is empty")
-	case gate.Diff == "" && slices.ContainsFunc(thresholds, config.Threshold.NeedsDiff):
+	case gate.Diff == "" && slices.ContainsFunc(slices.Concat(thresholds, gate.FileThresholds), config.Threshold.NeedsDiff):
 		return errors.New("--fail-under patch needs --diff")
 	}
 	return nil
@@ -155,7 +167,7 @@ func (a *app) present(ctx context.Context, r *report.Report, problems diag.List,
 	}
 	summary, err := a.publish(ctx, r, options)
 	if err == nil && !takesStdout(options) && !summary.Problems.Has(diag.Strict) {
-		err = a.writeTable(summary)
+		err = a.writeTable(summary, options.Table)
 	}
 	verdict := a.conclude(ctx, summary.Problems)
 	if err != nil && ctx.Err() == nil {
@@ -174,8 +186,8 @@ func (a *app) publish(ctx context.Context, r *report.Report, options *config.Opt
 	return r.Publish(ctx, options.Outputs, a.Out)
 }
 
-func (a *app) writeTable(summary *render.Summary) error {
+func (a *app) writeTable(summary *render.Summary, layout config.Table) error {
 	return fileio.WriteFile("-", a.Out, func(w io.Writer) error {
-		return table.Write(w, summary, table.Options{Width: console.Width(a.Out), Color: a.colors(a.Out)})
+		return table.Write(w, summary, table.Options{Width: console.Width(a.Out), Color: a.colors(a.Out), Table: layout})
 	})
 }

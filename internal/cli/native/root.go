@@ -35,7 +35,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // app is what all commands share.
 type app struct {
 	*console.Console
-	color string
+	color    string
+	settings settingsFile
 }
 
 // Commands returns the commands, for making their manual.
@@ -87,7 +88,10 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := a.settings.load(command); err != nil {
+				return err
+			}
 			if !slices.Contains(colorChoices, a.color) {
 				return fmt.Errorf("--color takes auto, always or never, not %q", a.color)
 			}
@@ -100,7 +104,9 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 	_ = root.RegisterFlagCompletionFunc("color", choices)
 	root.AddCommand(a.reportCommand(), a.showCommand(), a.gapsCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand())
 	root.AddCommand(a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
+	root.AddCommand(versionCommand())
 	root.AddCommand(dropInCommands()...)
+	a.settings.addFlags(root)
 	return root
 }
 
@@ -140,4 +146,15 @@ func (a *app) writeThenConclude(ctx context.Context, hasResult bool, problems di
 		err = write()
 	}
 	return cmp.Or(a.conclude(ctx, problems), err)
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version, as --version does",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			fmt.Fprintln(command.OutOrStdout(), "profcov version", version.String())
+		},
+	}
 }

@@ -50,6 +50,7 @@ even after a trap. It gets no files and no environment unless you give them.`,
 			if err := f.complete(command, a.Getenv, "profile"); err != nil {
 				return err
 			}
+			a.settings.complete(&f.options)
 			return a.run(command.Context(), args, &f)
 		},
 	}

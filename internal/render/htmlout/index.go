@@ -47,6 +47,7 @@ func (s *Site) index(summary *render.Summary) []byte {
 	m.raw("</header>\n<main class=index>")
 	m.missedThresholds(summary.Checks)
 	m.warnings(summary.Problems)
+	m.components(s.Options, summary.Components)
 	m.raw(indexTools)
 
 	m.raw("<noscript><ul class=plain>")
@@ -64,14 +65,22 @@ func (s *Site) index(summary *render.Summary) []byte {
 	return m
 }
 
+func (m *markup) components(o *Options, components []render.Group) {
+	for _, component := range components {
+		m.printf("<section class=component><h2>%s</h2>", component.Name)
+		m.figures(o, &component.Sums, component.Changed[cover.Lines])
+		m.raw("</section>\n")
+	}
+}
+
 func (m *markup) missedThresholds(checks []render.Check) {
 	for _, check := range checks {
 		switch {
 		case check.Unmeasured:
-			m.printf("<p class=notice><b>Threshold missed:</b> %s was not measured in full.</p>\n", check.Metric)
+			m.printf("<p class=notice><b>Threshold missed:</b> %s was not measured in full.</p>\n", check.Subject())
 		case !check.Passed:
 			m.printf("<p class=notice><b>Threshold missed:</b> %s is at %s, and must reach %s%%.</p>\n",
-				check.Metric, render.Percent(check.Tally), check.Least)
+				check.Subject(), render.Percent(check.Tally), check.Least)
 		}
 	}
 }

@@ -49,7 +49,12 @@ func (r *Renderer) WriteFile(object []byte) error {
 
 // Finish ends the document. A report always has a file.
 func (r *Renderer) Finish(s *render.Summary) error {
-	_, err := fmt.Fprintf(r.Out, "\n],\"totals\":%s,\"thresholds\":%s,\"used\":%s,\"diagnostics\":%s}\n",
+	var components string
+	if len(s.Components) > 0 {
+		components = `"components":` + string(Append(nil, each(s.Components, componentOf))) + ","
+	}
+	_, err := fmt.Fprintf(r.Out, "\n],%s\"totals\":%s,\"thresholds\":%s,\"used\":%s,\"diagnostics\":%s}\n",
+		components,
 		Append(nil, totalsOf(&s.Totals, s.Patch)),
 		Append(nil, each(s.Checks, thresholdOf)),
 		Append(nil, s.Used),

@@ -20,13 +20,31 @@ type file struct {
 }
 
 type threshold struct {
-	Metric string      `json:"metric"`
-	Least  json.Number `json:"least"`
-	Passed bool        `json:"passed"`
+	Metric    string      `json:"metric"`
+	Least     json.Number `json:"least"`
+	Passed    bool        `json:"passed"`
+	Component string      `json:"component,omitempty"`
+	EachFile  bool        `json:"eachFile,omitempty"`
 }
 
 func thresholdOf(c render.Check) threshold {
-	return threshold{Metric: c.Metric, Least: json.Number(c.Least), Passed: c.Passed}
+	return threshold{
+		Metric:    c.Metric,
+		Least:     json.Number(c.Least),
+		Passed:    c.Passed,
+		Component: c.Component,
+		EachFile:  c.EachFile,
+	}
+}
+
+type component struct {
+	Name   string           `json:"name"`
+	Files  int              `json:"files"`
+	Totals map[string]tally `json:"totals"`
+}
+
+func componentOf(g render.Group) component {
+	return component{Name: g.Name, Files: g.Files, Totals: totalsOf(&g.Sums, &g.Changed[cover.Lines])}
 }
 
 type tally struct {

@@ -38,10 +38,13 @@ func (m Markdown) Finish(s *render.Summary) error {
 		fmt.Fprintf(out, ", %s of the patch", render.Percent(*s.Patch))
 	}
 	writeTotals(out, s)
+	writeComponents(out, s)
 	writeChanges(out, s)
 	writeProblems(out, s.Problems)
 	writeFiles(out, s)
-	fmt.Fprintf(out, "\n<sub>%s</sub>\n", strings.Join(s.Used.Sentences(), " "))
+	if sentences := s.Used.ForReviewers(); len(sentences) > 0 {
+		fmt.Fprintf(out, "\n<sub>%s</sub>\n", inert(strings.Join(sentences, " ")))
+	}
 	return out.Flush()
 }
 
@@ -71,23 +74,62 @@ func writeTotals(out io.Writer, s *render.Summary) {
 	if s.Patch != nil {
 		row("Patch", "patch", *s.Patch)
 	}
+	for _, check := range s.Checks {
+		if check.Component == "" && (check.EachFile || strings.HasPrefix(check.Metric, "patch-")) {
+			fmt.Fprintf(out, "| %s | %d | %d | %s |%s |\n",
+				check.Subject(), check.Covered, check.Total, render.Percent(check.Tally), verdictOf(check))
+		}
+	}
+}
+
+func writeComponents(out io.Writer, s *render.Summary) {
+	if len(s.Components) == 0 {
+		return
+	}
+	fmt.Fprint(out, "\n| Component | Lines | Functions | Branches | Thresholds |\n|:--|--:|--:|--:|:--|\n")
+	for _, c := range s.Components {
+		var verdicts []string
+		for _, check := range s.Checks {
+			if check.Component == c.Name {
+				verdicts = append(verdicts, check.Metric+verdictOf(check))
+			}
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n", inert(c.Name), figure(c.Sums[cover.Lines]),
+			figure(c.Sums[cover.Functions]), figure(c.Sums[cover.BranchSides]), strings.Join(verdicts, ", "))
+	}
+}
+
+// inert writes the punctuation of a user's text as character references, so that none of it is markup.
+func inert(text string) string {
+	var safe strings.Builder
+	for _, r := range diag.Printable(text) {
+		if strings.ContainsRune("\\`*_[]<>&|~$@#:!", r) {
+			fmt.Fprintf(&safe, "&#%d;", r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
 }
 
 // verdictOn fills the cell of a metric's last threshold. It returns "" if there is none.
 func verdictOn(metric string, checks []render.Check) string {
 	for _, check := range slices.Backward(checks) {
-		switch {
-		case check.Metric != metric:
-			continue
-		case check.Passed:
-			return " ✅ meets " + check.Least + "%"
-		case check.Total == 0, check.Unmeasured:
-			return " ❌ **not measured**"
-		default:
-			return " ❌ **below " + check.Least + "%**"
+		if check.Subject() == metric {
+			return verdictOf(check)
 		}
 	}
 	return ""
+}
+
+func verdictOf(check render.Check) string {
+	switch {
+	case check.Passed:
+		return " ✅ meets " + check.Least + "%"
+	case check.Total == 0, check.Unmeasured:
+		return " ❌ **not measured**"
+	}
+	return " ❌ **below " + check.Least + "%**"
 }
 
 func writeChanges(out io.Writer, s *render.Summary) {

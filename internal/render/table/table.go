@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/srcpath"
 )
 
 // Options suit the table to a terminal.
@@ -19,6 +19,7 @@ type Options struct {
 	// Width is that of the terminal, or 0 for no limit.
 	Width int
 	Color bool
+	config.Table
 }
 
 const (
@@ -46,15 +47,25 @@ func (c column) width() int {
 
 // Write prints a row for each file, the totals, and what they were made from.
 func Write(out io.Writer, s *render.Summary, o Options) error {
-	folder, names := shortNames(s.Files)
-	longestName := len("Total")
-	for _, name := range names {
-		longestName = max(longestName, utf8.RuneCountInString(name))
+	folder, rows := o.rows(s.Files)
+	title := "File"
+	if o.By == "folder" {
+		title = "Folder"
+	}
+	longestName := max(len("Total"), len(title))
+	for _, r := range rows {
+		longestName = max(longestName, utf8.RuneCountInString(diag.Printable(r.name)))
+	}
+	for _, component := range s.Components {
+		longestName = max(longestName, utf8.RuneCountInString(diag.Printable(component.Name)))
 	}
 	columns, nameWidth := o.fit(&s.Totals, longestName)
-	header := fitName("File", nameWidth)
+	header := fitName(title, nameWidth)
 	for _, c := range columns {
 		header += fmt.Sprintf("%s%*s", gap, c.width(), c.title)
+	}
+	if o.Missing {
+		header += gap + "Missing"
 	}
 	rule := render.Dim.Paint(o.Color, strings.Repeat("-", len(header))) + "\n"
 
@@ -64,31 +75,28 @@ func Write(out io.Writer, s *render.Summary, o Options) error {
 	}
 	text.WriteString(render.Bold.Paint(o.Color, header) + "\n")
 	text.WriteString(rule)
-	for i := range s.Files {
-		text.WriteString(fitName(names[i], nameWidth) + o.cells(columns, &s.Files[i].Sums))
+	for _, r := range rows {
+		text.WriteString(fitName(diag.Printable(r.name), nameWidth) + o.cells(columns, &r.sums))
+		if o.Missing && len(r.missing) > 0 {
+			text.WriteString(gap + render.Ranges(r.missing))
+		}
+		text.WriteString("\n")
 	}
 	text.WriteString(rule)
+	for _, component := range s.Components {
+		text.WriteString(fitName(diag.Printable(component.Name), nameWidth) + o.cells(columns, &component.Sums) + "\n")
+	}
+	if len(s.Components) > 0 {
+		text.WriteString(rule)
+	}
 	text.WriteString(render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals))
-	text.WriteString("\n")
+	text.WriteString("\n\n")
 	text.WriteString(o.patch(s))
 	for _, sentence := range s.Used.Sentences() {
 		text.WriteString(render.Dim.Paint(o.Color, sentence) + "\n")
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
-}
-
-// shortNames returns the folder that all files share, and the path of each within it.
-func shortNames(files []render.FileTotals) (folder string, names []string) {
-	names = make([]string, len(files))
-	for i, file := range files {
-		names[i] = file.Relative
-	}
-	folder = srcpath.CommonFolder(names)
-	for i, name := range names {
-		names[i] = diag.Printable(name[len(folder):])
-	}
-	return folder, names
 }
 
 // fit returns a column for each metric that was measured, and the width of names. In a narrow
@@ -161,5 +169,5 @@ func (o Options) cells(columns []column, totals *cover.Totals) string {
 		percent := render.GradeOf(tally).Style().Paint(o.Color, fmt.Sprintf("%*s", percentWidth, render.Percent(tally)))
 		row += fmt.Sprintf("%s%*s%s", gap, c.width()-percentWidth, counts, percent)
 	}
-	return row + "\n"
+	return row
 }
