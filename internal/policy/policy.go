@@ -45,7 +45,10 @@ type kind struct {
 }
 
 // kinds are applied in this order, and what two of them would leave out is credited to the first.
-var kinds = []kind{}
+var kinds = []kind{
+	{name: "unreachable", newRule: newUnreachableRule},
+	{name: "asserts", newRule: newAssertsRule},
+}
 
 // Kinds lists the values of --ignore.
 func Kinds() []string {
