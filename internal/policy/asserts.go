@@ -103,7 +103,11 @@ func (x *syntax) cutRustAssert(name int) cover.Span {
 	}
 	// A message starts with a string. That tells its comma from one in f::<A, B>().
 	if message := end + 1; message < closer && bytes.ContainsRune(x.Text.Spelling(x.tokens[message]), '"') {
-		x.cut.Text(x.span(message, closer-1))
+		last := closer - 1
+		if x.line(last) == x.line(closer) {
+			last = closer
+		}
+		x.cut.Text(x.span(message, last))
 	}
 	return x.span(name, closer)
 }

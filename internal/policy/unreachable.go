@@ -105,12 +105,19 @@ func (x *syntax) cutRustTrap(first, last int) {
 	switch {
 	case x.isPair(first-2, "=>"):
 		x.cutTrap(x.patternStart(first), last)
+		x.cutRustCondition(first-2, cover.SideTrue)
 	case x.is(first, "{") && x.is(first-1, "else"):
 		x.cutTrap(first-1, last)
+		conditionEnd := first - 1
 		if x.is(first-2, "}") {
-			x.cutRustCondition(x.partners[first-2], cover.SideFalse)
+			conditionEnd = x.partners[first-2]
 		}
+		x.cutRustCondition(conditionEnd, cover.SideFalse)
 	case x.is(first, "{") && x.cutRustCondition(first, cover.SideTrue):
+		// Without an else, rustc counts the other side on the closing brace.
+		if !x.is(last+1, "else") {
+			last--
+		}
 		x.cutTrap(first, last)
 	}
 }
@@ -122,7 +129,7 @@ func (x *syntax) patternStart(body int) int {
 		if x.is(at, "if") {
 			return body
 		}
-		// A brace that ends a line closes the arm before, unless the pattern goes on.
+		// A brace closes the arm before, unless the pattern goes on.
 		if x.is(at, "}") && !x.is(at+1, "=", "|", "if") {
 			break
 		}
@@ -130,11 +137,21 @@ func (x *syntax) patternStart(body int) int {
 	return at + 1
 }
 
-// cutRustCondition marks one result of the if that a block belongs to, and reports whether there is one.
-func (x *syntax) cutRustCondition(block int, result cover.Side) bool {
-	for at := block - 1; at >= 0 && !x.is(at, ";", "{", "}", ",", "("); at = min(at, x.partners[at]) - 1 {
+// cutRustCondition marks one result of the if, guard or let that ends before an index, and reports
+// whether there is one.
+func (x *syntax) cutRustCondition(end int, result cover.Side) bool {
+	for at := end - 1; at >= 0 && !x.is(at, ";", "{", "}", ",", "("); at = min(at, x.partners[at]) - 1 {
 		if x.is(at, "if") {
-			x.cutResult(at+1, block-1, result)
+			x.cutResult(at+1, end-1, result)
+			return true
+		}
+		// The branch of a let is at its pattern.
+		if x.is(at, "let") && len(x.operands(at, end, "&&")) == 1 && !x.is(at-1, "&", "while") {
+			equals := at
+			for equals < end && !x.is(equals, "=") {
+				equals = x.after(equals)
+			}
+			x.cutResult(at+1, equals-1, result)
 			return true
 		}
 	}
