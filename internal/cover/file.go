@@ -105,8 +105,9 @@ type Outcome struct {
 	SwitchLine uint32
 	// Set is equal for the branches of a line and Origin that came as one BranchSet. It is 0 for mapped ones.
 	// For FromElsewhere, it is the number that the tracefile gave the block.
-	Set    uint32
-	Origin Origin
+	Set       uint32
+	Origin    Origin
+	Exception ExceptionRole
 }
 
 // ListedLine returns the line that has the outcome in formats without columns. For a case, that is the line of

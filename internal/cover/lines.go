@@ -11,7 +11,9 @@ import (
 // Line is a line that has code.
 type Line struct {
 	Number uint32
-	Count  uint64
+	// NeedsException is set if GCC's flow graphs show that only an exception leads to it.
+	NeedsException bool
+	Count          uint64
 }
 
 // searchLines returns where a number is in sorted lines, or where it would go.
@@ -109,6 +111,7 @@ func sumLines(lines []Line) []Line {
 	for _, line := range lines {
 		if last := len(sums) - 1; last >= 0 && sums[last].Number == line.Number {
 			sums[last].Count = profile.Add(sums[last].Count, line.Count)
+			sums[last].NeedsException = sums[last].NeedsException && line.NeedsException
 		} else {
 			sums = append(sums, line)
 		}

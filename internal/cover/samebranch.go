@@ -24,9 +24,10 @@ type BranchSet struct {
 
 // FlatOutcome is a side of the branch that has that number in its set.
 type FlatOutcome struct {
-	Branch uint32
-	Side   Side
-	Count  uint64
+	Branch    uint32
+	Side      Side
+	Count     uint64
+	Exception ExceptionRole
 }
 
 // Pattern is equal for the sets of one line and origin whose sides are the same things.
@@ -89,6 +90,7 @@ func sumOutcomes(mapped []Outcome, all []Flat) []Outcome {
 				branch++
 			}
 			outcome.Branch = branch
+			outcome.Exception = side.Exception
 			outcome.Side = side.Side
 			outcome.Count = side.Count
 			sums = append(sums, outcome)
@@ -150,6 +152,8 @@ func sumSides(outcomes []Outcome) []Outcome {
 	for _, o := range outcomes {
 		if last := len(sums) - 1; last >= 0 && sums[last].Branch == o.Branch && sums[last].Side == o.Side {
 			sums[last].Count = profile.Add(sums[last].Count, o.Count)
+			// A side that is the source's own in any input must count.
+			sums[last].Exception = min(sums[last].Exception, o.Exception)
 		} else {
 			sums = append(sums, o)
 		}

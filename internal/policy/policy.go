@@ -48,6 +48,7 @@ type kind struct {
 var kinds = []kind{
 	{name: "unreachable", newRule: newUnreachableRule},
 	{name: "asserts", newRule: newAssertsRule},
+	{name: "exceptions", newRule: newExceptionsRule},
 }
 
 // Kinds lists the values of --ignore.

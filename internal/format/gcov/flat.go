@@ -23,7 +23,11 @@ func (s *Source) Flat(names *symtab.Table) (flat cover.Flat, negative []uint64) 
 		}
 	}
 	for _, line := range s.Lines {
-		flat.Lines = append(flat.Lines, cover.Line{Number: line.Number, Count: clamp(line.Count)})
+		flat.Lines = append(flat.Lines, cover.Line{
+			Number:         line.Number,
+			NeedsException: line.needsException,
+			Count:          clamp(line.Count),
+		})
 		addBranches(&flat, line)
 		addDecisions(&flat, line)
 	}
@@ -73,6 +77,7 @@ func addBranches(flat *cover.Flat, line Line) {
 		set := &sets[len(sets)-1]
 		for side, arc := range arcs {
 			outcome := cover.FlatOutcome{Branch: branch, Side: cover.FirstArc + cover.Side(side), Count: clamp(arc.Count)}
+			outcome.Exception = end.roleOf(arc, arcs)
 			set.Outcomes = append(set.Outcomes, outcome)
 		}
 		branch++

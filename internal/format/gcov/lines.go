@@ -2,6 +2,7 @@ package gcov
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -19,12 +20,16 @@ type Line struct {
 	Count  int64
 	// Ends are the blocks whose branches are shown on this line.
 	Ends []End
+	// needsException is set if only an exception leads to any of its code.
+	needsException bool
 }
 
 // End is a block whose code ends on a line.
 type End struct {
 	Function *Function
 	Block    int32
+	// unwinds is set if it takes more exceptions to reach than other code of its line.
+	unwinds bool
 }
 
 // share is what one function adds to a line.
@@ -38,6 +43,8 @@ type share struct {
 	// apart is set if the function is one of several, such as instantiations, that gcov counts each by itself.
 	apart bool
 	ends  []End
+	// depth is the least of its blocks' exceptionDepths.
+	depth int32
 }
 
 // Sources counts the unit's lines as its compiler's own gcov does, and returns a Source for each of its Files.
@@ -129,20 +136,25 @@ func markLikeGCC(rest []mention, blocks int) {
 func (f *Function) addShares(shares [][]share, counter *lineCounter, likeLLVM, hasSiblings bool) {
 	var blocks []int32
 	rest := f.mentions(likeLLVM)
+	depths := f.findExceptionDepths()
 	for len(rest) > 0 {
 		file, line := rest[0].file, rest[0].line
 		inBody := file == f.File && f.Line <= line && line <= f.EndLine
-		s := share{line: line, apart: hasSiblings && inBody}
+		s := share{line: line, apart: hasSiblings && inBody, depth: math.MaxInt32}
 		blocks = blocks[:0]
 		for ; len(rest) > 0 && rest[0].file == file && rest[0].line == line; rest = rest[1:] {
 			m := &rest[0]
 			s.sum += f.Blocks[m.block].Count
+			s.depth = min(s.depth, depths.of(m.block))
 			if m.belongs {
 				blocks = append(blocks, m.block)
 			}
 			if m.ends {
 				s.ends = append(s.ends, End{Function: f, Block: m.block})
 			}
+		}
+		for i := range s.ends {
+			s.ends[i].unwinds = depths.of(s.ends[i].Block) > s.depth
 		}
 		s.flow = counter.count(f, blocks)
 		s.hasFlow = len(blocks) > 0
@@ -161,11 +173,12 @@ func (s *share) count() int64 {
 func sumShares(shares []share) (lines []Line) {
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.line, b.line) })
 	for len(shares) > 0 {
-		line := Line{Number: shares[0].line}
+		line := Line{Number: shares[0].line, needsException: true}
 		var common share // of all the functions that are not counted apart
 		for ; len(shares) > 0 && shares[0].line == line.Number; shares = shares[1:] {
 			s := &shares[0]
 			line.Ends = append(line.Ends, s.ends...)
+			line.needsException = line.needsException && s.depth > 0
 			if s.apart {
 				line.Count += s.count()
 				continue

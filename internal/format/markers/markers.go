@@ -4,6 +4,7 @@ package markers
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -11,85 +12,86 @@ import (
 
 // Set is what the markers of one file say.
 type Set struct {
-	// Lines are left out altogether. Of those in Branches, only the branches are.
-	Lines, Branches cover.LineSet
+	// Lines are left out altogether. Those in Unreachable are among them, and are said never to run.
+	Lines, Unreachable cover.LineSet
+	// Branches lose only their branches, and ExceptionBranches only those for exceptions.
+	Branches, ExceptionBranches cover.LineSet
+	// Functions are the lines that leave out the whole function around them.
+	Functions []uint32
 	// Unpaired describes each START without a STOP, and each STOP without a START. They exclude nothing.
 	Unpaired []string
 }
 
-// marker is one comment, such as LCOV_EXCL_BR_START.
+// marker is one comment. In LCOV_EXCL_BR_START, the subject is EXCL_BR and the kind is START.
 type marker struct {
-	line         uint32
-	name         string // the whole of it
-	kind         string // LINE, START or STOP
-	branchesOnly bool
+	line                uint32
+	name, subject, kind string
 }
 
-const infix = "_EXCL_"
+var pattern = regexp.MustCompile(
+	`(?:LCOV|GCOVR|GRCOV)_(EXCL_EXCEPTION_BR|EXCL_BR|EXCL|UNREACHABLE)_(LINE|START|STOP|FUNCTION)`)
 
-// Find reads LCOV_EXCL_LINE, _START and _STOP, their _BR_ forms, and the same with GCOVR or GRCOV.
-// As in lcov, the line of a START is excluded and that of a STOP is not.
+// Find reads the markers of lcov, gcovr and grcov. As in lcov, the line of a START is excluded and that of a STOP is not.
 func Find(text []byte) (s Set) {
-	var lineStarts, branchStarts []marker // those that wait for a STOP
+	// starts has, by subject, the markers that wait for a STOP.
+	starts := map[string][]marker{}
 	for _, m := range scan(text) {
-		set, starts := &s.Lines, &lineStarts
-		if m.branchesOnly {
-			set, starts = &s.Branches, &branchStarts
-		}
+		open := starts[m.subject]
 		switch {
+		case m.kind == "FUNCTION" && m.subject == "EXCL":
+			s.Functions = append(s.Functions, m.line)
 		case m.kind == "LINE":
-			set.Add(m.line, m.line+1)
+			s.add(m.subject, m.line, m.line+1)
 		case m.kind == "START":
-			*starts = append(*starts, m)
-		case len(*starts) == 0:
+			starts[m.subject] = append(open, m)
+		case m.kind == "STOP" && len(open) == 0:
 			s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s has no START", m.line, m.name))
-		default:
-			last := len(*starts) - 1
-			first := (*starts)[last].line
-			set.Add(first, max(m.line, first+1))
-			*starts = (*starts)[:last]
+		case m.kind == "STOP":
+			first := open[len(open)-1].line
+			s.add(m.subject, first, max(m.line, first+1))
+			starts[m.subject] = open[:len(open)-1]
 		}
 	}
-	for _, start := range slices.Concat(lineStarts, branchStarts) {
-		s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s is never closed", start.line, start.name))
+	for _, open := range starts {
+		for _, start := range open {
+			s.Unpaired = append(s.Unpaired, fmt.Sprintf("line %d: %s is never closed", start.line, start.name))
+		}
 	}
+	slices.Sort(s.Unpaired)
 	return s
 }
 
-// scan lists the markers of a text in order.
-func scan(text []byte) (all []marker) {
-	// The X is rare in source text, so the search starts from it.
-	needle := []byte(infix[2:])
-	line := uint32(1)
-	counted := 0 // the offset that line was counted up to
-	for at := 0; ; {
-		found := bytes.Index(text[at:], needle)
-		if found < 0 {
-			return all
-		}
-		at += found + len(needle)
-		if m, isMarker := parse(text, at); isMarker {
-			line += uint32(bytes.Count(text[counted:at], []byte("\n")))
-			counted = at
-			m.line = line
-			all = append(all, m)
-		}
+// add includes the lines from first up to, and not including, end.
+func (s *Set) add(subject string, first, end uint32) {
+	switch subject {
+	case "EXCL_BR":
+		s.Branches.Add(first, end)
+	case "EXCL_EXCEPTION_BR":
+		s.ExceptionBranches.Add(first, end)
+	case "UNREACHABLE":
+		s.Unreachable.Add(first, end)
+		s.Lines.Add(first, end)
+	default:
+		s.Lines.Add(first, end)
 	}
 }
 
-// parse reads the marker around an infix that ends at an offset, if there is one. It leaves the line unset.
-func parse(text []byte, at int) (m marker, isMarker bool) {
-	for _, tool := range []string{"LCOV", "GCOVR", "GRCOV"} {
-		if !bytes.HasSuffix(text[:at], []byte(tool+infix)) {
+// scan lists the markers of a text in order.
+func scan(text []byte) []marker {
+	// Most files have no marker. The search is fastest from a letter that is rare in source text.
+	if !bytes.Contains(text, []byte("XCL_")) && !bytes.Contains(text, []byte("V_UNREACHABLE_")) {
+		return nil
+	}
+	var all []marker
+	number := uint32(0)
+	for line := range bytes.Lines(text) {
+		number++
+		if !bytes.Contains(line, []byte("COV")) {
 			continue
 		}
-		rest, branchesOnly := bytes.CutPrefix(text[at:], []byte("BR_"))
-		for _, kind := range []string{"LINE", "START", "STOP"} {
-			if after, has := bytes.CutPrefix(rest, []byte(kind)); has {
-				name := text[at-len(tool+infix) : len(text)-len(after)]
-				return marker{name: string(name), kind: kind, branchesOnly: branchesOnly}, true
-			}
+		for _, match := range pattern.FindAllStringSubmatch(string(line), -1) {
+			all = append(all, marker{line: number, name: match[0], subject: match[1], kind: match[2]})
 		}
 	}
-	return marker{}, false
+	return all
 }

@@ -150,9 +150,9 @@ func (p *printer) branch(outcomes []cover.Outcome) {
 	var sides []string
 	for _, outcome := range outcomes {
 		if outcome.Count == 0 {
-			sides = append(sides, render.Red.Paint(p.color, "never "+outcome.Side.String()))
+			sides = append(sides, render.Red.Paint(p.color, "never "+outcome.Label()))
 		} else {
-			sides = append(sides, fmt.Sprintf("%s %d", outcome.Side, outcome.Count))
+			sides = append(sides, fmt.Sprintf("%s %d", outcome.Label(), outcome.Count))
 		}
 	}
 	p.note("  %s%s: %s", render.Dim.Paint(p.color, "branch"), p.quote(outcomes[0].Place), strings.Join(sides, ", "))

@@ -133,10 +133,10 @@ func (p *page) branch(outcomes []cover.Outcome) {
 	for _, outcome := range outcomes {
 		if outcome.Count == 0 {
 			p.raw("<td class=w>never ")
-			p.raw(outcome.Side.String())
+			p.raw(outcome.Label())
 			continue
 		}
-		p.raw("<td>" + outcome.Side.String() + " ")
+		p.raw("<td>" + outcome.Label() + " ")
 		p.count(outcome.Count)
 		if p.BranchPercents {
 			p.printf(" (%.2f%%)", 100*float64(outcome.Count)/total)
