@@ -19,6 +19,7 @@ import (
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/pipeline"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/srcpath"
@@ -36,6 +37,11 @@ type LoadOptions struct {
 	SourceRoot string
 	// NoMarkers counts the code that LCOV_EXCL_LINE and its like exclude.
 	NoMarkers bool
+	// Ignore, ExcludeMacros, ExcludeFunctions, ExcludeLines and ExcludeBranches are the flags of those names.
+	Ignore, ExcludeMacros, ExcludeFunctions, ExcludeLines, ExcludeBranches []string
+	// Config is the path of a settings file, such as "profcov.toml", which fills the fields that are unset.
+	// Its outputs and thresholds are not used. No file is looked for.
+	Config string
 	// Strict turns every warning into an error.
 	Strict bool
 }
@@ -50,8 +56,14 @@ type Coverage struct {
 // Load reads binaries, profiles, gcov and LCOV files, and folders of them. Options may be nil.
 // Faults in the inputs that leave no result are an [*Error].
 func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage, error) {
-	settings := cmp.Or(options, new(LoadOptions)).settings(paths)
-	if err := settings.Sources.Check(); err != nil {
+	filled, globFolders, err := cmp.Or(options, new(LoadOptions)).withConfig()
+	if err != nil {
+		return nil, err
+	}
+	settings := filled.settings(paths)
+	settings.Sources.GlobFolders = globFolders
+	_, badRule := policy.New(settings)
+	if err := cmp.Or(badRule, settings.Sources.Check()); err != nil {
 		return nil, err
 	}
 	r, problems := pipeline.Report(par.Begin(ctx), settings, nil)
@@ -79,7 +91,20 @@ func (o *LoadOptions) settings(paths []string) *config.Options {
 	for _, from := range slices.Sorted(maps.Keys(o.MapPaths)) {
 		sources.MapPaths = append(sources.MapPaths, srcpath.Mapping{From: from, To: o.MapPaths[from]})
 	}
-	return &config.Options{Inputs: config.Inputs{Paths: paths}, Sources: sources, FunctionNames: true, Strict: o.Strict}
+	return &config.Options{
+		Inputs:  config.Inputs{Paths: paths},
+		Sources: sources,
+		Exclusions: config.Exclusions{
+			Ignore:    o.Ignore,
+			Macros:    o.ExcludeMacros,
+			Functions: o.ExcludeFunctions,
+			Lines:     o.ExcludeLines,
+			Branches:  o.ExcludeBranches,
+		},
+		SettingsFile:  o.Config,
+		FunctionNames: true,
+		Strict:        o.Strict,
+	}
 }
 
 func publish(ctx context.Context, r *report.Report, outputs []config.Output, w io.Writer) (*render.Summary, error) {
