@@ -44,10 +44,33 @@ func WriteJSON(out io.Writer, e *Examination) error {
 // entry is some files, and the facts that hold for each of them.
 type entry struct{ names, facts []string }
 
-// WriteText describes each file, and then each problem in full.
-func WriteText(out io.Writer, e *Examination, color bool) error {
+// TextOptions say how WriteText writes.
+type TextOptions struct {
+	Color bool
+	// All describes each file, however many there are.
+	All bool
+}
+
+// screenful is the most lines that the description of each file may take unasked.
+const screenful = 22
+
+// WriteText gives the verdict, then each problem in full, then the files: each one if they are few, or else an overview.
+func WriteText(out io.Writer, e *Examination, options TextOptions) error {
+	var problems strings.Builder
+	diag.Printer{Color: options.Color, All: true}.Print(&problems, e.Problems)
+	files := format(entriesOf(e), options.Color)
+	if !options.All && strings.Count(files, "\n") > screenful {
+		files = format(overviewOf(e), options.Color) + "\nTo see each file, add --all.\n"
+	}
+	parts := []string{verdict(e) + "\n", problems.String(), files}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	_, err := io.WriteString(out, strings.Join(parts, "\n"))
+	return err
+}
+
+func format(entries []entry, color bool) string {
 	var text strings.Builder
-	for _, entry := range entriesOf(e) {
+	for _, entry := range entries {
 		for _, name := range entry.names {
 			text.WriteString(render.Bold.Paint(color, diag.Printable(name)) + "\n")
 		}
@@ -55,13 +78,7 @@ func WriteText(out io.Writer, e *Examination, color bool) error {
 			text.WriteString("  " + diag.Printable(fact) + "\n")
 		}
 	}
-	if text.Len() > 0 {
-		text.WriteByte('\n')
-	}
-	diag.Printer{Color: color, All: true}.Print(&text, e.Problems)
-	text.WriteString(verdict(e) + "\n")
-	_, err := io.WriteString(out, text.String())
-	return err
+	return text.String()
 }
 
 func entriesOf(e *Examination) []entry {

@@ -52,19 +52,39 @@ func TestEmptyListsAreNotNullInJSON(t *testing.T) {
 	}
 }
 
-func TestTextEndsWithAVerdict(t *testing.T) {
+func TestTextStartsWithAVerdict(t *testing.T) {
 	for want, paths := range map[string][]string{
 		"No problem found.\n":                {binary, raw},
 		"There is no profile yet":            {binary},
 		"Counts or functions are lost to 1.": {binary, raw, raw + ".absent"},
 	} {
 		var out strings.Builder
-		if err := doctor.WriteText(&out, examine(t, paths...), false); err != nil {
+		if err := doctor.WriteText(&out, examine(t, paths...), doctor.TextOptions{}); err != nil {
 			t.Fatal(err)
 		}
 		lines := slices.Collect(strings.Lines(out.String()))
-		if got := lines[len(lines)-1]; !strings.Contains(got, want) {
-			t.Errorf("the last line is %q, want %q in it", got, want)
+		if got := lines[0]; !strings.Contains(got, want) {
+			t.Errorf("the first line is %q, want %q in it", got, want)
 		}
+	}
+}
+
+func TestManyFilesGetAnOverview(t *testing.T) {
+	e := examine(t, binary, raw)
+	e.Binaries = slices.Repeat(e.Binaries, 40)
+	var brief, all strings.Builder
+	if err := doctor.WriteText(&brief, e, doctor.TextOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	if err := doctor.WriteText(&all, e, doctor.TextOptions{All: true}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"40 ELF programs for", binary + " and 39 more", "1 raw profile", "--all"} {
+		if !strings.Contains(brief.String(), want) {
+			t.Errorf("the overview lacks %q:\n%s", want, &brief)
+		}
+	}
+	if got := strings.Count(all.String(), "ELF binary for"); got != 40 {
+		t.Errorf("All describes %d binaries, want 40", got)
 	}
 }

@@ -15,24 +15,25 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	var options config.Options
-	var asJSON bool
+	var asJSON, all bool
 	command := &cobra.Command{
 		Use:   "doctor [PATH...]",
 		Short: "Describe binaries and profiles, and explain what is wrong with them",
-		Long: "Describe each binary and profile, say which belong together, and explain every\n" +
-			"problem with its fix. The exit status is 1 if there is a problem.\n\n" + defaultPathsHelp,
+		Long: "Say whether anything is wrong, explain every problem with its fix, and describe\n" +
+			"the binaries and profiles. The exit status is 1 if there is a problem.\n\n" + defaultPathsHelp,
 		Example: "  profcov doctor build/\n  profcov doctor app.wasm default.profraw --json",
 		RunE: func(command *cobra.Command, paths []string) error {
 			a.setPaths(&options, paths)
-			return a.doctor(command.Context(), &options, asJSON)
+			return a.doctor(command.Context(), &options, asJSON, all)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	command.Flags().BoolVar(&all, "all", false, "describe each file, however many there are, as JSON always does")
 	addMemoryFlag(command, &options)
 	return command
 }
 
-func (a *app) doctor(ctx context.Context, options *config.Options, asJSON bool) error {
+func (a *app) doctor(ctx context.Context, options *config.Options, asJSON, all bool) error {
 	watched, stop := a.showProgress(ctx)
 	found := pipeline.Examine(watched, options)
 	stop()
@@ -43,7 +44,7 @@ func (a *app) doctor(ctx context.Context, options *config.Options, asJSON bool) 
 		if asJSON {
 			return doctor.WriteJSON(w, found)
 		}
-		return doctor.WriteText(w, found, a.colors(a.Out))
+		return doctor.WriteText(w, found, doctor.TextOptions{Color: a.colors(a.Out), All: all})
 	})
 	if err == nil && found.Problems.Worst() > diag.Note {
 		return exitFailed
