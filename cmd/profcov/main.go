@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/profcov/profcov/internal/capture/cargo"
 	"github.com/profcov/profcov/internal/capture/process"
 	"github.com/profcov/profcov/internal/cli/console"
 	"github.com/profcov/profcov/internal/cli/llvm"
@@ -19,6 +20,9 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
+	if cargo.IsWrapperCall(os.Args[1:], os.Getenv) {
+		return cargo.Wrap(os.Args[1:], os.Getenv)
+	}
 	prepareHeap()
 	c := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv}
 	// With this, a closed pipe is an error like any other, and unfinished outputs are removed.

@@ -1,4 +1,4 @@
-// Package cargo knows how cargo lays out its target folder. It only reads, and never runs cargo.
+// Package cargo makes cargo instrument a workspace, and knows how it lays out its target folder:
 //
 //	target/.rustc_info.json
 //	target/debug/NAME                                 a link to a program in deps

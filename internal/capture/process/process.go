@@ -74,7 +74,7 @@ func Run(command *exec.Cmd, settings Settings) (*Result, error) {
 	if settings.Continuous {
 		pattern = continuousPattern
 	}
-	command.Env = append(os.Environ(),
+	command.Env = append(command.Environ(),
 		"LLVM_PROFILE_FILE="+filepath.Join(profiles, pattern),
 		"GCOV_PREFIX="+gcovFolder,
 		"GCOV_PREFIX_STRIP=0")

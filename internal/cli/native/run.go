@@ -38,6 +38,9 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run a command with its profiles going to a fresh folder, and report on them. Binaries
 are found below the current folder. If the command fails, so does profcov, with its status.
 
+Cargo needs no flags: unless the project instruments itself, its workspace is built
+with coverage in target/profcov.
+
 A WebAssembly module needs no profile runtime: its counters are taken from its memory,
 even after a trap. It gets no files and no environment unless you give them.`,
 		Example: `  profcov run -- ctest --test-dir build
@@ -145,6 +148,10 @@ func (a *app) publishRun(ctx context.Context, f *runFlags, diff *report.Diff) er
 	r, problems := a.loadReport(ctx, &f.options, diff)
 	if wantsOnlyProfile && r == nil && problems.Has(diag.NoMapping) {
 		return a.announce(ctx, f.profile, kept)
+	}
+	// If the report fails for the same reason as the profile, it says so for both.
+	if problem, isProblem := errors.AsType[*diag.Diagnostic](unkept); isProblem && r == nil && problems.Has(problem.Code) {
+		unkept = nil
 	}
 	return cmp.Or(unkept, a.present(ctx, r, problems, &f.options))
 }

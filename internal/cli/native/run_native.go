@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -18,7 +17,10 @@ import (
 
 // runNative runs a command with its counts going to a folder, and sets the inputs to what it left.
 func (a *app) runNative(args []string, stdout io.Writer, folder string, options *config.Options) (int, error) {
-	command := exec.Command(args[0], args[1:]...)
+	command, builds, err := a.prepareCommand(args)
+	if err != nil {
+		return 0, err
+	}
 	command.Stdin = a.In
 	command.Stdout = stdout
 	command.Stderr = a.Err
@@ -47,6 +49,7 @@ func (a *app) runNative(args []string, stdout io.Writer, folder string, options 
 	binaries := sortedSet(append(result.Binaries, command.Path))
 	elsewhere := slices.Concat(
 		binaries,
+		builds,
 		cargo.TargetFolders(options.Sources.Folder, args, a.Getenv, binaries),
 		load.FindDistantNotes(result.GcovFolder, options.Sources.Folder))
 	inputs.Wanted = inputs.Builds
