@@ -31,12 +31,20 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
-	if rules.NeedNames() {
+	expected := options.Exclusions.Expect
+	if rules.NeedNames() || len(expected) > 0 {
 		problems = append(problems, m.in.Names.Resolve(ctx)...)
 	}
-	r, unmatched := report.New(*m.coverage, diff, finder, rules, options)
+	coverage := *m.coverage
+	if len(expected) > 0 {
+		var ofExpected diag.List
+		coverage, ofExpected = coverage.WithExpected(ctx, expected, finder)
+		problems = append(problems, ofExpected...)
+	}
+	r, unmatched := report.New(coverage, diff, finder, rules, options)
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
-	return unlessFailed(r, r.Problems)
+	narrower, err := r.WithoutEmptied(ctx)
+	return unlessFailed(narrower, r.Problems.With(err))
 }
 
 // measureInputs goes from paths to coverage. If there is none, the diagnostics have an error.

@@ -14,6 +14,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
+	"github.com/profcov/profcov/internal/srcpath"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -33,6 +34,8 @@ type rule struct {
 	// name is how outputs refer to it.
 	name string
 	find func(s *Subject, cut *Cut)
+	// mayEmpty is set if it is meant to take whole files, and reports those that it may.
+	mayEmpty func(file string, text *source.File) bool
 	// withoutText is set if it also runs when Subject.Text is nil.
 	withoutText bool
 	needsNames  bool
@@ -46,6 +49,7 @@ type kind struct {
 
 // kinds are applied in this order, and what two of them would leave out is credited to the first.
 var kinds = []kind{
+	{name: "tests", newRule: newTestsRule},
 	{name: "unreachable", newRule: newUnreachableRule},
 	{name: "asserts", newRule: newAssertsRule},
 	{name: "exceptions", newRule: newExceptionsRule},
@@ -69,6 +73,9 @@ func New(options *config.Options) (*Rules, error) {
 	r := new(Rules)
 	if !options.Sources.NoMarkers {
 		r.rules = append(r.rules, rule{name: render.MarkersRule, find: findMarked})
+	}
+	if err := (&srcpath.Filter{Include: settings.Expect}).Check(); err != nil {
+		return nil, fmt.Errorf("--expect: %w", err)
 	}
 	for _, name := range settings.Ignore {
 		if !slices.Contains(Kinds(), name) {

@@ -40,6 +40,8 @@ type File struct {
 	Misfit bool
 	// Excluded has the lines that are left out, and Changed those that a diff adds.
 	Excluded, Changed cover.LineSet
+	// Estimated has the lines that no binary has, and that count because they are expected.
+	Estimated cover.LineSet
 	// ExcludedBy has, for each line that lost anything, the name of the first rule that took from it.
 	ExcludedBy map[uint32]string
 }

@@ -31,6 +31,8 @@ type Used struct {
 	ExcludedBranches int `json:"excludedBranches"`
 	// Settings is the path of the settings file.
 	Settings string `json:"settings,omitempty"`
+	// EstimatedLines are expected, and in no binary.
+	EstimatedLines int `json:"estimatedLines,omitempty"`
 	// Exclusions has each rule that the user asked for, and the markers if they left anything out.
 	Exclusions []Exclusion `json:"exclusions,omitempty"`
 }
@@ -53,6 +55,7 @@ func (u Used) Sentences() []string {
 	add(u.PassedOver, "binary", "Skipped %s whose source files are in the report already.")
 	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
 	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
+	add(u.EstimatedLines, "line", "Estimated %s that --expect asks for and no binary has, and counted them as not covered.")
 	for _, exclusion := range u.Exclusions {
 		sentences = append(sentences, exclusion.Sentence())
 	}

@@ -79,6 +79,9 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 
 // protectSources refuses an output that would replace the diff or a source file, reported or not, by whatever path.
 func (r *Report) protectSources() error {
+	if r.whole != nil {
+		return r.whole.protectSources()
+	}
 	for _, path := range r.options.OutputPaths() {
 		output, err := os.Stat(path)
 		if err != nil || !output.Mode().IsRegular() {
@@ -156,11 +159,15 @@ func (r *Report) writeFiles(ctx context.Context, drafts []draft, summary *render
 	for worker := range viewers {
 		found.add(&viewers[worker].found)
 	}
+	for i := range r.ofEmptied {
+		found.add(&r.ofEmptied[i])
+	}
 	return found, err
 }
 
 func (r *Report) summarizeSources(found *sourceFindings, showsText bool, summary *render.Summary) {
 	summary.Used.MissingFiles = len(found.missing)
+	summary.Used.EstimatedLines = found.estimated
 	for _, exclusion := range found.excluded {
 		if exclusion.Rule != render.MarkersRule || exclusion.Lines+exclusion.Branches > 0 {
 			summary.Used.Exclusions = append(summary.Used.Exclusions, exclusion)

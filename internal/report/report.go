@@ -24,6 +24,8 @@ type Coverage struct {
 	MacroPaths []string
 	// Used says what it was made from. What only the sources' text can tell is still zero.
 	Used render.Used
+	// estimates has, by path, the expected code that no binary has.
+	estimates map[string]estimate
 }
 
 // Report is coverage that is ready to be written. None of its methods changes it, so they may run at the same time.
@@ -38,6 +40,9 @@ type Report struct {
 	repository *srcpath.Repository
 	// changes is nil without a diff.
 	changes *changes
+	// whole is set by WithoutEmptied, and still has all files. ofEmptied is what those that went brought to light.
+	whole     *Report
+	ofEmptied []sourceFindings
 }
 
 // New returns a report, and what is wrong between the coverage and the diff, which may be nil.

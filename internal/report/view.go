@@ -44,7 +44,9 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 		comparison = v.compare(f)
 	}
 	v.readDecisions(f)
+	v.addEstimate(f, &comparison)
 	v.exclude(f)
+	v.countEstimated(f)
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
 	if r.options.Table.Missing {
 		row.Missing = unrunRanges(f.Lines, func(uint32) bool { return true })
@@ -116,6 +118,8 @@ type sourceFindings struct {
 	unbuilt, unused []string
 	// unmeasured says of changed files why the patch figure cannot be trusted for them.
 	unmeasured []string
+	// estimated counts the lines that only the text tells of.
+	estimated int
 	// excluded has an entry for each rule, or is nil before the first file.
 	excluded []render.Exclusion
 }
@@ -128,6 +132,7 @@ func (s *sourceFindings) add(other *sourceFindings) {
 	s.unbuilt = append(s.unbuilt, other.unbuilt...)
 	s.unused = append(s.unused, other.unused...)
 	s.unmeasured = append(s.unmeasured, other.unmeasured...)
+	s.estimated += other.estimated
 	for i, exclusion := range other.excluded {
 		s.excluded[i].Add(exclusion)
 	}
@@ -158,6 +163,9 @@ func (s *sourceFindings) explainMissing() diag.List {
 // View returns the file that a user means, with its text. The diagnostics
 // are the report's and those of this source, whether or not there is an error.
 func (r *Report) View(typed string) (*render.File, diag.List, error) {
+	if r.whole != nil {
+		return r.whole.View(typed)
+	}
 	index, err := r.Find(typed)
 	if err != nil {
 		return nil, r.Problems, err

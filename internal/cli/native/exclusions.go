@@ -14,6 +14,8 @@ func addExclusionFlags(command *cobra.Command, options *config.Options) {
 	flags, rules := command.Flags(), &options.Exclusions
 	flags.BoolVar(&options.Sources.NoMarkers, "no-markers", false, "count the code that LCOV_EXCL_LINE and its like exclude")
 	flags.StringSliceVar(&rules.Ignore, "ignore", nil, "leave out code of each `KIND,...`: "+strings.Join(policy.Kinds(), ", "))
+	flags.StringArrayVar(&rules.Expect, "expect", nil,
+		"count what no binary has of the sources that match `GLOB` as not covered; may be repeated")
 	flags.StringArrayVar(&rules.Macros, "exclude-macro", nil,
 		"leave out the regions and branches within the macros that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&rules.Functions, "exclude-function", nil, "leave out the functions that match `GLOB`; may be repeated")

@@ -53,6 +53,9 @@ func (p *printer) lines(file *render.File, lines render.LineRange) {
 	var previousRule string
 	for line := range render.ByLine(file.File, file.Source, lines.First, lines.Last) {
 		p.line(line)
+		if file.Estimated.Has(line.Number) && !file.Estimated.Has(line.Number-1) {
+			p.note("  %s", render.Dim.Paint(p.color, "never built; the lines are estimated"))
+		}
 		// One note serves a run of lines that are left out whole.
 		switch rule := file.ExcludedBy[line.Number]; {
 		case rule != "" && !file.Excluded.Has(line.Number):

@@ -239,6 +239,8 @@ func (p *page) line(f *render.File, d *details) {
 		p.raw(` data-cut title="Left out by `)
 		p.text(rule)
 		p.raw(`"`)
+	} else if f.Estimated.Has(d.Number) {
+		p.raw(` data-estimated title="Never built; this line is estimated"`)
 	}
 	p.raw("><a>")
 	p.number(uint64(d.Number))

@@ -53,9 +53,10 @@ type tally struct {
 }
 
 type line struct {
-	Line    uint32 `json:"line"`
-	Count   uint64 `json:"count"`
-	Changed bool   `json:"changed,omitempty"`
+	Line      uint32 `json:"line"`
+	Count     uint64 `json:"count"`
+	Changed   bool   `json:"changed,omitempty"`
+	Estimated bool   `json:"estimated,omitempty"`
 }
 
 type place struct {
@@ -148,7 +149,7 @@ func totalsOf(totals *cover.Totals, patch *cover.Tally) map[string]tally {
 
 func (r *Renderer) fileOf(f *render.File) file {
 	lineOf := func(l cover.Line) line {
-		return line{Line: l.Number, Count: l.Count, Changed: f.Changed.Has(l.Number)}
+		return line{Line: l.Number, Count: l.Count, Changed: f.Changed.Has(l.Number), Estimated: f.Estimated.Has(l.Number)}
 	}
 	return file{
 		Path:      f.Path,
