@@ -39,6 +39,8 @@ type LoadOptions struct {
 	NoMarkers bool
 	// Ignore, ExcludeMacros, ExcludeFunctions, ExcludeLines and ExcludeBranches are the flags of those names.
 	Ignore, ExcludeMacros, ExcludeFunctions, ExcludeLines, ExcludeBranches []string
+	// Expect has globs of sources whose functions count as not covered if no binary has them.
+	Expect []string
 	// Config is the path of a settings file, such as "profcov.toml", which fills the fields that are unset.
 	// Its outputs and thresholds are not used. No file is looked for.
 	Config string
@@ -96,6 +98,7 @@ func (o *LoadOptions) settings(paths []string) *config.Options {
 		Sources: sources,
 		Exclusions: config.Exclusions{
 			Ignore:    o.Ignore,
+			Expect:    o.Expect,
 			Macros:    o.ExcludeMacros,
 			Functions: o.ExcludeFunctions,
 			Lines:     o.ExcludeLines,

@@ -44,6 +44,7 @@ func (o *LoadOptions) lists() map[string]*[]string {
 	return map[string]*[]string{
 		"include":          &o.Include,
 		"exclude":          &o.Exclude,
+		"expect":           &o.Expect,
 		"ignore":           &o.Ignore,
 		"exclude-macro":    &o.ExcludeMacros,
 		"exclude-function": &o.ExcludeFunctions,

@@ -32,14 +32,14 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 		return nil, conclude(ctx, m.in, options, problems)
 	}
 	expected := options.Exclusions.Expect
-	if rules.NeedNames() || len(expected) > 0 {
-		problems = append(problems, m.in.Names.Resolve(ctx)...)
-	}
 	coverage := *m.coverage
 	if len(expected) > 0 {
 		var ofExpected diag.List
 		coverage, ofExpected = coverage.WithExpected(ctx, expected, finder)
 		problems = append(problems, ofExpected...)
+	}
+	if rules.NeedNames() || len(expected) > 0 {
+		problems = append(problems, m.in.Names.Resolve(ctx)...)
 	}
 	r, unmatched := report.New(coverage, diff, finder, rules, options)
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))

@@ -66,7 +66,12 @@ func (u Used) Sentences() []string {
 
 // ForReviewers has only the sentences that bear on what the figures mean.
 func (u Used) ForReviewers() []string {
-	return Used{FilteredFiles: u.FilteredFiles, Exclusions: u.Exclusions, Settings: u.Settings}.Sentences()
+	return Used{
+		FilteredFiles:  u.FilteredFiles,
+		EstimatedLines: u.EstimatedLines,
+		Exclusions:     u.Exclusions,
+		Settings:       u.Settings,
+	}.Sentences()
 }
 
 // inputs has a phrase, such as "2 raw profiles", for each kind of input that was used.

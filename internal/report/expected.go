@@ -26,7 +26,7 @@ type estimate struct {
 }
 
 // WithExpected returns the coverage with the functions that the files of some globs have, and no binary.
-// It adds their names to the program's table, which must be resolved.
+// It adds their names to the program's table, which the caller must then resolve.
 func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *source.Finder) (Coverage, diag.List) {
 	paths, unmatched := findExpected(ctx, globs, finder)
 	// A file may be reported by another path than the search took.
@@ -93,10 +93,10 @@ func realPath(path string) string {
 // findExpected returns, in order, the sources that match a glob and pass the filters, and the globs that match none.
 func findExpected(ctx context.Context, globs []string, finder *source.Finder) (paths, unmatched []string) {
 	root := cmp.Or(finder.Root, srcpath.Resolve("", realPath(".")))
-	wanted := srcpath.Filter{Include: globs, AllFiles: true, Root: root}
+	wanted := srcpath.Filter{Include: globs, AllFiles: true, Root: root, Roots: finder.Filter.Roots}
 	used := map[string]bool{}
 	byTarget := map[string]string{}
-	for _, start := range searchFolders(globs, root) {
+	for _, start := range searchFolders(&wanted) {
 		// The final slash follows a link. A folder that cannot be read has no file to expect.
 		_ = filepath.WalkDir(start+"/", func(name string, entry fs.DirEntry, err error) error {
 			path := srcpath.Resolve("", name)
@@ -116,9 +116,10 @@ func findExpected(ctx context.Context, globs []string, finder *source.Finder) (p
 	return slices.Sorted(maps.Values(byTarget)), unmatched
 }
 
-// searchFolders returns the root and, for each glob that leads out of it, the folder before its first wildcard.
-func searchFolders(globs []string, root string) (folders []string) {
-	for _, glob := range globs {
+// searchFolders returns the root of each glob or, if it leads out of that, the folder before its first wildcard.
+func searchFolders(wanted *srcpath.Filter) (folders []string) {
+	for _, glob := range wanted.Include {
+		root := srcpath.Resolve("", cmp.Or(wanted.Roots[glob], wanted.Root))
 		folder := root
 		if srcpath.IsAbs(glob) || strings.HasPrefix(glob, "../") {
 			folder = srcpath.Resolve(root, glob)
