@@ -1,9 +1,9 @@
 package source
 
+// This file finds the Rust code that is compiled only for tests.
+
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 )
@@ -11,8 +11,12 @@ import (
 // testAttributes mark a function as a test. They may come after a path, as in #[tokio::test].
 var testAttributes = []string{"test", "bench", "rstest", "test_case", "wasm_bindgen_test", "quickcheck", "proptest"}
 
+// quotingMacros take code as data. A test within one is the output of code that is no test.
+var quotingMacros = []string{"quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify"}
+
 // RustTests returns, in order, the items that are compiled only for tests, each with its attribute.
 func (s *File) RustTests() (spans []cover.Span) {
+	// blocks has the open braces, since an inner attribute, #![...], applies to the block around it.
 	var blocks []int
 	for at := 0; at < len(s.Tokens()); at++ {
 		switch s.word(at) {
@@ -20,6 +24,10 @@ func (s *File) RustTests() (spans []cover.Span) {
 			blocks = append(blocks, at)
 		case "}":
 			blocks = blocks[:max(0, len(blocks)-1)]
+		case "!":
+			if slices.Contains(quotingMacros, s.word(at-1)) && at+1 < len(s.tokens) {
+				at = max(at, s.Closer(at+1))
+			}
 		case "#":
 			isInner := s.word(at+1) == "!"
 			switch {
@@ -48,7 +56,7 @@ func (s *File) tokenSpan(first, last int) cover.Span {
 	return cover.Span{Start: s.Position(int(s.tokens[first].Start)), End: s.Position(int(s.tokens[last].End))}
 }
 
-// isTestAttribute takes the index of what may be the bracket of an attribute.
+// isTestAttribute reports whether an index has the bracket of an attribute that keeps code to tests.
 func (s *File) isTestAttribute(open int) bool {
 	if s.word(open) != "[" {
 		return false
@@ -86,6 +94,8 @@ func (s *File) itemEnd(first int) int {
 			isItem = isItem || s.word(at+1) != "("
 		case "let":
 			isBinding = isBinding || s.word(at-1) == "]"
+		case "const", "static":
+			isBinding = isBinding || !isItem && s.word(at+2) == ":" && s.word(at-1) != "'"
 		case ";":
 			return at
 		case ",":
@@ -100,7 +110,7 @@ func (s *File) itemEnd(first int) int {
 				return at
 			}
 			at = closer
-			if word == "{" && !isBinding && !slices.Contains([]string{"else", "=", "."}, s.word(at+1)) {
+			if word == "{" && !isBinding && !s.continuesAfterBlock(at) {
 				return at
 			}
 		}
@@ -108,53 +118,10 @@ func (s *File) itemEnd(first int) int {
 	return first
 }
 
-// Module is a declaration such as "mod parser;", for one of the files that it may stand for.
-type Module struct {
-	Path string
-	// ForTests is set if the declaration is compiled only for tests.
-	ForTests bool
-}
-
-// RustModules lists the modules that the text declares, and that lie in files of their own.
-func (s *File) RustModules() (modules []Module) {
-	tests := s.RustTests()
-	folder := path.Dir(s.path)
-	var inline []string
-	var inlineEnds []int
-	var explicit string
-	for at := range s.tokens {
-		switch word := s.word(at); {
-		case len(inline) > 0 && at == inlineEnds[len(inline)-1]:
-			inlineEnds = inlineEnds[:len(inline)-1]
-			inline = inline[:len(inline)-1]
-		case word == "path" && s.word(at-1) == "[" && s.word(at+1) == "=":
-			explicit = strings.Trim(s.word(at+2), `"`)
-		case word == "mod" && s.word(at+2) == "{":
-			inline = append(inline, s.word(at+1))
-			inlineEnds = append(inlineEnds, s.Closer(at+2))
-			explicit = ""
-		case word == "mod" && s.word(at+2) == ";":
-			place := s.tokenSpan(at, at)
-			forTests := slices.ContainsFunc(tests, func(test cover.Span) bool { return test.Contains(place) })
-			names := []string{s.word(at+1) + ".rs", s.word(at+1) + "/mod.rs"}
-			if explicit != "" {
-				names = []string{explicit}
-			}
-			base := strings.TrimSuffix(s.path, ".rs")
-			if isModuleRoot(s.path) || explicit != "" && len(inline) == 0 {
-				base = folder
-			}
-			for _, name := range names {
-				modules = append(modules, Module{Path: path.Join(base, path.Join(inline...), name), ForTests: forTests})
-			}
-			explicit = ""
-		}
-	}
-	return modules
-}
-
-// isModuleRoot reports a file whose modules lie beside it, and not in a folder of its name.
-func isModuleRoot(file string) bool {
-	roots := []string{"mod.rs", "lib.rs", "main.rs", "build.rs"}
-	return slices.Contains(roots, path.Base(file)) || path.Base(path.Dir(file)) == "bin"
+// continuesAfterBlock reports a closing brace before "else", a method, or the rest of a match arm.
+func (s *File) continuesAfterBlock(closer int) bool {
+	next := s.nextCode(closer)
+	word := s.word(next)
+	isMethod := word == "." && s.word(next+1) != "."
+	return word == "else" || word == "=" || isMethod
 }
