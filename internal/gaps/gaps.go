@@ -122,6 +122,9 @@ func (f *finder) uncalledFunctions(names *symtab.Table) []Gap {
 		symbol := function.Symbol(names)
 		name := cmp.Or(symtab.QualifiedName(symbol), symtab.Demangle(symbol))
 		gap.Message = fmt.Sprintf("%s: `%s` was never called", gap.describeSize(), name)
+		if f.Estimated.Has(outer.End.Line()) {
+			gap.Message = fmt.Sprintf("about %s: `%s` is in no binary", gap.describeSize(), name)
+		}
 		gaps = append(gaps, gap)
 	}
 	return gaps

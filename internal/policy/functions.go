@@ -48,7 +48,12 @@ func MatchesFunction(glob, symbol string) bool {
 	if matches(glob, symbol) {
 		return true
 	}
-	for name, hasMore := symtab.QualifiedName(symbol), true; hasMore; _, name, hasMore = strings.Cut(name, "::") {
+	qualified := symtab.QualifiedName(symbol)
+	if qualified == "" {
+		// A function that was never built has a plain name, with its line after an @ if it is overloaded.
+		qualified, _, _ = strings.Cut(symbol, "@")
+	}
+	for name, hasMore := qualified, true; hasMore; _, name, hasMore = strings.Cut(name, "::") {
 		if matches(glob, name) {
 			return true
 		}

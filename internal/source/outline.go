@@ -21,6 +21,8 @@ type Definition struct {
 	elidable bool
 	// arm is the arm of the innermost #if around it, or 0.
 	arm int
+	// scope names the blocks around it, as in "app::Parser::".
+	scope string
 }
 
 // Definitions lists the functions of C, C++, Objective-C or Rust, in order, without those within others.
@@ -55,7 +57,10 @@ type outliner struct {
 }
 
 // scope is what a block passes on to the functions within it.
-type scope struct{ optional, elidable bool }
+type scope struct {
+	optional, elidable bool
+	prefix             string
+}
 
 // step takes the token at an index, and returns the last that it used, or cover.None if it has no partner.
 func (o *outliner) step(at int) int {
@@ -145,20 +150,22 @@ func (o *outliner) block(open int) int {
 		outer := o.scopes[len(o.scopes)-1]
 		d.optional = d.optional || outer.optional
 		d.elidable = d.elidable || outer.elidable
+		d.scope = outer.prefix
 	}
+	d.head = append(o.head, open)[0]
 	switch kind {
 	case valueBlock:
 		o.head = append(o.head, open)
 		return o.skip(open)
 	case scopeBlock:
-		o.scopes = append(o.scopes, scope{optional: d.optional, elidable: d.elidable})
+		prefix := d.scope + o.scopePrefix(d.head, open)
+		o.scopes = append(o.scopes, scope{optional: d.optional, elidable: d.elidable, prefix: prefix})
 		o.head = o.head[:0]
 		return open
 	}
 	if len(o.arms) > 0 {
 		d.arm = o.arms[len(o.arms)-1]
 	}
-	d.head = append(o.head, open)[0]
 	d.open = open
 	d.close = o.skip(open)
 	o.head = o.head[:0]

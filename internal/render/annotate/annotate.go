@@ -51,10 +51,16 @@ func WriteRanges(out io.Writer, file *render.File, ranges []render.LineRange, co
 
 func (p *printer) lines(file *render.File, lines render.LineRange) {
 	var previousRule string
+	wasEstimated := false
 	for line := range render.ByLine(file.File, file.Source, lines.First, lines.Last) {
 		p.line(line)
-		if file.Estimated.Has(line.Number) && !file.Estimated.Has(line.Number-1) {
+		// One note serves the estimated lines up to the next that was built.
+		isEstimated := file.Estimated.Has(line.Number)
+		if isEstimated && !wasEstimated {
 			p.note("  %s", render.Dim.Paint(p.color, "never built; the lines are estimated"))
+		}
+		if _, hasCode := file.CountOf(line.Number); hasCode {
+			wasEstimated = isEstimated
 		}
 		// One note serves a run of lines that are left out whole.
 		switch rule := file.ExcludedBy[line.Number]; {
