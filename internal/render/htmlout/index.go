@@ -31,7 +31,7 @@ const indexTools = `<section id=map aria-hidden=true></section>
 	`autocomplete=off spellcheck=false>
 <span id=found role=status></span>` +
 	`<span class=legend aria-hidden=true>Area is lines; colour is coverage: 0% <i></i> 100%</span></div>
-<table id=files></table>
+<table id=files class=tallies></table>
 `
 
 // index renders the first page. Its script fills the map and the table; without scripts it has a plain list.
@@ -47,7 +47,8 @@ func (s *Site) index(summary *render.Summary) []byte {
 	m.raw("</header>\n<main class=index>")
 	m.missedThresholds(summary.Checks)
 	m.warnings(summary.Problems)
-	m.components(s.Options, summary.Components)
+	columns := s.columns(&summary.Totals, patch.Total > 0)
+	m.components(columns, summary.Components, s.Watermarks)
 	m.raw(indexTools)
 
 	m.raw("<noscript><ul class=plain>")
@@ -59,18 +60,41 @@ func (s *Site) index(summary *render.Summary) []byte {
 	m.raw("</ul></noscript></main>\n")
 
 	// Marshal escapes <, so that no name can end the script.
-	data, _ := json.Marshal(s.indexData(summary, patch.Total > 0))
+	data, _ := json.Marshal(s.indexData(summary.Files, columns))
 	m.raw("<script type=application/json id=data>" + string(data) + "</script>\n")
 	m.foot(strings.Join(append(summary.Used.Sentences(), s.Footer), " "))
 	return m
 }
 
-func (m *markup) components(o *Options, components []render.Group) {
-	for _, component := range components {
-		m.printf("<section class=component><h2>%s</h2>", component.Name)
-		m.figures(o, &component.Sums, component.Changed[cover.Lines])
-		m.raw("</section>\n")
+// components has a row for each component, under the same columns as the files.
+func (m *markup) components(columns []indexColumn, components []render.Group, watermarks render.Watermarks) {
+	if len(components) == 0 {
+		return
 	}
+	m.raw(`<table id=components class=tallies><thead><tr><th scope=col>Component`)
+	for _, column := range columns {
+		m.printf("<th scope=col>%s", column.title)
+	}
+	m.raw("<tbody>\n")
+	for _, component := range components {
+		m.printf("<tr><th scope=row>%s", component.Name)
+		for _, column := range columns {
+			m.tallyCell(column.pick(&component.Sums, component.Changed[cover.Lines]), watermarks)
+		}
+		m.raw("\n")
+	}
+	m.raw("</table>\n")
+}
+
+// tallyCell has the markup that the script gives to the cells of files, so that both share their style.
+func (m *markup) tallyCell(t cover.Tally, watermarks render.Watermarks) {
+	if t.Total == 0 {
+		m.raw("<td>")
+		return
+	}
+	m.printf("<td class=%s><div><span>%s</span><b>%s</b></div>",
+		gradeClasses[watermarks.Grade(t)], render.Fraction(t), render.Percent(t))
+	m.printf("<progress aria-hidden=true value=%d max=%d></progress>", t.Covered, t.Total)
 }
 
 func (m *markup) missedThresholds(checks []render.Check) {
@@ -103,26 +127,46 @@ func (m *markup) warnings(problems diag.List) {
 	m.raw("</pre></details>\n")
 }
 
-// indexData has a column for the patch if there is one, for lines, and for each other metric that is shown.
-func (s *Site) indexData(summary *render.Summary, hasPatch bool) *indexData {
-	data := &indexData{Watermarks: s.Watermarks, Files: make([]indexFile, len(summary.Files))}
-	for i := range data.Files {
-		data.Files[i] = indexFile{Name: summary.Files[i].Relative, Page: href(s.names[i])}
+// indexColumn is a column of the index's tables: the changed lines, or a metric.
+type indexColumn struct {
+	title   string
+	isPatch bool
+	metric  cover.Metric
+}
+
+func (c indexColumn) pick(sums *cover.Totals, patch cover.Tally) cover.Tally {
+	if c.isPatch {
+		return patch
 	}
-	addColumn := func(title string, of func(*render.FileTotals) cover.Tally) {
-		data.Columns = append(data.Columns, title)
-		for i := range data.Files {
-			t := of(&summary.Files[i])
-			data.Files[i].Sums = append(data.Files[i].Sums, [2]int{t.Covered, t.Total})
-		}
-	}
+	return sums[c.metric]
+}
+
+// columns has one for the patch if there is one, for lines, and for each other metric that is shown.
+func (s *Site) columns(totals *cover.Totals, hasPatch bool) (columns []indexColumn) {
 	if hasPatch {
-		addColumn("Changed", func(f *render.FileTotals) cover.Tally { return f.Patch })
-		data.Lines = 1
+		columns = append(columns, indexColumn{title: "Changed", isPatch: true})
 	}
 	for metric := range cover.Metrics {
-		if metric == cover.Lines || summary.Totals[metric].Total > 0 && !s.Hidden[metric] {
-			addColumn(render.Title(metric), func(f *render.FileTotals) cover.Tally { return f.Sums[metric] })
+		if metric == cover.Lines || totals[metric].Total > 0 && !s.Hidden[metric] {
+			columns = append(columns, indexColumn{title: render.Title(metric), metric: metric})
+		}
+	}
+	return columns
+}
+
+func (s *Site) indexData(files []render.FileTotals, columns []indexColumn) *indexData {
+	data := &indexData{Watermarks: s.Watermarks, Files: make([]indexFile, len(files))}
+	if columns[0].isPatch {
+		data.Lines = 1
+	}
+	for _, column := range columns {
+		data.Columns = append(data.Columns, column.title)
+	}
+	for i := range files {
+		data.Files[i] = indexFile{Name: files[i].Relative, Page: href(s.names[i])}
+		for _, column := range columns {
+			t := column.pick(&files[i].Sums, files[i].Patch)
+			data.Files[i].Sums = append(data.Files[i].Sums, [2]int{t.Covered, t.Total})
 		}
 	}
 	return data
