@@ -84,6 +84,9 @@ func TestRunningProcess(t *testing.T) {
 	otherPid := fmt.Sprint("--pid ", otherID)
 
 	wantReport(t, pid+" "+pid+" --fail-under mcdc=100", "FNDA:3,plug", "FNDA:1,main")
+	// The folder has the servers' profiles, which stay empty until they exit.
+	wantReport(t, pid+" .", "FNDA:3,plug")
+	wantFailure(t, fmt.Sprintf("report --strict %s %d.profraw", pid, id), "profile-empty")
 	wantReport(t, pid+" "+otherPid, "FNDA:4,plug", "FNDA:2,main")
 	if status, said := runHere(t, "merge -o before.profdata "+pid); status != 0 {
 		t.Fatal(said)

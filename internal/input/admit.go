@@ -158,7 +158,12 @@ func (f *finder) explainUnopened(file *File, err error) *diag.Diagnostic {
 }
 
 // attribute names the process that left an unusable profile, if that is known, since the path is then a temporary one.
+// Beside a running process, an empty profile is no fault: the process has created it, and fills it when it exits.
 func (f *finder) attribute(problem *diag.Diagnostic, file *File) *diag.Diagnostic {
+	isEmptyProfile := file.Kind == Empty && kindByName(file.Path) == RawProfile
+	if isEmptyProfile && !file.Named && len(f.request.Processes) > 0 {
+		return diag.New(diag.Note, diag.ProfileEmpty, "the file is empty, as that of a running process is").In(file.Path)
+	}
 	writer := f.request.Writers[file.Path]
 	if writer != "" && file.Kind == Empty {
 		problem.Message = "it left an empty profile"
