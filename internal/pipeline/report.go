@@ -57,8 +57,9 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 		return measurement{}, ofInputs
 	}
 	lines, ofLines := load.ReadLineCounts(ctx, in, finder.Resolve)
-	runs, ofRuns := match.CoverageRuns(in.Runs.All)
-	builds, runs := match.WithoutCargoCache(in.Builds, runs, options.Inputs.Wanted)
+	// The test program of a crate without tests leaves a profile without records, which still shows that it ran.
+	builds, runs := match.WithoutCargoCache(in.Builds, in.Runs.All, options.Inputs.Wanted)
+	runs, ofRuns := match.CoverageRuns(runs)
 	in = in.WithBuilds(builds)
 	m := measurement{in: in, lines: lines, runs: runs}
 	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
