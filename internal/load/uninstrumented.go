@@ -91,6 +91,16 @@ func NoProfile() *diag.Diagnostic {
 			"LLVM_PROFILE_FILE says where they go")
 }
 
+// ExplainNoProfile is NoProfile, with advice that fits the inputs. Those who give only memory have no .profraw to pass.
+func (in *Inputs) ExplainNoProfile() *diag.Diagnostic {
+	profiles := in.Set.OfKind(input.Profiles)
+	if len(profiles) > 0 || len(in.Set.OfKind(input.Memory)) == 0 {
+		return NoProfile()
+	}
+	return diag.Errorf(diag.NoProfile, "no counts could be taken from the memory that was given").
+		WithFix("pass the very binary that ran, and memory that holds all of its counters, taken after it ran")
+}
+
 // NoMapping is the error for inputs without code to report on.
 func NoMapping() *diag.Diagnostic {
 	return diag.Errorf(diag.NoMapping, "no coverage mapping among the inputs").

@@ -44,7 +44,7 @@ func Merge(ctx context.Context, options *config.Options) (*Merged, diag.List) {
 	ofInputs = append(ofInputs, in.ExplainUninstrumented()...)
 	runs := in.Runs.All
 	if len(runs) == 0 {
-		return nil, refuse(ctx, in, options, ofInputs, load.NoProfile())
+		return nil, refuse(ctx, in, options, ofInputs, in.ExplainNoProfile())
 	}
 	if mixed := pgo.CheckKinds(runs); mixed != nil {
 		return nil, refuse(ctx, in, options, ofInputs, mixed)
@@ -85,7 +85,7 @@ func Calls(ctx context.Context, options *config.Options) (*pgo.Calls, diag.List)
 	ofInputs = append(ofInputs, in.ExplainUninstrumented()...)
 	runs := in.Runs.All
 	if len(runs) == 0 {
-		return nil, refuse(ctx, in, options, ofInputs, load.NoProfile())
+		return nil, refuse(ctx, in, options, ofInputs, in.ExplainNoProfile())
 	}
 	if !slices.ContainsFunc(runs, pgo.HasCalls) {
 		noCalls := diag.Errorf(diag.NoProfile, "the profiles do not record the targets of calls").

@@ -99,9 +99,9 @@ func (m measurement) explainLack(ctx context.Context) diag.List {
 	case hasRuns && !m.hasMappings():
 		return m.in.ExplainNoMapping(ctx)
 	case !hasRuns && !m.hasMappings() && len(m.lines.BySource) == 0:
-		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), load.NoProfile())
+		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), m.in.ExplainNoProfile())
 	case !hasRuns && m.hasMappings():
-		return diag.List{load.NoProfile()}
+		return diag.List{m.in.ExplainNoProfile()}
 	case !hasRuns && len(m.lines.Gcov) > 0 && !m.lines.HasGcovData():
 		return diag.List{
 			diag.Warnf(diag.NoProfile, "there is no .gcda file, so all code counts as not covered").
