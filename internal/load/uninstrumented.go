@@ -93,6 +93,10 @@ func NoProfile() *diag.Diagnostic {
 
 // ExplainNoProfile is NoProfile, with advice that fits the inputs. Those who give only memory have no .profraw to pass.
 func (in *Inputs) ExplainNoProfile() *diag.Diagnostic {
+	isIdle := func(run Run) bool { return run.File.Kind == input.RawProfile && len(run.Records) == 0 }
+	if slices.ContainsFunc(in.Runs.All, isIdle) {
+		return NoProfile().WithNote("a program ran that has no counters, like the test program of a crate without tests")
+	}
 	profiles := in.Set.OfKind(input.Profiles)
 	if len(profiles) > 0 || len(in.Set.OfKind(input.Memory)) == 0 {
 		return NoProfile()
