@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"sync"
@@ -13,13 +14,16 @@ import (
 // macroRule leaves out what lies within the macros whose name matches a glob. The lines of their uses stay.
 type macroRule struct {
 	glob string
+	// literal is a part of the glob, which a text must have for a call to match.
+	literal []byte
 	// texts has, by path, a function that reads a file in which macros are defined.
 	texts sync.Map
 }
 
 func newMacroRule(glob string) (rule, error) {
 	_, err := path.Match(glob, "")
-	r := &macroRule{glob: glob}
+	literal := cmp.Or(requiredWord(glob), leadingName.FindString(glob))
+	r := &macroRule{glob: glob, literal: []byte(literal)}
 	return rule{find: r.find}, err
 }
 
@@ -116,7 +120,7 @@ type macroCall struct {
 // no branch of the code around it can be taken for the macro's.
 func (r *macroRule) calls(s *Subject) macroCalls {
 	text := s.Text
-	if !bytes.Contains(text.Text, []byte(requiredWord(r.glob))) {
+	if !bytes.Contains(text.Text, r.literal) {
 		return nil
 	}
 	calls := macroCalls{}

@@ -1,8 +1,12 @@
 package policy
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	regexpsyntax "regexp/syntax"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/profcov/profcov/internal/config"
 )
@@ -45,7 +49,11 @@ func newBranchRule(pattern string) (rule, error) { return onMatchingLines(patter
 // onMatchingLines returns a rule that marks each line with code in which a pattern is found, comments included.
 func onMatchingLines(pattern string, mark func(cut *Cut, line uint32)) (rule, error) {
 	expression, err := regexp.Compile(pattern)
+	required := []byte(requiredText(pattern))
 	find := func(s *Subject, cut *Cut) {
+		if !bytes.Contains(s.Text.Text, required) {
+			return
+		}
 		for _, line := range s.Lines {
 			if line.Number > 0 && int(line.Number) <= s.Text.Len() && expression.Match(s.Text.Line(line.Number)) {
 				mark(cut, line.Number)
@@ -53,4 +61,24 @@ func onMatchingLines(pattern string, mark func(cut *Cut, line uint32)) (rule, er
 		}
 	}
 	return rule{find: find}, err
+}
+
+// requiredText returns text that every match of a pattern has, or "". It spares most files a search of each line.
+func requiredText(pattern string) (longest string) {
+	tree, err := regexpsyntax.Parse(pattern, regexpsyntax.Perl)
+	if err != nil {
+		return ""
+	}
+	parts := []*regexpsyntax.Regexp{tree}
+	if tree.Op == regexpsyntax.OpConcat {
+		parts = tree.Sub
+	}
+	for _, part := range parts {
+		text := string(part.Rune)
+		isExact := part.Flags&regexpsyntax.FoldCase == 0 && !strings.ContainsRune(text, utf8.RuneError)
+		if part.Op == regexpsyntax.OpLiteral && isExact && len(text) > len(longest) {
+			longest = text
+		}
+	}
+	return longest
 }

@@ -129,6 +129,10 @@ func (r *Rules) Apply(s *Subject, account []render.Exclusion) Result {
 		result.Problems = append(result.Problems, cut.problems...)
 		if !cut.isEmpty() {
 			cut.carryOut(&account[i], &result)
+			// The other rules would lex a file of tests, and find nothing left in it.
+			if rule.mayEmpty != nil && s.Totals() == (cover.Totals{}) {
+				break
+			}
 		}
 	}
 	return result

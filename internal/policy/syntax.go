@@ -23,7 +23,7 @@ type syntax struct {
 // readSyntax returns nil, without lexing, unless the file is C, C++ or Rust and has one of the words.
 func readSyntax(s *Subject, cut *Cut, words ...string) *syntax {
 	isKnown := s.Text.Language == source.CFamily || s.Text.Language == source.Rust
-	if !isKnown || !slices.ContainsFunc(words, func(w string) bool { return bytes.Contains(s.Text.Text, []byte(w)) }) {
+	if !isKnown || !slices.ContainsFunc(words, func(word string) bool { return mayHaveInCode(s.Text.Text, word) }) {
 		return nil
 	}
 	all := s.Text.Tokens()
@@ -57,6 +57,22 @@ func readSyntax(s *Subject, cut *Cut, words ...string) *syntax {
 		x.outcomesOn[line] = append(x.outcomesOn[line], i)
 	}
 	return x
+}
+
+// mayHaveInCode reports a word outside the lines that start with "///" or "//!".
+// Most Rust files have "assert" only there, in the examples of their documentation.
+func mayHaveInCode(text []byte, word string) bool {
+	for {
+		before, after, isFound := bytes.Cut(text, []byte(word))
+		if !isFound {
+			return false
+		}
+		line := bytes.TrimSpace(before[bytes.LastIndexByte(before, '\n')+1:])
+		if !bytes.HasPrefix(line, []byte("///")) && !bytes.HasPrefix(line, []byte("//!")) {
+			return true
+		}
+		_, text, _ = bytes.Cut(after, []byte("\n"))
+	}
 }
 
 // is reports whether there is a token at an index, with one of the spellings.

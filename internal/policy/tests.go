@@ -10,33 +10,62 @@ import (
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/source"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
 // newTestsRule leaves out the code of tests.
 func newTestsRule() rule {
-	crates := &crates{declared: map[string][]declaration{}}
-	spansOf := func(file string, text *source.File) []cover.Span {
-		has := func(word string) bool { return bytes.Contains(text.Text, []byte(word)) }
-		switch isRust := text.Language == source.Rust; {
-		case isRust && crates.isTestFile(file):
-			return []cover.Span{text.Whole()}
-		case isRust && (has("test") || has("bench") || has("quickcheck")):
-			return text.RustTests()
-		case !isRust && (has("TEST") || has("SCENARIO")):
-			return text.TestCases()
+	crates := &crates{declared: map[string][]declaration{}, verdicts: map[string]bool{}}
+	find := func(s *Subject, cut *Cut) {
+		if s.Text.Language == source.Rust && crates.isTestFile(s.Path) {
+			cut.Text(s.Text.Whole())
+			return
 		}
-		return nil
+		for _, span := range testSpans(s.Text) {
+			cut.Text(span)
+		}
 	}
-	return rule{
-		find: func(s *Subject, cut *Cut) {
-			for _, span := range spansOf(s.Path, s.Text) {
-				cut.Text(span)
-			}
-		},
-		mayEmpty: func(file string, text *source.File) bool { return holdAllFunctions(spansOf(file, text), text) },
+	mayEmpty := func(file string, text *source.File) bool {
+		if text.Language == source.Rust && crates.isTestFile(file) {
+			return true
+		}
+		if text.Language == source.Rust && rustFunction.Match(text.Text[:firstTestAttribute(text.Text)]) {
+			return false
+		}
+		return holdAllFunctions(testSpans(text), text)
 	}
+	return rule{find: find, mayEmpty: mayEmpty}
+}
+
+// rustFunction finds the head of a function without lexing. A false match can only keep an empty row in the table.
+var rustFunction = regexp.MustCompile(`fn \w+[<(].*\{\r?\n`)
+
+// testSpans returns the tests within a file. It lexes only a text that may have some.
+func testSpans(text *source.File) []cover.Span {
+	has := func(word string) bool { return bytes.Contains(text.Text, []byte(word)) }
+	switch isRust := text.Language == source.Rust; {
+	case isRust && firstTestAttribute(text.Text) < len(text.Text):
+		return text.RustTests()
+	case !isRust && (has("TEST") || has("SCENARIO")):
+		return text.TestCases()
+	}
+	return nil
+}
+
+// firstTestAttribute returns an offset before which no attribute marks a test, or the length if none does.
+func firstTestAttribute(text []byte) int {
+	offset := 0
+	for piece := range bytes.SplitAfterSeq(text, []byte("]")) {
+		before, attribute, _ := bytes.Cut(piece, []byte("#"))
+		has := func(word string) bool { return bytes.Contains(attribute, []byte(word)) }
+		if has("test") || has("bench") || has("quickcheck") {
+			return offset + len(before)
+		}
+		offset += len(piece)
+	}
+	return offset
 }
 
 // holdAllFunctions reports whether there are spans, and the text has no function outside them.
@@ -69,6 +98,11 @@ type crates struct {
 	mu sync.Mutex
 	// declared has, by folder, the modules that its files declare.
 	declared map[string][]declaration
+	// verdicts has the answers of isTestFile.
+	verdicts map[string]bool
+	// buffer and text are storage for one file after another.
+	buffer []byte
+	text   source.File
 }
 
 // declaration is a module, and the file that declares it.
@@ -77,10 +111,16 @@ type declaration struct {
 	parent string
 }
 
+// isTestFile reports a file that is compiled only for tests, examples or benchmarks.
 func (c *crates) isTestFile(file string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.servesOnlyTests(file, nil)
+	verdict, isKnown := c.verdicts[file]
+	if !isKnown {
+		verdict = c.servesOnlyTests(file, nil)
+		c.verdicts[file] = verdict
+	}
+	return verdict
 }
 
 // servesOnlyTests follows a file's declarations upwards. The files on the way there end a cycle.
@@ -123,20 +163,27 @@ func foldersToManifest(file string) (folders []string, found bool) {
 
 var moduleDeclaration = regexp.MustCompile(`mod \s*\w+\s*;`)
 
-// declaredIn passes over what it cannot read, whose modules then count.
+// mayDeclare reports, without finding its lines or tokens, a file that seems to declare a module.
+func (c *crates) mayDeclare(file string) bool {
+	var err error
+	c.buffer, err = fileio.ReadRegular(file, c.buffer)
+	return err == nil && moduleDeclaration.Match(c.buffer)
+}
+
+// declaredIn lists the modules that a folder's files declare. It passes over what it cannot read,
+// whose modules then count.
 func (c *crates) declaredIn(folder string) []declaration {
 	found, isKnown := c.declared[folder]
 	if isKnown {
 		return found
 	}
 	entries, _ := os.ReadDir(folder)
-	var text source.File
 	for _, entry := range entries {
 		parent := path.Join(folder, entry.Name())
-		if !strings.HasSuffix(parent, ".rs") || text.Read(parent) != nil || !moduleDeclaration.Match(text.Text) {
+		if !strings.HasSuffix(parent, ".rs") || !c.mayDeclare(parent) || c.text.Read(parent) != nil {
 			continue
 		}
-		for _, module := range text.RustModules() {
+		for _, module := range c.text.RustModules() {
 			found = append(found, declaration{Module: module, parent: parent})
 		}
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/profcov/profcov/internal/render"
 )
 
-// WithoutEmptied returns a report that lacks the files of tests, and the expected files, of which the rules
-// leave nothing. Its summary still counts what was left out of them, and View still shows them.
+// WithoutEmptied returns a report that lacks the files of tests, and the files that were never built, of
+// which the rules leave nothing.
+// Its summary still counts what was left out of them, and View still shows them.
 func (r *Report) WithoutEmptied(ctx context.Context) (*Report, error) {
 	if !r.rules.CanEmpty() && len(r.estimates) == 0 {
 		return r, nil
@@ -22,8 +23,7 @@ func (r *Report) WithoutEmptied(ctx context.Context) (*Report, error) {
 	par.Each(ctx, r.Program.Len(), func(worker, index int) {
 		v := &viewers[worker]
 		path := r.Program.Path(index)
-		_, isEstimated := r.estimates[path]
-		if !isEstimated && (v.text.Read(path) != nil || !r.rules.MayEmpty(path, &v.text)) {
+		if !r.estimates[path].isWholeFile && (v.text.Read(path) != nil || !r.rules.MayEmpty(path, &v.text)) {
 			return
 		}
 		v.report = r

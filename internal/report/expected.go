@@ -23,6 +23,8 @@ import (
 type estimate struct {
 	functions []cover.Function
 	lines     []uint32
+	// isWholeFile is set if no binary has any of the file.
+	isWholeFile bool
 }
 
 // WithExpected returns the coverage with the functions that the files of some globs have, and no binary.
@@ -38,6 +40,7 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 	isBuilt := make([]bool, len(paths))
 	isUnclear := make([]bool, len(paths))
 	viewers := make([]cover.Viewer, par.Workers(ctx))
+	texts := make([]source.File, len(viewers))
 	par.Each(ctx, len(paths), func(worker, i int) {
 		built := new(cover.File)
 		if index, found := indexes[realPath(paths[i])]; found {
@@ -45,7 +48,7 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 			paths[i] = built.Path
 			isBuilt[i] = true
 		}
-		var text source.File
+		text := &texts[worker]
 		isKnown := false
 		if text.Read(paths[i]) == nil {
 			absent[i], isKnown = text.Absent(built)
@@ -59,11 +62,13 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 		switch {
 		case isUnclear[i]:
 			unclear = append(unclear, path)
-		case len(absent[i]) > 0 && !isBuilt[i]:
-			added = append(added, path)
-			fallthrough
 		case len(absent[i]) > 0:
-			c.estimates[path] = c.estimateOf(absent[i])
+			e := c.estimateOf(absent[i])
+			e.isWholeFile = !isBuilt[i]
+			c.estimates[path] = e
+			if e.isWholeFile {
+				added = append(added, path)
+			}
 		}
 	}
 	c.Program = c.Program.WithEmptyFiles(added)
@@ -75,6 +80,7 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 	)
 }
 
+// estimateOf turns the functions of a text into those of coverage, and adds their names to the program's table.
 func (c Coverage) estimateOf(absent []source.Absent) (e estimate) {
 	for _, function := range absent {
 		name := cover.Instantiation{NameHash: c.Program.Names.AddNames([]string{function.Name})[0]}
@@ -85,6 +91,7 @@ func (c Coverage) estimateOf(absent []source.Absent) (e estimate) {
 	return e
 }
 
+// realPath follows links, where it can.
 func realPath(path string) string {
 	target, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(target, path)

@@ -19,16 +19,17 @@ func (s *File) RustTests() (spans []cover.Span) {
 	// blocks has the open braces, since an inner attribute, #![...], applies to the block around it.
 	var blocks []int
 	for at := 0; at < len(s.Tokens()); at++ {
-		switch s.word(at) {
-		case "{":
+		// No other token starts with one of these bytes.
+		switch s.Text[s.tokens[at].Start] {
+		case '{':
 			blocks = append(blocks, at)
-		case "}":
+		case '}':
 			blocks = blocks[:max(0, len(blocks)-1)]
-		case "!":
+		case '!':
 			if slices.Contains(quotingMacros, s.word(at-1)) && at+1 < len(s.tokens) {
 				at = max(at, s.Closer(at+1))
 			}
-		case "#":
+		case '#':
 			isInner := s.word(at+1) == "!"
 			switch {
 			case isInner && s.isTestAttribute(at+2) && len(blocks) == 0:

@@ -3,6 +3,7 @@ package source
 import (
 	"sort"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 )
 
@@ -12,7 +13,8 @@ func (s *File) Tokens() []Token {
 	if s.isLexed {
 		return s.tokens
 	}
-	s.tokens = s.tokens[:0]
+	const usualTokenSize = 6
+	s.tokens = bulk.Grow(s.tokens[:0], len(s.Text)/usualTokenSize)
 	lexer := NewLexer(s.Language, s.Text)
 	for token, ok := lexer.Next(); ok; token, ok = lexer.Next() {
 		s.tokens = append(s.tokens, token)
