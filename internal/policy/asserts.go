@@ -25,7 +25,10 @@ func findAsserts(s *Subject, cut *Cut) {
 	calls := map[cover.Position]cover.Span{}
 	for at, token := range x.tokens {
 		name := s.Text.Spelling(token)
-		if len(name) < len("assert") || !bytes.Contains(name, []byte("ssert")) && !bytes.Contains(name, []byte("SSERT")) {
+		if len(name) < len("assert") {
+			continue
+		}
+		if !bytes.Contains(name, []byte("ssert")) && !bytes.Contains(name, []byte("SSERT")) {
 			continue
 		}
 		var call cover.Span

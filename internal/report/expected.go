@@ -75,8 +75,10 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 	return c, slices.Concat(
 		diag.Warnf(diag.PatternUnused, "--expect matches no source file").WithItems(unmatched).
 			WithFix("correct the glob, or loosen --include and --exclude").IfAny(),
-		diag.Warnf(diag.Unsupported, "cannot find the functions of some expected files, so what was not built is missing").
-			WithItems(unclear).WithNote("a file must be readable C, C++, Objective-C or Rust whose braces pair up").IfAny(),
+		diag.Warnf(diag.Unsupported,
+			"cannot find the functions of some expected files, so what was not built is missing").
+			WithItems(unclear).
+			WithNote("a file must be readable C, C++, Objective-C or Rust whose braces pair up").IfAny(),
 	)
 }
 
@@ -84,7 +86,8 @@ func (c Coverage) WithExpected(ctx context.Context, globs []string, finder *sour
 func (c Coverage) estimateOf(absent []source.Absent) (e estimate) {
 	for _, function := range absent {
 		name := cover.Instantiation{NameHash: c.Program.Names.AddNames([]string{function.Name})[0]}
-		e.functions = append(e.functions, cover.Function{Span: function.Span, Instantiations: []cover.Instantiation{name}})
+		unrun := cover.Function{Span: function.Span, Instantiations: []cover.Instantiation{name}}
+		e.functions = append(e.functions, unrun)
 		e.lines = append(e.lines, function.Lines...)
 	}
 	e.lines = slices.Compact(e.lines)

@@ -47,7 +47,8 @@ func (s *File) Absent(file *cover.File) (absent []Absent, isKnown bool) {
 		if name == "" || namesakes[name] > 1 {
 			name = fmt.Sprintf("%s@%d", cmp.Or(name, "function"), d.FirstLine)
 		}
-		absent = append(absent, Absent{Name: name, Span: s.tokenSpan(d.open, d.close), Lines: s.codeLines(&d, disabled)})
+		body := s.tokenSpan(d.open, d.close)
+		absent = append(absent, Absent{Name: name, Span: body, Lines: s.codeLines(&d, disabled)})
 	}
 	return absent, true
 }
