@@ -25,7 +25,7 @@ type Instance struct {
 }
 
 // Run is what the profiles hold for an instance. Every list of counts is as long as its shape needs.
-// This package only reads it.
+// A program only reads it.
 type Run struct {
 	// Counts is indexed by counter. It is nil if all runs were damaged.
 	Counts []uint64
@@ -33,6 +33,16 @@ type Run struct {
 	Bitmap []byte
 	// Damaged has the counts of runs in which some are profile.Unknown.
 	Damaged [][]uint64
+}
+
+// Add includes the counts of another run of the same function. It shares only the lists in Damaged.
+func (r *Run) Add(other *Run) {
+	if missing := len(other.Counts) - len(r.Counts); missing > 0 {
+		r.Counts = append(r.Counts, make([]uint64, missing)...)
+	}
+	profile.AddCounts(r.Counts, other.Counts, 1)
+	r.Bitmap = profile.OrBitmap(r.Bitmap, other.Bitmap)
+	r.Damaged = append(r.Damaged, other.Damaged...)
 }
 
 // Instantiation is a name under which a function was compiled, and how often that was called.

@@ -107,6 +107,14 @@ const (
 	NoCode          Code = "no-code"
 )
 
+// Snapshots.
+const (
+	SnapshotDamaged  Code = "snapshot-damaged"
+	SnapshotNewer    Code = "snapshot-newer"
+	SnapshotRepeated Code = "snapshot-repeated"
+	SourcesDiffer    Code = "sources-differ"
+)
+
 // Tracefiles, diffs and thresholds.
 const (
 	TracefileMalformed Code = "tracefile-malformed"

@@ -124,30 +124,46 @@ func (c *Catalog) intern(records []keyedRecord, files []uint32) []uint32 {
 	indexes := make([]uint32, len(records))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.Functions = bulk.Grow(c.Functions, len(records))
-	c.firstVariants.Reserve(len(records))
+	c.makeRoomFor(len(records))
 	for i := range records {
 		record := &records[i]
-		definition := c.internDefinition(record, files[record.filesAt:][:record.parts])
+		definition := c.internDefinition(record.keys, record.mapping[record.shapeAt:], files[record.filesAt:][:record.parts])
 		indexes[i] = c.internFunction(Function{NameHash: record.nameHash, Hash: record.hash, Definition: definition})
 	}
 	return indexes
 }
 
-func (c *Catalog) internDefinition(record *keyedRecord, files []uint32) uint32 {
-	definition, isNew := c.definitionIndex.Intern(record.definitionKey, len(c.Definitions))
+func (c *Catalog) makeRoomFor(functions int) {
+	c.Functions = bulk.Grow(c.Functions, functions)
+	c.firstVariants.Reserve(functions)
+}
+
+// keys are the hashes by which a definition and its shape are found.
+type keys struct{ shape, definition uint64 }
+
+// keysOf takes the hash of an encoded shape, and its files as indexes into Paths.
+func keysOf(shapeHash uint64, files []uint32) keys {
+	var filesKey uint64
+	for _, file := range files {
+		filesKey = hashtab.Mix(filesKey, uint64(file))
+	}
+	shapeKey := shapeHash + uint64(len(files))
+	return keys{shape: shapeKey, definition: hashtab.Mix(filesKey, shapeKey)}
+}
+
+func (c *Catalog) internDefinition(keys keys, shape []byte, files []uint32) uint32 {
+	definition, isNew := c.definitionIndex.Intern(keys.definition, len(c.Definitions))
 	if isNew {
 		c.Definitions = bulk.Append(c.Definitions, cover.Definition{Files: c.fileLists.Clone(files)})
-		c.shapeOf = bulk.Append(c.shapeOf, c.internShape(record))
+		c.shapeOf = bulk.Append(c.shapeOf, c.internShape(keys.shape, shape, len(files)))
 	}
 	return uint32(definition)
 }
 
-func (c *Catalog) internShape(record *keyedRecord) uint32 {
-	shape, isNew := c.shapeIndex.Intern(record.shapeKey, len(c.shapes))
+func (c *Catalog) internShape(key uint64, data []byte, parts int) uint32 {
+	shape, isNew := c.shapeIndex.Intern(key, len(c.shapes))
 	if isNew {
-		data := c.shapeData.Clone(record.mapping[record.shapeAt:])
-		c.shapes = bulk.Append(c.shapes, encodedShape{data: data, parts: int(record.parts)})
+		c.shapes = bulk.Append(c.shapes, encodedShape{data: c.shapeData.Clone(data), parts: parts})
 	}
 	return uint32(shape)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
 )
 
@@ -36,7 +35,7 @@ type Loader struct {
 // keyedRecord is a function with its hashing done, so that little is left to do under the catalog's lock.
 type keyedRecord struct {
 	*functionRecord
-	shapeKey, definitionKey uint64
+	keys keys
 	// filesAt is where its files start in Loader.files. It has one for each of its parts.
 	filesAt, parts uint32
 	// shapeAt is where the list of files ends in its mapping.
@@ -92,7 +91,6 @@ func (l *Loader) addKeyed(record *functionRecord, unitFiles []uint32) bool {
 		return false
 	}
 	keyed := keyedRecord{functionRecord: record, filesAt: uint32(len(l.files)), parts: uint32(parts)}
-	var filesKey uint64
 	for range parts {
 		index, size := binary.Uvarint(record.mapping[at:])
 		if size <= 0 || index >= uint64(len(unitFiles)) {
@@ -100,11 +98,9 @@ func (l *Loader) addKeyed(record *functionRecord, unitFiles []uint32) bool {
 		}
 		at += size
 		l.files = bulk.Append(l.files, unitFiles[index])
-		filesKey = hashtab.Mix(filesKey, uint64(unitFiles[index]))
 	}
 	keyed.shapeAt = uint32(at)
-	keyed.shapeKey = maphash.Bytes(l.Into.seed, record.mapping[at:]) + parts
-	keyed.definitionKey = hashtab.Mix(filesKey, keyed.shapeKey)
+	keyed.keys = keysOf(maphash.Bytes(l.Into.seed, record.mapping[at:]), l.files[keyed.filesAt:])
 	l.keyed = append(l.keyed, keyed)
 	return true
 }

@@ -1,0 +1,127 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/format/covmap"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/wire"
+)
+
+// appendCode writes the fields of the functions as columns, so that the hashes do not spoil the compression of the rest.
+func appendCode(dst []byte, code *Code) []byte {
+	dst = appendList(dst, code.Paths, appendString)
+	dst = appendList(dst, code.Shapes, appendBytes)
+	dst = appendList(dst, code.Definitions, func(dst []byte, d covmap.PortableDefinition) []byte {
+		return appendList(appendNumber(dst, d.Shape), d.Files, appendNumber)
+	})
+	dst = appendList(dst, code.Roles, appendNumber)
+	for _, function := range code.Functions {
+		dst = appendNumber(dst, function.Definition)
+	}
+	for _, function := range code.Functions {
+		dst = appendHash(dst, function.Hash)
+	}
+	for _, function := range code.Functions {
+		dst = appendHash(dst, function.NameHash)
+	}
+	return dst
+}
+
+// Code decodes the functions. Every index in the result is in range.
+func (r *Reader) Code() (*Code, error) {
+	code := new(Code)
+	return code, r.decode(codeSection, code.read)
+}
+
+func (code *Code) read(c *wire.Cursor) {
+	const definitionSize, functionSize = 3, 18
+	code.Paths = readList(c, 1, readString)
+	code.Shapes = readList(c, 1, func(c *wire.Cursor) []byte { return readBytes(c, "mapping") })
+	code.Definitions = readList(c, definitionSize, code.readDefinition)
+	code.Roles = readList(c, functionSize, readRole)
+	code.Functions = make([]covmap.Function, len(code.Roles))
+	for i := range code.Functions {
+		code.Functions[i].Definition = readBelow(c, "definition", uint32(len(code.Definitions)))
+	}
+	for i := range code.Functions {
+		code.Functions[i].Hash = c.U64()
+	}
+	for i := range code.Functions {
+		code.Functions[i].NameHash = c.U64()
+	}
+}
+
+func (code *Code) readDefinition(c *wire.Cursor) covmap.PortableDefinition {
+	var d covmap.PortableDefinition
+	d.Shape = readBelow(c, "mapping", uint32(len(code.Shapes)))
+	d.Files = readList(c, 1, func(c *wire.Cursor) uint32 { return readBelow(c, "path", uint32(len(code.Paths))) })
+	if len(d.Files) == 0 {
+		c.Failf(c.Offset(), "a function is in no file")
+	}
+	return d
+}
+
+func readRole(c *wire.Cursor) Role {
+	role := readBelow(c, "role", Primary+1)
+	if role == Absent {
+		c.Failf(c.Offset(), "a function has no role")
+	}
+	return role
+}
+
+// Names decodes the names of the functions, given how many there are. They share one allocation.
+func (r *Reader) Names(functions int) (names []string, err error) {
+	err = r.decode(namesSection, func(c *wire.Cursor) {
+		whole := string(c.Rest())
+		names = readList(c, 1, func(c *wire.Cursor) string {
+			size := len(readBytes(c, "name"))
+			return whole[c.Offset()-size : c.Offset()]
+		})
+		if len(names) != functions {
+			c.Failf(0, "there are %d for %d functions", len(names), functions)
+		}
+	})
+	return names, err
+}
+
+// appendRuns writes each function as its distance from the one before.
+func appendRuns(dst []byte, runs []Run) []byte {
+	var next uint32
+	return appendList(dst, runs, func(dst []byte, run Run) []byte {
+		dst = appendNumber(dst, run.Function-next)
+		next = run.Function + 1
+		dst = appendCounts(dst, run.Counts)
+		dst = appendBytes(dst, run.Bitmap)
+		damaged := slices.SortedFunc(slices.Values(run.Damaged), slices.Compare)
+		return appendList(dst, damaged, appendCounts)
+	})
+}
+
+func appendCounts(dst []byte, counts []uint64) []byte { return appendList(dst, counts, appendNumber) }
+
+// Runs decodes the counters, given how many functions there are. Nothing says yet that they fit the mappings.
+func (r *Reader) Runs(functions int) (runs []Run, err error) {
+	err = r.decode(runsSection, func(c *wire.Cursor) { runs = readRuns(c, uint32(functions)) })
+	return runs, err
+}
+
+func readRuns(c *wire.Cursor, functions uint32) []Run {
+	const runSize = 4
+	var next uint32
+	return readList(c, runSize, func(c *wire.Cursor) Run {
+		function := next + readBelow(c, "function", functions-next)
+		next = min(function+1, functions)
+		return Run{Function: function, Run: readRun(c)}
+	})
+}
+
+func readRun(c *wire.Cursor) (run cover.Run) {
+	run.Counts = readList(c, 1, readCount)
+	run.Bitmap = profile.OrBitmap(nil, readBytes(c, "bitmap"))
+	run.Damaged = readList(c, 1, func(c *wire.Cursor) []uint64 { return readList(c, 1, (*wire.Cursor).ULEB) })
+	return run
+}
+
+func readCount(c *wire.Cursor) uint64 { return min(c.ULEB(), profile.MaxCount) }
