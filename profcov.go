@@ -55,7 +55,7 @@ type Coverage struct {
 	summary *render.Summary
 }
 
-// Load reads binaries, profiles, gcov and LCOV files, and folders of them. Options may be nil.
+// Load reads binaries, profiles, snapshots, gcov and LCOV files, and folders of them. Options may be nil.
 // Faults in the inputs that leave no result are an [*Error].
 func Load(ctx context.Context, paths []string, options *LoadOptions) (*Coverage, error) {
 	filled, globFolders, err := cmp.Or(options, new(LoadOptions)).withConfig()
@@ -106,6 +106,7 @@ func (o *LoadOptions) settings(paths []string) *config.Options {
 		},
 		SettingsFile:  o.Config,
 		FunctionNames: true,
+		MaySave:       true,
 		Strict:        o.Strict,
 	}
 }
@@ -147,6 +148,8 @@ const (
 	FormatSonar     Format = "sonar"
 	FormatCodecov   Format = "codecov"
 	FormatMarkdown  Format = "markdown"
+	// FormatSnapshot keeps all coverage, whatever the options left out. [Load] reads it, and adds it to other inputs.
+	FormatSnapshot Format = "save"
 )
 
 // Write writes the coverage in a format.

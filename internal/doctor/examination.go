@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/profile"
@@ -18,6 +19,9 @@ type Examination struct {
 	Profiles   []ProfileFile
 	Gcov       []*load.GcovUnit
 	Tracefiles []string
+	Snapshots  []string
+	// Saved is the sum of the snapshots' headers.
+	Saved snapshot.Header
 	// Uninstrumented are the other binaries that a search found.
 	Uninstrumented []string
 	Problems       diag.List
@@ -36,12 +40,17 @@ func List(in *load.Inputs, lines *load.LineCounts, plan *match.Plan) *Examinatio
 		Binaries:       in.Builds.Binaries,
 		Profiles:       listProfiles(in, plan),
 		Gcov:           lines.Gcov,
+		Saved:          in.Builds.Saved.Header,
 		Uninstrumented: foundUninstrumented(in, lines),
 	}
 	for _, file := range lines.Tracefiles {
 		e.Tracefiles = append(e.Tracefiles, file.Path)
 	}
 	slices.Sort(e.Tracefiles)
+	for _, file := range in.Builds.Saved.Files {
+		e.Snapshots = append(e.Snapshots, file.Path)
+	}
+	slices.Sort(e.Snapshots)
 	return e
 }
 

@@ -78,6 +78,9 @@ func overviewOf(e *Examination) []entry {
 	for _, path := range e.Tracefiles {
 		others.add("LCOV tracefile", "", path)
 	}
+	for _, path := range e.Snapshots {
+		others.add("snapshot", "", path)
+	}
 	if len(binaries) > 0 {
 		for _, path := range e.Uninstrumented {
 			others.add("file", " without instrumentation", path)

@@ -20,6 +20,7 @@ type document struct {
 	Profiles       []profileFile        `json:"profiles"`
 	Gcov           []gcovNotes          `json:"gcov"`
 	Tracefiles     []string             `json:"tracefiles"`
+	Snapshots      []string             `json:"snapshots,omitempty"`
 	Uninstrumented []string             `json:"uninstrumented"`
 	Diagnostics    []jsonout.Diagnostic `json:"diagnostics"`
 }
@@ -34,6 +35,7 @@ func WriteJSON(out io.Writer, e *Examination) error {
 		Profiles:       profiles,
 		Gcov:           describeGcov(e),
 		Tracefiles:     neverNil(e.Tracefiles),
+		Snapshots:      e.Snapshots,
 		Uninstrumented: neverNil(e.Uninstrumented),
 		Diagnostics:    jsonout.Diagnostics(e.Problems),
 	})
@@ -94,6 +96,13 @@ func entriesOf(e *Examination) []entry {
 	if len(e.Tracefiles) > 0 {
 		entries = append(entries, entry{names: e.Tracefiles, facts: []string{"LCOV tracefile"}})
 	}
+	if len(e.Snapshots) > 0 {
+		facts := []string{"snapshot of " + diag.Count(len(e.Saved.Shards), "shard")}
+		for _, commit := range e.Saved.Commits {
+			facts = append(facts, "saved at commit "+commit)
+		}
+		entries = append(entries, entry{names: e.Snapshots, facts: facts})
+	}
 	if len(e.Uninstrumented) > 0 && len(binaries) > 0 {
 		entries = append(entries, entry{names: []string{"Not instrumented"}, facts: e.Uninstrumented})
 	}
@@ -129,7 +138,7 @@ func verdict(e *Examination) string {
 		}
 	}
 	switch {
-	case problems == 0 && len(e.Profiles)+len(e.Gcov)+len(e.Tracefiles) == 0:
+	case problems == 0 && len(e.Profiles)+len(e.Gcov)+len(e.Tracefiles)+len(e.Snapshots) == 0:
 		return "No problem found. There is no profile yet: run the program, and look where LLVM_PROFILE_FILE points."
 	case problems == 0:
 		return "No problem found."

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -68,6 +69,9 @@ func (f *finder) look(file *File, buffer []byte) glance {
 		g.kind = Empty
 		head = nil
 	}
+	if isBrokenSnapshot(file, g.kind, head) {
+		g.kind = Snapshot
+	}
 	if !file.Named && !f.isSought(file, g.kind, head) {
 		return glance{}
 	}
@@ -82,6 +86,15 @@ func (f *finder) look(file *File, buffer []byte) glance {
 		}
 	}
 	return g
+}
+
+// isBrokenSnapshot goes by the usual extension, so that a shard which has lost even its start is an error.
+// Other tools use that extension too, so a search takes such a file only if it is empty.
+func isBrokenSnapshot(file *File, kind Kind, head []byte) bool {
+	if filepath.Ext(file.Path) != snapshotExtension {
+		return false
+	}
+	return kind == Empty || kind == Unknown && file.Named && !jsonReport.Match(head)
 }
 
 // isSought reports whether a search takes a file.

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"regexp"
+
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/gcov"
 	"github.com/profcov/profcov/internal/format/lcov"
@@ -8,6 +10,7 @@ import (
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/object"
 )
 
@@ -31,6 +34,8 @@ const (
 	GcovStream
 	// Tracefile is LCOV.
 	Tracefile
+	// Snapshot is profcov's own file of coverage.
+	Snapshot
 	Empty
 	Unknown
 
@@ -39,7 +44,7 @@ const (
 	// Profiles are the files of LLVM's counts.
 	Profiles = RawProfile | IndexedProfile | TextProfile | RawHeap | HeapYAML
 	// LineCounts are the files whose counts need no binary.
-	LineCounts = GcovNotes | GcovData | GcovStream | Tracefile
+	LineCounts = GcovNotes | GcovData | GcovStream | Tracefile | Snapshot
 	// originals are what only a build or a run can make again. No output may replace one.
 	originals = Binary | Memory | RawProfile | RawHeap | GcovNotes | GcovData | GcovStream
 )
@@ -58,6 +63,7 @@ var recognisers = []struct {
 	{Memory, object.IsCore},
 	{RawHeap, memprof.SniffRaw},
 	{RawProfile, profraw.Sniff},
+	{Snapshot, snapshot.Sniff},
 	{IndexedProfile, profdata.Sniff},
 	{Binary, object.Sniff},
 	{GcovNotes, gcov.SniffNotes},
@@ -66,8 +72,15 @@ var recognisers = []struct {
 	{GcovStream, gcov.SniffNamedStream},
 	{Tracefile, lcov.Sniff},
 	{HeapYAML, memprof.SniffYAML},
-	{TextProfile, func(head []byte) bool { return proftext.Sniff(head) && !proftext.IsSample(head) }},
+	{TextProfile, isTextProfile},
 	{Empty, func(head []byte) bool { return len(head) == 0 }},
+}
+
+// jsonReport finds the start of profcov's JSON and of llvm-cov's, in any layout.
+var jsonReport = regexp.MustCompile(`^\x{feff}?\s*\{\s*"(format"\s*:\s*"profcov-report|data"\s*:\s*\[|type"\s*:\s*"llvm\.cov)`)
+
+func isTextProfile(head []byte) bool {
+	return proftext.Sniff(head) && !proftext.IsSample(head) && !jsonReport.Match(head)
 }
 
 // recognise returns the first of the possible kinds that the start of a file fits, or Unknown.
@@ -96,6 +109,9 @@ func explainUnusable(head []byte) *diag.Diagnostic {
 	case proftext.IsSample(head):
 		return diag.Errorf(diag.Unsupported, "this is a sample profile, and only those from instrumentation are read").
 			WithFix("use LLVM's own llvm-profdata")
+	case jsonReport.Match(head):
+		return diag.Errorf(diag.InputUnknown, "this is a JSON report, which lacks what it takes to add up or compare coverage").
+			WithFix("where it was made, run profcov report --save FILE, and give that snapshot")
 	case len(head) == 0:
 		// Only a warning: any test that forks or is killed leaves one, and there is nothing in it to salvage.
 		return diag.Warnf(diag.ProfileEmpty, "the file is empty").

@@ -10,6 +10,8 @@ import (
 // compressionSuffixes are what gzip and zstd add to a name.
 var compressionSuffixes = []string{".gz", ".zst", ".zstd"}
 
+const snapshotExtension = ".cov"
+
 var kindsByExtension = map[string]Kind{
 	".profraw":  RawProfile,
 	".profdata": IndexedProfile,

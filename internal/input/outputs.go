@@ -43,7 +43,7 @@ func identifyOutputs(paths []string) (outputs, error) {
 
 // checkOutput decides whether a file that is about to be replaced may be among the inputs.
 func (f *finder) checkOutput(file *File, output string) error {
-	isOldReport := file.Kind == Tracefile && !file.Named
+	isOldReport := file.Kind.Is(Tracefile|Snapshot) && !file.Named
 	if isOldReport || file.Kind.Is(Empty|f.request.Rewritable) {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (f *finder) checkOutput(file *File, output string) error {
 // noteOldOutput remembers an output that a search passes over, since a user may expect it among the inputs.
 func (f *finder) noteOldOutput(file *File, output string) {
 	switch file.Kind {
-	case Empty:
+	case Empty, Snapshot:
 	case Tracefile:
 		f.set.OldReports = append(f.set.OldReports, output)
 	default:

@@ -35,6 +35,7 @@ var mergedTraits = outputTraits{
 var traitsByFormat = map[string]outputTraits{
 	"lcov":      {kinds: Tracefile, extensions: []string{".info", ".lcov"}},
 	"lcov2":     {kinds: Tracefile, extensions: []string{".info", ".lcov"}},
+	"save":      {kinds: Snapshot, extensions: []string{snapshotExtension}},
 	"json":      {mark: `{"format":"profcov-`, extensions: []string{".json"}},
 	"codecov":   {mark: `{"coverage":`, extensions: []string{".json"}},
 	"cobertura": {mark: xmlMark, extensions: []string{".xml"}},

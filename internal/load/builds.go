@@ -20,6 +20,8 @@ type Builds struct {
 	Plain []*Binary
 	// Catalog has the decoded mappings of all. It is empty unless Options.ResolveSource was set.
 	Catalog *covmap.Catalog
+	// Saved is what the snapshots hold. The catalog has their functions too.
+	Saved Saved
 	// OverLimit is set if the mappings together are too large to evaluate.
 	OverLimit error
 	// Twins is filled under Options.Namesakes.

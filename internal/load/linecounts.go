@@ -10,7 +10,8 @@ import (
 	"github.com/profcov/profcov/internal/input"
 )
 
-// LineCounts is the coverage that gcov and LCOV files hold. It needs no binary and no matching.
+// LineCounts is the coverage that gcov and LCOV files hold, or held before they went into a snapshot.
+// It needs no binary and no matching.
 type LineCounts struct {
 	// BySource has the coverage of each source file, by resolved path.
 	BySource map[string][]cover.Flat
@@ -28,6 +29,7 @@ type lineReader struct {
 
 	mu       sync.Mutex
 	counts   LineCounts
+	sum      lineSum
 	problems diag.List
 }
 
@@ -37,10 +39,20 @@ func ReadLineCounts(
 	ctx context.Context, in *Inputs, resolveSource func(directory, name string) string,
 ) (*LineCounts, diag.List) {
 	r := lineReader{in: in, resolveSource: resolveSource}
+	r.readGcov(ctx)
+	saved := &in.Builds.Saved
+	r.explainPassedOver(saved.passedOver, "snapshot", namesOtherSources)
+	r.readTracefiles(ctx)
+	for path, source := range saved.lines {
+		r.sum.add(path, source.negative, source.Flats...)
+	}
+
 	r.counts.BySource = map[string][]cover.Flat{}
 	r.counts.Negative = map[string][]uint64{}
-	r.readGcov(ctx)
-	r.readTracefiles(ctx)
+	for path, source := range r.sum {
+		r.counts.BySource[path] = source.Flats
+		r.counts.Negative[path] = source.negative
+	}
 	return &r.counts, r.problems
 }
 
@@ -54,8 +66,31 @@ func (r *lineReader) add(recorded string, flat cover.Flat, negative []uint64) {
 	path := r.resolveSource("", recorded)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.counts.BySource[path] = append(r.counts.BySource[path], flat)
-	r.counts.Negative[path] = append(r.counts.Negative[path], negative...)
+	r.sum.add(path, negative, flat)
+}
+
+// lineSum adds up flats by resolved path. The zero value is empty.
+type lineSum map[string]*sourceSum
+
+// sourceSum is what LineCounts has for one path.
+type sourceSum struct {
+	cover.FlatSum
+	negative []uint64
+}
+
+func (s *lineSum) add(path string, negative []uint64, flats ...cover.Flat) {
+	if *s == nil {
+		*s = lineSum{}
+	}
+	source := (*s)[path]
+	if source == nil {
+		source = new(sourceSum)
+		(*s)[path] = source
+	}
+	source.negative = append(source.negative, negative...)
+	for _, flat := range flats {
+		source.Add(flat)
+	}
 }
 
 // HasGcovData reports whether any notes have counts.
@@ -63,7 +98,7 @@ func (c *LineCounts) HasGcovData() bool {
 	return slices.ContainsFunc(c.Gcov, func(unit *GcovUnit) bool { return len(unit.Data) > 0 })
 }
 
-// RefuseLineCounts has an error for each named gcov or LCOV file, for operations on LLVM's profiles alone.
+// RefuseLineCounts has an error for each named snapshot, gcov or LCOV file, for operations on LLVM's profiles alone.
 func RefuseLineCounts(set *input.Set) diag.List {
 	var problems diag.List
 	for _, file := range set.OfKind(input.LineCounts) {
@@ -73,6 +108,9 @@ func RefuseLineCounts(set *input.Set) diag.List {
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"an LCOV file has the counts of lines, which cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report combines LCOV files"))
+		case file.Kind == input.Snapshot:
+			problems = append(problems, diag.Errorf(diag.Unsupported, "a snapshot cannot go into an LLVM profile").
+				In(file.Path).WithFix("profcov report --save adds up snapshots"))
 		case file.Kind.Is(input.GcovNotes | input.GcovData | input.GcovStream):
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"gcov's counts belong to its flow graphs, and cannot go into an LLVM profile").

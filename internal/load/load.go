@@ -21,6 +21,8 @@ type Options struct {
 	// ResolveSource turns a recorded name into the path that identifies a source
 	// file. It runs on several goroutines. If it is nil, no coverage mapping is read.
 	ResolveSource func(directory, name string) string
+	// ResolveSaved is the same for the paths of a snapshot; see source.Finder. If it is nil, no snapshot is read.
+	ResolveSaved func(paths []string, snapshot, repository string) []string
 	// Namesakes, if it is set, has the files that a resolved path may stand for. Functions are then
 	// told apart where the compiler and the linker gave different things one name.
 	Namesakes func(ctx context.Context, resolved []string) map[string][]string
@@ -46,7 +48,7 @@ type Inputs struct {
 	Runs   *Runs
 }
 
-// Read reads the binaries and profiles of a set, each once and in parallel.
+// Read reads the binaries, profiles and snapshots of a set, each once and in parallel.
 func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.List) {
 	names := symtab.NewTable()
 	builds := newBuildReader(ctx, set, names, options)
@@ -64,9 +66,13 @@ func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.L
 		meter.Step()
 	})
 
+	saved := readSnapshots(ctx, set, names, builds.catalog, options)
+
 	in := &Inputs{Set: set, Names: names}
 	var buildProblems, runProblems diag.List
 	in.Builds, buildProblems = builds.finish(ctx)
+	saved.checkRuns(in.Builds.Catalog)
+	in.Builds.Saved = saved
 	in.Runs, runProblems = runs.finish(ctx, in.Builds)
 	if options.Namesakes != nil {
 		buildProblems = append(buildProblems, separateFiles(ctx, in, options.Namesakes)...)

@@ -54,28 +54,43 @@ func (r *lineReader) withoutOldReports(files []*input.File) []*input.File {
 	if len(files) == 0 {
 		return nil
 	}
-	buildFolders := r.buildFolders()
-	var kept []*input.File
+	kept, passedOver := partitionFound(files, r.buildFolders())
+	r.explainPassedOver(passedOver, "LCOV file", hasOtherSources)
+	return kept
+}
+
+// partitionFound sets apart the files that only a search found, and that lie in one of some folders.
+func partitionFound(files []*input.File, folders []string) (others, within []*input.File) {
+	for _, file := range files {
+		holdsFile := func(folder string) bool { return holds(folder, file.Path) }
+		if !file.Named && slices.ContainsFunc(folders, holdsFile) {
+			within = append(within, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	return others, within
+}
+
+// explainPassedOver gives a note for what may be earlier reports on the other inputs, and a warning for what cannot.
+func (r *lineReader) explainPassedOver(
+	files []*input.File, noun string, hasOthers func(file *input.File, knownNames map[string]bool) bool,
+) {
 	var dropped, foreign []string
 	knownNames := sync.OnceValue(r.sourceNames)
 	for _, file := range files {
-		holdsFile := func(folder string) bool { return holds(folder, file.Path) }
-		switch {
-		case file.Named || !slices.ContainsFunc(buildFolders, holdsFile):
-			kept = append(kept, file)
-		case hasOtherSources(file, knownNames()):
+		if hasOthers(file, knownNames()) {
 			foreign = append(foreign, file.Path)
-		default:
+		} else {
 			dropped = append(dropped, file.Path)
 		}
 	}
 	note := diag.New(diag.Note, diag.ProfileSuperseded, "not using %s beside binaries or profiles, unless named",
-		diag.Count(len(dropped), "LCOV file"))
+		diag.Count(len(dropped), noun))
 	r.report(note.WithItems(dropped).IfAny()...)
 	warning := diag.Warnf(diag.ProfileSuperseded, "not using %s with sources that no other input has",
-		diag.Count(len(foreign), "LCOV file")).WithFix("if its counts belong in the report, name it; otherwise remove it")
+		diag.Count(len(foreign), noun)).WithFix("if its counts belong in the report, name it; otherwise remove it")
 	r.report(warning.WithItems(foreign).IfAny()...)
-	return kept
 }
 
 // sourceNames has the base names of the sources read so far. Their folders may differ in an earlier report.
@@ -84,7 +99,7 @@ func (r *lineReader) sourceNames() map[string]bool {
 	for _, source := range r.in.Builds.Catalog.Paths {
 		names[path.Base(source)] = true
 	}
-	for source := range r.counts.BySource {
+	for source := range r.sum {
 		names[path.Base(source)] = true
 	}
 	return names

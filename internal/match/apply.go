@@ -8,6 +8,7 @@ import (
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -22,6 +23,8 @@ type Result struct {
 	Negative []uint64
 
 	plan *Plan
+	// intakes is indexed by variant.
+	intakes []intake
 	findings
 }
 
@@ -35,8 +38,9 @@ type findings struct {
 }
 
 // Apply gives each function of the plan the counts that the runs hold for it. A function that no run mentions
-// is not covered. Apply reads the plan and the runs and changes neither, so it may be called for each test in parallel.
-func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
+// is not covered. Saved runs come from snapshots, and name their functions by their indexes in the catalog.
+// Apply reads the plan and the runs and changes neither, so it may be called for each test in parallel.
+func (p *Plan) Apply(ctx context.Context, runs []load.Run, saved ...snapshot.Run) (*Result, error) {
 	if err := cmp.Or(p.builds.OverLimit, p.checkLayers()); err != nil {
 		return nil, err
 	}
@@ -44,6 +48,9 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
 	a.stale = map[uint32]profile.Record{}
 	for i, tie := range p.writers.Tie(runs) {
 		a.addRun(&tie, uint32(i)+1)
+	}
+	for i := range saved {
+		a.addSaved(&saved[i])
 	}
 	if err := a.checkVectors(); err != nil {
 		return nil, err
@@ -55,7 +62,7 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run) (*Result, error) {
 		}
 	}
 
-	result := &Result{Matched: a.matched, plan: p, findings: a.findings}
+	result := &Result{Matched: a.matched, plan: p, intakes: a.intakes, findings: a.findings}
 	result.Program, result.Negative = cover.NewProgram(ctx, p.paths, p.definitions, a.instances())
 	return result, ctx.Err()
 }

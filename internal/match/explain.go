@@ -13,6 +13,11 @@ import (
 
 // Explain returns what is doubtful about the functions of the reported files. It resolves the names only if it must.
 func (r *Result) Explain(ctx context.Context, names *symtab.Table) diag.List {
+	return slices.Concat(r.ExplainRuns(ctx, names), r.plan.explainMalformed(), r.plan.explainSaved())
+}
+
+// ExplainRuns is the part of Explain that needs the binaries and profiles, and that a snapshot must therefore keep.
+func (r *Result) ExplainRuns(ctx context.Context, names *symtab.Table) diag.List {
 	shared := diag.Warnf(diag.RecordShared,
 		"different functions have one name and hash, so they share one record of counts").
 		WithFix("pass the raw profiles, and link with -Wl,--build-id, which ties each profile to its own binary")
@@ -25,7 +30,6 @@ func (r *Result) Explain(ctx context.Context, names *symtab.Table) diag.List {
 	return slices.Concat(
 		r.plan.explainMissingBinaries(),
 		r.plan.explainStale(r.stale),
-		r.plan.explainMalformed(),
 		r.plan.explainTwins(ctx, names),
 		r.plan.listReported(blended, r.blended),
 		r.plan.listReported(shared, r.shared),

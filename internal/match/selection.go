@@ -6,6 +6,7 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 )
 
@@ -21,6 +22,10 @@ type selection struct {
 	malformed []uint32
 	// spareFiles has, for each spare binary, the files that it added.
 	spareFiles [][]uint32
+	// savedSpareFiles are those that the spare functions of snapshots added.
+	savedSpareFiles []uint32
+	// roles is indexed by variant. Those that are no members, and not malformed, may have any.
+	roles []snapshot.Role
 }
 
 // member is a variant in a report. With counts, it becomes a cover.Instance.
@@ -36,7 +41,10 @@ type selector struct {
 	definitionOf []uint32
 }
 
-func (s *selector) choose(variant, definition uint32) { s.definitionOf[variant] = definition + 1 }
+func (s *selector) choose(variant, definition uint32, role snapshot.Role) {
+	s.definitionOf[variant] = definition + 1
+	s.roles[variant] = role
+}
 
 func (s *selector) isChosen(variant uint32) bool { return s.definitionOf[variant] != 0 }
 
@@ -44,13 +52,15 @@ func (p *Plan) selectInstances() selection {
 	s := selector{variants: p.variants, definitionOf: make([]uint32, len(p.standing))}
 	s.paths = append(slices.Clone(p.catalog.Paths), "")
 	s.definitions = slices.Clip(p.catalog.Definitions)
+	s.roles = make([]snapshot.Role, len(p.standing))
 	for variant := range uint32(len(p.standing)) {
 		switch {
-		case !p.standing[variant].has(inPrimary):
+		case !p.standing[variant].has(inPrimary) && p.builds.Saved.RoleOf(variant) != snapshot.Primary:
 		case s.shape(variant) == nil:
 			s.malformed = append(s.malformed, variant)
+			s.roles[variant] = snapshot.Primary
 		default:
-			s.choose(variant, s.function(variant).Definition)
+			s.choose(variant, s.function(variant).Definition, snapshot.Primary)
 		}
 	}
 
@@ -64,24 +74,23 @@ func (p *Plan) selectInstances() selection {
 			spareObjects = append(spareObjects, b)
 		}
 	}
-	s.addSpares(spareBinaries)
-	s.addSpares(spareObjects)
+	s.addSpares(snapshot.SpareOfBinary, spareBinaries, p.savedAs(snapshot.SpareOfBinary))
+	s.addSpares(snapshot.SpareOfObject, spareObjects, p.savedAs(snapshot.SpareOfObject))
 	s.listMembers()
 	return s.selection
 }
 
-// addSpares takes from some spare binaries what lies in files that the report does not have yet.
-func (s *selector) addSpares(spares []*load.Binary) {
-	if len(spares) == 0 {
+// addSpares takes from some spare binaries, and saved variants, what lies in files that the report does not have yet.
+func (s *selector) addSpares(role snapshot.Role, spares []*load.Binary, saved []uint32) {
+	if len(spares)+len(saved) == 0 {
 		return
 	}
 	taken := s.takenFiles()
 	isFree := func(file uint32) bool { return !taken[file] }
 	// trimmed has the index in s.definitions of what is left of each definition.
 	trimmed := map[*cover.Definition]uint32{}
-	for _, b := range spares {
-		var added []uint32
-		for _, variant := range b.Functions {
+	add := func(variants []uint32) (added []uint32) {
+		for _, variant := range variants {
 			whole := s.definition(variant)
 			if whole.Shape == nil || !slices.ContainsFunc(whole.Files, isFree) {
 				continue
@@ -93,13 +102,17 @@ func (s *selector) addSpares(spares []*load.Binary) {
 				s.definitions = append(s.definitions, s.without(whole, taken))
 			}
 			if !s.isChosen(variant) {
-				s.choose(variant, at)
+				s.choose(variant, at, role)
 			}
 			added = append(added, s.definitions[at].Files...)
 		}
 		slices.Sort(added)
-		s.spareFiles = append(s.spareFiles, slices.Clone(slices.Compact(added)))
+		return slices.Clone(slices.Compact(added))
 	}
+	for _, b := range spares {
+		s.spareFiles = append(s.spareFiles, add(b.Functions))
+	}
+	s.savedSpareFiles = append(s.savedSpareFiles, add(saved)...)
 }
 
 // takenFiles marks the files in which some chosen variant has a part.

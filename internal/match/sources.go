@@ -25,7 +25,7 @@ func (p *Plan) Sources() map[string]bool {
 		hasCode[p.definition(variant).Files[0]] = true
 	}
 	fromSpare := make([]bool, len(p.paths))
-	for _, file := range slices.Concat(p.spareFiles...) {
+	for _, file := range append(slices.Concat(p.spareFiles...), p.savedSpareFiles...) {
 		fromSpare[file] = true
 	}
 	sources := map[string]bool{}
@@ -100,6 +100,8 @@ type Usage struct {
 	Binaries, Objects int
 	// Unprofiled are the spare ones that add a reported file, and PassedOver those that add none.
 	Unprofiled, PassedOver int
+	// SavedSparesAdd is set if the spare functions of snapshots add a reported file.
+	SavedSparesAdd bool
 }
 
 // Usage says what became of the binaries.
@@ -111,6 +113,7 @@ func (p *Plan) Usage() Usage {
 			usage.Unprofiled++
 		}
 	}
+	usage.SavedSparesAdd = slices.ContainsFunc(p.savedSpareFiles, isReported)
 	spares := 0
 	for _, b := range p.builds.Binaries {
 		switch {

@@ -19,7 +19,10 @@ import (
 func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	finder := source.NewFinder(&config.Sources{AllFiles: true})
 	in, ofInputs := read(ctx, options, reading{
-		Options: load.Options{ResolveSource: finder.Resolve, Namesakes: finder.Namesakes, AuditAll: true, KeepHeaders: true},
+		Options: load.Options{
+			ResolveSource: finder.Resolve, ResolveSaved: finder.ResolveSaved, Namesakes: finder.Namesakes,
+			AuditAll: true, KeepHeaders: true,
+		},
 	})
 	if in == nil {
 		return &doctor.Examination{Problems: conclude(ctx, in, options, ofInputs)}
@@ -33,9 +36,10 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	_, ofCalls := pgo.FindCalls(ctx, in, optimising)
 	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofBinaries, ofCalls)
 
-	hasCode := m.hasMappings() || len(lines.BySource) > 0
+	hasCode := m.hasMappings() || m.hasReadyCounts()
+	fatal := slices.Concat(in.Set.Absent, in.Builds.Saved.Problems)
 	switch {
-	case len(in.Builds.Binaries)+len(in.Runs.All)+len(lines.BySource)+len(problems)+len(in.Set.Absent) == 0:
+	case !hasCode && len(in.Builds.Binaries)+len(in.Runs.All)+len(problems)+len(fatal) == 0:
 		problems = append(problems, load.NoProfile().WithNote("there is no binary among them either"))
 	case hasCode:
 		var ofMatching diag.List
@@ -50,7 +54,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	}
 
 	examination := doctor.List(in, lines, m.plan)
-	problems = slices.Concat(in.Set.Absent, problems, in.Names.Resolve(ctx))
+	problems = slices.Concat(fatal, problems, in.Names.Resolve(ctx))
 	examination.Problems = conclude(ctx, in, options, problems)
 	return examination
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/profile"
@@ -26,9 +27,24 @@ type measurement struct {
 	// flat is what lines holds for the reported files, by their local paths.
 	flat     map[string][]cover.Flat
 	coverage *report.Coverage
+	// ofOriginals are the problems of the inputs other than snapshots. A new snapshot keeps the warnings among them.
+	ofOriginals diag.List
 }
 
-func (m measurement) hasMappings() bool { return len(m.in.Builds.Catalog.Functions) > 0 }
+// hasMappings reports whether some binary has one.
+func (m measurement) hasMappings() bool {
+	return slices.ContainsFunc(m.in.Builds.Binaries, func(b *load.Binary) bool { return len(b.Functions) > 0 })
+}
+
+// hasReadyCounts reports counts that need no matching: those of gcov, LCOV and snapshots.
+func (m measurement) hasReadyCounts() bool {
+	return len(m.lines.BySource)+len(m.in.Builds.Saved.Files) > 0
+}
+
+// hasOriginals reports inputs other than snapshots.
+func (m measurement) hasOriginals() bool {
+	return len(m.runs)+len(m.lines.Gcov)+len(m.lines.Tracefiles) > 0 || m.hasMappings()
+}
 
 // withCoverage returns m with its plan and, unless the diagnostics have an error, its coverage.
 func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wantsNames bool) (measurement, diag.List) {
@@ -43,7 +59,7 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 		m.plan = match.NewPlan(m.in.Builds, m.runs)
 		choice, problems = finder.Choose(ctx, m.recordedSources())
 		m.plan = m.plan.WithPaths(choice.Reported)
-		result, err = m.plan.Apply(ctx, m.runs)
+		result, err = m.plan.Apply(ctx, m.runs, m.in.Builds.Saved.Runs...)
 	})
 	if err != nil {
 		return m, unnamed.With(err)
@@ -51,7 +67,7 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 
 	program := result.Program
 	program.Names = m.in.Names
-	flat, negative := m.reportedLineCounts(choice)
+	flat, negative := m.lineCountsOf(choice.Reported)
 	m.flat = flat
 	program.AddFlat(flat)
 	problems = slices.Concat(problems, unnamed, result.Explain(ctx, m.in.Names),
@@ -60,16 +76,23 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 	if !result.Matched && len(m.runs) > 0 && m.hasMappings() {
 		unmatched := diag.Errorf(diag.NoMatch, "no function of the profiles is in the binaries").
 			WithFix("pass the binaries that wrote these profiles")
-		if len(flat) == 0 {
+		if len(flat)+len(m.in.Builds.Saved.Files) == 0 {
 			return m, append(problems, unmatched)
 		}
-		problems = append(problems, unmatched.WithSeverity(diag.Warning).Lost())
+		m.ofOriginals = diag.List{unmatched}.Tolerated()
+		problems = append(problems, m.ofOriginals...)
 	}
 	if program.Len() == 0 {
 		return m, append(problems, diag.Errorf(diag.NoSource, "no source file is left to report").
 			WithFix("loosen --include and --exclude, or add --all-files"))
 	}
-	m.coverage = &report.Coverage{Program: program, MacroPaths: m.macroPaths(choice), Used: m.used(choice)}
+	m.coverage = &report.Coverage{
+		Program:    program,
+		MacroPaths: m.macroPaths(choice),
+		Used:       m.used(choice),
+		Texts:      m.savedTexts(choice),
+		Commits:    m.in.Builds.Saved.Header.Commits,
+	}
 	return m, problems
 }
 
@@ -86,11 +109,11 @@ func (m measurement) recordedSources() source.Recorded {
 	return recorded
 }
 
-// reportedLineCounts returns gcov's and LCOV's coverage by reported path, and the functions with negative counts in it.
-func (m measurement) reportedLineCounts(choice *source.Choice) (flat map[string][]cover.Flat, negative []uint64) {
+// lineCountsOf returns gcov's and LCOV's coverage by reported path, and the functions with negative counts in it.
+func (m measurement) lineCountsOf(reported map[string]string) (flat map[string][]cover.Flat, negative []uint64) {
 	flat = map[string][]cover.Flat{}
 	for recorded, counts := range m.lines.BySource {
-		if path, isReported := choice.Reported[recorded]; isReported {
+		if path, isReported := reported[recorded]; isReported {
 			flat[path] = append(flat[path], counts...)
 			negative = append(negative, m.lines.Negative[recorded]...)
 		}
@@ -107,9 +130,42 @@ func (m measurement) macroPaths(choice *source.Choice) []string {
 	return append(paths, "")
 }
 
+// savedTexts returns what the snapshots know of the text of each file, by its local path.
+func (m measurement) savedTexts(choice *source.Choice) map[string][]snapshot.Text {
+	byLocal := map[string][]snapshot.Text{}
+	for recorded, texts := range m.in.Builds.Saved.Texts {
+		local := choice.Local(recorded)
+		for _, text := range texts {
+			byLocal[local] = snapshot.AddText(byLocal[local], text)
+		}
+	}
+	return byLocal
+}
+
 func (m measurement) used(choice *source.Choice) render.Used {
-	binaries := m.plan.Usage()
+	header := &m.in.Builds.Saved.Header
 	used := render.Used{
+		Inputs:         header.Inputs,
+		ToolchainFiles: choice.Toolchain,
+		FilteredFiles:  choice.Filtered,
+		FoundFiles:     choice.Found,
+	}
+	// A binary that did not run in one shard may have in another.
+	if !m.plan.Usage().SavedSparesAdd {
+		used.PassedOver += used.Unprofiled
+		used.Unprofiled = 0
+	}
+	used.Inputs.Add(m.originalInputs(m.plan))
+	if len(header.Shards) > 1 {
+		used.Shards = len(header.Shards)
+	}
+	return used
+}
+
+// originalInputs counts those that are no snapshots.
+func (m measurement) originalInputs(plan *match.Plan) snapshot.Inputs {
+	binaries := plan.Usage()
+	inputs := snapshot.Inputs{
 		RawProfiles:    m.in.Runs.RawFiles,
 		MergedProfiles: countNotRaw(m.runs),
 		GcovNotes:      len(m.lines.Gcov),
@@ -118,14 +174,11 @@ func (m measurement) used(choice *source.Choice) render.Used {
 		Objects:        binaries.Objects,
 		Unprofiled:     binaries.Unprofiled,
 		PassedOver:     binaries.PassedOver,
-		ToolchainFiles: choice.Toolchain,
-		FilteredFiles:  choice.Filtered,
-		FoundFiles:     choice.Found,
 	}
 	for _, unit := range m.lines.Gcov {
-		used.GcovData += len(unit.Data)
+		inputs.GcovData += len(unit.Data)
 	}
-	return used
+	return inputs
 }
 
 // countNotRaw counts the runs that are not sums of raw profiles. Each of those is one file.

@@ -27,18 +27,21 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 		return nil, diag.List{}.With(err)
 	}
 	finder := source.NewFinder(&options.Sources)
-	m, problems := measureInputs(ctx, options, finder)
+	m, problems := measureInputs(ctx, options, finder, rules.NeedNames())
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
 	expected := options.Exclusions.Expect
 	coverage := *m.coverage
+	if options.MaySave {
+		coverage.EncodeSnapshot = func(ctx context.Context) ([]byte, error) { return m.encodeSnapshot(ctx, finder) }
+	}
 	if len(expected) > 0 {
 		var ofExpected diag.List
 		coverage, ofExpected = coverage.WithExpected(ctx, expected, finder)
 		problems = append(problems, ofExpected...)
 	}
-	if rules.NeedNames() || len(expected) > 0 {
+	if len(expected) > 0 {
 		problems = append(problems, m.in.Names.Resolve(ctx)...)
 	}
 	r, unmatched := report.New(coverage, diff, finder, rules, options)
@@ -48,13 +51,20 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 }
 
 // measureInputs goes from paths to coverage. If there is none, the diagnostics have an error.
-func measureInputs(ctx context.Context, options *config.Options, finder *source.Finder) (measurement, diag.List) {
+// It resolves the names of functions if they are wanted, or if the options need them.
+func measureInputs(
+	ctx context.Context, options *config.Options, finder *source.Finder, wantsNames bool,
+) (measurement, diag.List) {
 	in, ofInputs := read(ctx, options, reading{
 		ignored: input.RawHeap | input.HeapYAML,
-		Options: load.Options{ResolveSource: finder.Resolve, Namesakes: finder.Namesakes},
+		Options: load.Options{ResolveSource: finder.Resolve, ResolveSaved: finder.ResolveSaved, Namesakes: finder.Namesakes},
 	})
 	if in == nil {
 		return measurement{}, ofInputs
+	}
+	saved := &in.Builds.Saved
+	if saved.Problems.Failed() {
+		return measurement{in: in}, slices.Concat(in.Set.Absent, ofInputs, saved.Problems)
 	}
 	lines, ofLines := load.ReadLineCounts(ctx, in, finder.Resolve)
 	// The test program of a crate without tests leaves a profile without records, which still shows that it ran.
@@ -65,18 +75,19 @@ func measureInputs(ctx context.Context, options *config.Options, finder *source.
 	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
 	ofInputs = append(ofInputs, in.Builds.ExplainDroppedTables()...)
 
-	// Half of LLVM's pair is only a warning beside gcov's or LCOV's counts.
+	// Half of LLVM's pair is only a warning beside counts that need no binary.
 	lack := m.explainLack(ctx)
-	if lack.Failed() && len(lines.BySource) == 0 {
+	if lack.Failed() && !m.hasReadyCounts() {
 		return m, slices.Concat(in.Set.Absent, ofInputs, lack)
 	}
 	ofInputs = slices.Concat(ofInputs, lack).Tolerated()
 
 	// Changed files are checked for functions that are not where their names are.
-	wantsNames := options.FunctionNames || options.Gate.Diff != ""
+	wantsNames = wantsNames || options.FunctionNames || options.Gate.Diff != ""
 	m, ofMatching := m.withCoverage(ctx, finder, wantsNames)
-	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching,
-		m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
+	ofInputs = slices.Concat(ofInputs, m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
+	m.ofOriginals = append(m.ofOriginals, ofInputs...)
+	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching, saved.Problems)
 	if options.Strict {
 		// Damaged names are a warning, and --strict must fail on it whichever outputs are asked for.
 		problems = append(problems, in.Names.Resolve(ctx)...)
@@ -98,7 +109,7 @@ func (m measurement) explainLack(ctx context.Context) diag.List {
 	switch {
 	case hasRuns && !m.hasMappings():
 		return m.in.ExplainNoMapping(ctx)
-	case !hasRuns && !m.hasMappings() && len(m.lines.BySource) == 0:
+	case !hasRuns && !m.hasMappings() && !m.hasReadyCounts():
 		return append(m.in.ExplainLinkDamage(ctx, m.in.Builds.Binaries), m.in.ExplainNoProfile())
 	case !hasRuns && m.hasMappings():
 		return diag.List{m.in.ExplainNoProfile()}

@@ -26,7 +26,7 @@ type Visit struct {
 // Who lists the profiles that reached a line of the file that a user typed, the highest count first.
 func Who(ctx context.Context, options *config.Options, typed string, line uint32) ([]Visit, diag.List) {
 	finder := source.NewFinder(&options.Sources)
-	m, problems := measureInputs(ctx, options, finder)
+	m, problems := measureInputs(ctx, options, finder, false)
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
@@ -48,6 +48,10 @@ func (m measurement) findLine(r *report.Report, typed string, line uint32) (stri
 	if _, hasCode := new(cover.Viewer).View(r.Program, index).CountOf(line); !hasCode {
 		return "", diag.Errorf(diag.NoCode, "line %d has no code", line).In(path).
 			WithFix("profcov show says which lines have code")
+	}
+	if len(m.in.Builds.Saved.Files) > 0 {
+		return "", diag.Errorf(diag.Unsupported, "a snapshot has added up all runs").In(m.in.Builds.Saved.Files[0].Path).
+			WithFix("give only binaries and raw profiles")
 	}
 	if len(m.flat[path]) > 0 {
 		return "", diag.Errorf(diag.Unsupported, "its counts come from gcov or LCOV, which have added up all runs").In(path).

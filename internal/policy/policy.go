@@ -12,6 +12,7 @@ import (
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 	"github.com/profcov/profcov/internal/srcpath"
@@ -27,13 +28,17 @@ type Subject struct {
 	Names *symtab.Table
 	// MacroPaths has the local path of every file that definitions refer to.
 	MacroPaths []string
+	// Saved is what a snapshot says that the rules take. It is taken beside what they find in Text.
+	Saved []snapshot.Cut
 }
 
 // rule is one reason to leave code out. Its find runs for many files at once.
 type rule struct {
 	// name is how outputs refer to it.
 	name string
-	find func(s *Subject, cut *Cut)
+	// savedAs is how snapshots refer to it. It is empty for a rule with arguments.
+	savedAs string
+	find    func(s *Subject, cut *Cut)
 	// mayEmpty is set if it is meant to take whole files, and reports those that it may.
 	mayEmpty func(file string, text *source.File) bool
 	// withoutText is set if it also runs when Subject.Text is nil.
@@ -72,7 +77,7 @@ func New(options *config.Options) (*Rules, error) {
 	settings := &options.Exclusions
 	r := new(Rules)
 	if !options.Sources.NoMarkers {
-		r.rules = append(r.rules, rule{name: render.MarkersRule, find: findMarked})
+		r.rules = append(r.rules, rule{name: render.MarkersRule, savedAs: render.MarkersRule, find: findMarked})
 	}
 	if err := (&srcpath.Filter{Include: settings.Expect}).Check(); err != nil {
 		return nil, fmt.Errorf("--expect: %w", err)
@@ -86,6 +91,7 @@ func New(options *config.Options) (*Rules, error) {
 		if slices.Contains(settings.Ignore, k.name) {
 			chosen := k.newRule()
 			chosen.name = "--ignore " + k.name
+			chosen.savedAs = k.name
 			r.rules = append(r.rules, chosen)
 		}
 	}
@@ -121,11 +127,11 @@ type Result struct {
 func (r *Rules) Apply(s *Subject, account []render.Exclusion) Result {
 	var result Result
 	for i, rule := range r.rules {
-		if s.Text == nil && !rule.withoutText {
-			continue
-		}
 		cut := Cut{subject: s}
-		rule.find(s, &cut)
+		if s.Text != nil || rule.withoutText {
+			rule.find(s, &cut)
+		}
+		cut.addSaved(&rule)
 		result.Problems = append(result.Problems, cut.problems...)
 		if !cut.isEmpty() {
 			cut.carryOut(&account[i], &result)

@@ -5,22 +5,16 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 )
 
 // Used says what a report was made from, and what it leaves out. Its tags are part of the
 // JSON report, so they never change.
 type Used struct {
-	RawProfiles    int `json:"rawProfiles"`
-	MergedProfiles int `json:"mergedProfiles"`
-	GcovNotes      int `json:"gcovNotes"`
-	GcovData       int `json:"gcovData"`
-	Tracefiles     int `json:"tracefiles"`
-	Binaries       int `json:"binaries"`
-	Objects        int `json:"objects"`
-	// Unprofiled counts the binaries and objects without a profile that add source files,
-	// and PassedOver those that add nothing.
-	Unprofiled     int `json:"unprofiled"`
-	PassedOver     int `json:"passedOver"`
+	// Inputs are the original ones, even if they came by way of snapshots.
+	snapshot.Inputs
+	// Shards counts the snapshots of original inputs, if there were several.
+	Shards         int `json:"shards,omitempty"`
 	ToolchainFiles int `json:"toolchainFiles"`
 	FilteredFiles  int `json:"filteredFiles"`
 	// FoundFiles were not at their recorded paths, and MissingFiles nowhere.
@@ -42,6 +36,9 @@ func (u Used) Sentences() []string {
 	var sentences []string
 	if inputs := u.inputs(); len(inputs) > 0 {
 		sentences = append(sentences, "Used "+strings.Join(inputs, ", ")+".")
+	}
+	if u.Shards > 0 {
+		sentences = append(sentences, fmt.Sprintf("Added up the snapshots of %d shards.", u.Shards))
 	}
 	if u.Settings != "" {
 		sentences = append(sentences, "Took settings from "+diag.Printable(u.Settings)+".")

@@ -33,7 +33,7 @@ func ReadDiff(ctx context.Context, name string, stdin io.Reader, finder *source.
 	if name == "" {
 		return nil, nil
 	}
-	repository := repositoryRoot(finder)
+	repository := finder.Repository()
 	commit, noCommit := git.Commit(ctx, repository, name)
 	if noCommit == nil && name != "-" {
 		return diffSince(ctx, repository, commit, name)

@@ -25,12 +25,16 @@ type Format struct {
 	NeedsNames bool
 	// showsText is set if it has the text of the sources, so that a missing one deserves a warning.
 	showsText bool
-	// newRenderer is nil for HTML, which is a folder.
+	// newRenderer is nil for HTML, which is a folder, and for the snapshot.
 	newRenderer func(io.Writer, *Report) render.Renderer
 }
 
-// HTML is the name of the format that is a folder.
-const HTML = "html"
+const (
+	// HTML is the name of the format that is a folder.
+	HTML = "html"
+	// Snapshot is the name of the format that keeps all coverage, before any exclusion.
+	Snapshot = "save"
+)
 
 // IsFolder reports the format that is many files.
 func (f *Format) IsFolder() bool { return f.Name == HTML }
@@ -46,6 +50,7 @@ func Formats() []Format {
 		{Name: "sonar", Description: "SonarQube's generic coverage XML", newRenderer: newSonar},
 		{Name: "codecov", Description: "Codecov's JSON", newRenderer: newCodecov},
 		{Name: "markdown", Description: "a summary in Markdown", newRenderer: newMarkdown},
+		{Name: Snapshot, Description: "a snapshot, to add to others or to compare with,", NeedsNames: true},
 	}
 }
 

@@ -113,6 +113,9 @@ func (r *Report) newDraft(ctx context.Context, format Format, path string, stdou
 	if err != nil {
 		return draft{}, err
 	}
+	if format.Name == Snapshot {
+		return draft{Renderer: r.newSnapshotWriter(ctx, file), file: file}, nil
+	}
 	return draft{Renderer: format.newRenderer(file, r), file: file}, nil
 }
 

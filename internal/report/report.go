@@ -3,14 +3,15 @@
 package report
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 
-	"github.com/profcov/profcov/internal/capture/git"
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
@@ -24,6 +25,11 @@ type Coverage struct {
 	MacroPaths []string
 	// Used says what it was made from. What only the sources' text can tell is still zero.
 	Used render.Used
+	// Texts has what the snapshots among the inputs know of each file's text, and Commits says where they were saved.
+	Texts   map[string][]snapshot.Text
+	Commits []string
+	// EncodeSnapshot is set if the options say that one may be asked for.
+	EncodeSnapshot func(context.Context) ([]byte, error)
 	// estimates has, by path, the expected code that no binary has.
 	estimates map[string]estimate
 }
@@ -45,7 +51,7 @@ type Report struct {
 	ofEmptied []sourceFindings
 }
 
-// New returns a report, and what is wrong between the coverage and the diff, which may be nil.
+// New returns a report, and what is wrong with the coverage or between it and the diff, which may be nil.
 // It keeps the options, which must not change afterwards.
 func New(
 	coverage Coverage, diff *Diff, finder *source.Finder, rules *policy.Rules, options *config.Options,
@@ -55,17 +61,14 @@ func New(
 		options:    options,
 		finder:     finder,
 		rules:      rules,
-		repository: &srcpath.Repository{Root: repositoryRoot(finder)},
+		repository: &srcpath.Repository{Root: finder.Repository()},
 	}
-	if diff == nil {
-		return r, nil
+	var ofDiff diag.List
+	if diff != nil {
+		r.changes, ofDiff = r.matchDiff(diff)
 	}
-	var problems diag.List
-	r.changes, problems = r.matchDiff(diff)
-	return r, problems
+	return r, append(coverage.explainVersions(), ofDiff...)
 }
-
-func repositoryRoot(finder *source.Finder) string { return srcpath.Resolve("", git.Root(finder.Root)) }
 
 // paths lists the reported files, in order.
 func (r *Report) paths() []string {

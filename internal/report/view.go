@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -72,7 +73,7 @@ func (v *fileViewer) attachText(f *render.File) {
 
 // compare finds out whether the text is what was compiled. Only a changed file is worth lexing for that.
 func (v *fileViewer) compare(f *render.File) source.Comparison {
-	comparison := source.Comparison{Misfit: f.Source.Misfit(f.File)}
+	comparison := source.Comparison{Misfit: cmp.Or(editedSinceSaved(f, v.report.Texts[f.Path]), f.Source.Misfit(f.File))}
 	if comparison.Misfit == 0 && len(f.Changed) > 0 {
 		comparison = f.Source.Compare(f.File, v.report.Program.Names, f.Changed)
 	}
@@ -99,6 +100,9 @@ func (v *fileViewer) exclude(f *render.File) {
 	subject := policy.Subject{File: f.File, Names: r.Program.Names, MacroPaths: r.MacroPaths}
 	if !f.Misfit {
 		subject.Text = f.Source
+	}
+	if subject.Text == nil {
+		subject.Saved = savedCuts(r.Texts[f.Path])
 	}
 	if v.found.excluded == nil {
 		v.found.excluded = r.rules.Blank()

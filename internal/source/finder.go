@@ -21,8 +21,8 @@ type Finder struct {
 	// Root is the source root, where moved sources are looked for. If it is empty, they are not.
 	Root string
 
-	resolver  srcpath.Resolver
-	spellings spellings
+	resolver  *srcpath.Resolver
+	spellings *spellings
 }
 
 // NewFinder takes folders as users write them, from the current one.
@@ -39,12 +39,20 @@ func NewFinder(settings *config.Sources) *Finder {
 	if settings.Root != "" {
 		f.Root = srcpath.Resolve(folder, settings.Root)
 	}
-	f.resolver.Root = f.Root
+	f.resolver = &srcpath.Resolver{Root: f.Root}
+	f.spellings = new(spellings)
 	for _, m := range settings.MapPaths {
 		resolved := srcpath.Mapping{From: srcpath.Resolve("", m.From), To: srcpath.Resolve(folder, m.To)}
 		f.resolver.Mappings = append(f.resolver.Mappings, resolved)
 	}
 	return f
+}
+
+// Unfiltered returns a finder that has seen the same paths, and leaves out only the files of the toolchain.
+func (f *Finder) Unfiltered() *Finder {
+	unfiltered := *f
+	unfiltered.Filter = srcpath.Filter{Root: f.Filter.Root}
+	return &unfiltered
 }
 
 // Resolve returns the path that identifies a recorded file, with --map-path applied and links

@@ -2,6 +2,7 @@ package srcpath
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -74,6 +75,14 @@ func (r *Resolver) ResolveRelative(directory, name string) (resolved, relative s
 		return rooted, recorded
 	}
 	return recorded, recorded
+}
+
+// Maps reports whether some mapping applies to a path.
+func (r *Resolver) Maps(p string) bool {
+	return slices.ContainsFunc(r.Mappings, func(m Mapping) bool {
+		_, applies := m.Apply(p)
+		return applies
+	})
 }
 
 // Unused lists the folders of the mappings that no path was in.

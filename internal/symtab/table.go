@@ -101,9 +101,13 @@ func (t *Table) Add(entries []Entry) {
 	t.batches = append(t.batches, entries)
 }
 
-// Resolve makes everything added so far available to Lookup. It must not run beside other calls.
+// Resolve makes everything added so far available to Lookup. It must not run beside other calls,
+// unless nothing has been added since the last.
 // A block that cannot be inflated gets a warning, and its names stay unknown.
 func (t *Table) Resolve(ctx context.Context) diag.List {
+	if len(t.blocks)+len(t.batches) == 0 {
+		return nil
+	}
 	// Large blocks go first, so that no worker is left with one at the end.
 	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
 	t.reserve()
@@ -152,6 +156,9 @@ func (t *Table) reserve() {
 	guess := len(t.names)
 	for _, block := range t.blocks {
 		guess += len(block.Data) / packedBytesPerName
+	}
+	for _, batch := range t.batches {
+		guess += len(batch)
 	}
 	t.index.Reserve(guess)
 	t.names = bulk.Grow(t.names, guess-len(t.names))

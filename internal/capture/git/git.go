@@ -16,13 +16,19 @@ import (
 // Root returns the work tree that holds a folder, or else the folder.
 func Root(folder string) string {
 	for at := folder; ; at = filepath.Dir(at) {
-		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+		if IsRoot(at) {
 			return at
 		}
 		if at == filepath.Dir(at) {
 			return folder
 		}
 	}
+}
+
+// IsRoot reports the top folder of a work tree.
+func IsRoot(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, ".git"))
+	return err == nil
 }
 
 // workTree is a repository's checkout, or that of a submodule at any depth.

@@ -36,7 +36,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report [PATH...]",
 		Short: "Report coverage as a table, HTML or files for other tools, and check it",
 		Long: "Report the coverage of every source file.\n\n" + pathsHelp +
-			"\nLCOV and gcov files are inputs too. The default is the current folder.",
+			"\nSnapshots, LCOV and gcov files are inputs too. The default is the current folder.",
 		Example: `  profcov report build/ --html cov/
   profcov report target/ --exclude 'tests/**' --lcov cov.info --json cov.json
   profcov report build/ --diff main --fail-under lines=80,patch=90
@@ -95,6 +95,7 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 		return err
 	}
 	f.options.Outputs = outputs
+	f.options.MaySave = command.Flags().Changed(report.Snapshot)
 	if command.Flags().Changed("cobertura") {
 		f.options.Time, err = parseEpoch(getenv("SOURCE_DATE_EPOCH"))
 		if err != nil {
