@@ -8,6 +8,8 @@ type Group struct {
 	Files int
 	// Changed counts what touches the lines that a diff adds.
 	Sums, Changed cover.Totals
+	// Before sums the baseline's files that belong to the group, deleted ones included.
+	Before cover.Totals
 }
 
 // Add includes a file.

@@ -58,6 +58,8 @@ type Summary struct {
 	Checks []Check
 	// Components are those of the settings file, in its order.
 	Components []Group
+	// Baseline is nil without one.
+	Baseline *Baseline
 }
 
 // FileTotals is one row of a summary.
@@ -72,6 +74,8 @@ type FileTotals struct {
 	ChangedSums cover.Totals
 	// Missing lists the lines that never ran, if that was asked for.
 	Missing []LineRange
+	// Change is nil without a baseline. It is set before the file goes to any renderer.
+	Change *FileChange
 }
 
 // LineRange is some lines with no covered or unchanged code between them.
