@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -60,15 +59,8 @@ type snapshotReader struct {
 	// The shards of one build have equal code and sources, which need to be read only once.
 	recentCode  map[uint64]*importedCode
 	seenSources hashtab.Index
-	seenNames   hashtab.Index
-}
-
-// importedCode is where the functions of a snapshot went.
-type importedCode struct {
-	once sync.Once
-	// functions has the index of each in the catalog.
-	functions []uint32
-	err       error
+	// seenNames has those of the functions in flats.
+	seenNames hashtab.Index
 }
 
 // readSnapshots must come before the catalog is decoded. It reads none unless options.ResolveSaved is set.
@@ -118,7 +110,7 @@ func (r *snapshotReader) add(shard *shardFile, contents *snapshot.Reader) error 
 		return r.options.ResolveSaved(paths, shard.file.Path, shard.header.Repository)
 	}
 	code := r.codeFor(contents.CodeKey())
-	code.once.Do(func() { code.functions, code.err = r.importCode(contents, resolve) })
+	code.once.Do(func() { code.functions, code.err = r.importCode(shard.file, contents, resolve) })
 	if code.err != nil {
 		return code.err
 	}
@@ -131,66 +123,6 @@ func (r *snapshotReader) add(shard *shardFile, contents *snapshot.Reader) error 
 		return err
 	}
 	return r.addSources(contents, resolve)
-}
-
-// codeFor remembers only a few builds, so that memory does not grow with shards that are all different.
-func (r *snapshotReader) codeFor(key uint64) *importedCode {
-	const mostRemembered = 32
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.recentCode[key] == nil {
-		if len(r.recentCode) == mostRemembered {
-			clear(r.recentCode)
-		}
-		r.recentCode[key] = new(importedCode)
-	}
-	return r.recentCode[key]
-}
-
-func (r *snapshotReader) importCode(contents *snapshot.Reader, resolve func([]string) []string) ([]uint32, error) {
-	code, err := contents.Code()
-	if err != nil {
-		return nil, err
-	}
-	var functions []uint32
-	var names []string
-	par.Both(
-		func() { functions = r.catalog.Import(&code.Portable, resolve(code.Paths)) },
-		func() { names, err = contents.Names(len(code.Functions)) },
-	)
-	if err != nil {
-		return nil, err
-	}
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var entries []symtab.Entry
-	for i, function := range functions {
-		for int(function) >= len(r.saved.Roles) {
-			r.saved.Roles = append(r.saved.Roles, snapshot.Absent)
-		}
-		r.saved.Roles[function] = max(r.saved.Roles[function], code.Roles[i])
-		entries = r.appendIfNew(entries, code.Functions[i].NameHash, names[i])
-	}
-	// A few names must not keep all of a snapshot's in memory.
-	if len(entries) < len(names)/2 {
-		for i := range entries {
-			entries[i].Name = strings.Clone(entries[i].Name)
-		}
-	}
-	r.names.Add(entries)
-	return functions, nil
-}
-
-// appendIfNew needs the lock.
-func (r *snapshotReader) appendIfNew(entries []symtab.Entry, hash uint64, name string) []symtab.Entry {
-	if name == "" {
-		return entries
-	}
-	if _, isNew := r.seenNames.Intern(hash, 0); !isNew {
-		return entries
-	}
-	return append(entries, symtab.Entry{Hash: hash, Name: name})
 }
 
 // addRuns takes the storage of the runs.
@@ -221,7 +153,9 @@ func (r *snapshotReader) addFlats(contents *snapshot.Reader, resolve func([]stri
 	for i, file := range files {
 		r.saved.lines.add(paths[i], file.Negative, file.Flats...)
 		for hash, name := range file.Names {
-			entries = r.appendIfNew(entries, hash, name)
+			if _, isNew := r.seenNames.Intern(hash, 0); isNew && name != "" {
+				entries = append(entries, symtab.Entry{Hash: hash, Name: name})
+			}
 		}
 	}
 	r.names.Add(entries)

@@ -45,6 +45,7 @@ type Table struct {
 	seenBlocks hashtab.Index
 	blocks     []pendingBlock
 	batches    [][]Entry
+	deferred   []func() ([]Entry, error)
 
 	// index finds a resolved name in names.
 	index hashtab.Index
@@ -101,17 +102,29 @@ func (t *Table) Add(entries []Entry) {
 	t.batches = append(t.batches, entries)
 }
 
+// AddLater is Add for names that cost something to decode, and may never be needed. Its error must name the file.
+func (t *Table) AddLater(decode func() ([]Entry, error)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.deferred = append(t.deferred, decode)
+}
+
 // Resolve makes everything added so far available to Lookup. It must not run beside other calls,
 // unless nothing has been added since the last.
 // A block that cannot be inflated gets a warning, and its names stay unknown.
 func (t *Table) Resolve(ctx context.Context) diag.List {
-	if len(t.blocks)+len(t.batches) == 0 {
+	if len(t.blocks)+len(t.batches)+len(t.deferred) == 0 {
 		return nil
+	}
+	var problems diag.List
+	for _, decode := range t.deferred {
+		entries, err := decode()
+		t.batches = append(t.batches, entries)
+		problems = problems.With(err).Tolerated()
 	}
 	// Large blocks go first, so that no worker is left with one at the end.
 	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
 	t.reserve()
-	var problems diag.List
 	par.Each(ctx, len(t.blocks), func(_, i int) {
 		err := t.resolveBlock(t.blocks[i].Block)
 		if err == nil {
@@ -130,6 +143,7 @@ func (t *Table) Resolve(ctx context.Context) diag.List {
 	}
 	t.blocks = nil
 	t.batches = nil
+	t.deferred = nil
 	return problems
 }
 

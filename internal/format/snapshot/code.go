@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -71,8 +72,16 @@ func readRole(c *wire.Cursor) Role {
 	return role
 }
 
-// Names decodes the names of the functions, given how many there are. They share one allocation.
-func (r *Reader) Names(functions int) (names []string, err error) {
+// Names returns a function that decodes the names of the functions, given how many
+// there are. It outlives the file's bytes, since most reports need no name.
+func (r *Reader) Names(functions int) func() ([]string, error) {
+	var kept Reader
+	kept.packed[namesSection] = bytes.Clone(r.packed[namesSection])
+	return func() ([]string, error) { return kept.decodeNames(functions) }
+}
+
+// decodeNames returns strings that share one allocation.
+func (r *Reader) decodeNames(functions int) (names []string, err error) {
 	err = r.decode(namesSection, func(c *wire.Cursor) {
 		whole := string(c.Rest())
 		names = readList(c, 1, func(c *wire.Cursor) string {
