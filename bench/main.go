@@ -9,17 +9,17 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	suites := map[string]func(folder string){"speed": compareSpeed, "growth": compareGrowth}
+	suites := map[string]func(folder string){"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")
 	}
 	chosen := os.Args[2:]
 	if len(chosen) == 0 {
-		chosen = []string{"speed", "growth"}
+		chosen = []string{"speed", "growth", "snapshots"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {
-			log.Fatalf("%s is neither speed nor growth", name)
+			log.Fatalf("%s is no suite; see bench/run", name)
 		}
 		suites[name](os.Args[1])
 		fmt.Println()
