@@ -1,12 +1,13 @@
 package services
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
@@ -16,8 +17,11 @@ import (
 // Markdown writes a summary for a job's page or a pull request.
 type Markdown struct{ Out io.Writer }
 
-// These keep it within the 65,536 characters of a GitHub comment.
 const (
+	// longestComment is the number of characters that GitHub takes.
+	longestComment = 65536
+
+	// These keep the lists short enough to read.
 	mostRows    = 50
 	mostRanges  = 20
 	mostNotices = 10
@@ -30,72 +34,166 @@ func (Markdown) AppendFile(dst []byte, _ *render.File) []byte { return dst }
 // WriteFile adds nothing.
 func (Markdown) WriteFile([]byte) error { return nil }
 
-// Finish writes the document.
+// Finish writes the document. If that is too long for a comment, all its lists are shortened alike.
 func (m Markdown) Finish(s *render.Summary) error {
-	out := bufio.NewWriter(m.Out)
-	fmt.Fprintf(out, "## Coverage: %s of lines", render.Percent(s.Totals[cover.Lines]))
-	if s.Patch != nil && s.Patch.Total > 0 {
-		fmt.Fprintf(out, ", %s of the patch", render.Percent(*s.Patch))
+	c := comment{Summary: s, mostRows: mostRows, mostComponents: len(s.Components)}
+	c.write()
+	for !c.fits() && c.mostRows > 1 {
+		c.mostRows = c.mostRows * 3 / 4
+		c.mostComponents = c.mostRows
+		c.write()
 	}
-	writeTotals(out, s)
-	writeComponents(out, s)
-	writeChanges(out, s)
-	writeProblems(out, s.Problems)
-	writeFiles(out, s)
-	if sentences := s.Used.ForReviewers(); len(sentences) > 0 {
-		fmt.Fprintf(out, "\n<sub>%s</sub>\n", inert(strings.Join(sentences, " ")))
+	if !c.fits() {
+		c.cutEnd()
 	}
-	return out.Flush()
+	_, err := m.Out.Write(c.text)
+	return err
+}
+
+// comment is the document, with its lists cut to some length.
+type comment struct {
+	*render.Summary
+	mostRows, mostComponents int
+	text                     []byte
+}
+
+func (c *comment) printf(format string, args ...any) { c.text = fmt.Appendf(c.text, format, args...) }
+
+// fits counts in UTF-16, which never gives less than a count of characters.
+func (c *comment) fits() bool { return len(utf16.Encode(bytes.Runes(c.text))) <= longestComment }
+
+// cutEnd is the last resort, for what is in no list, such as thousands of exclusion rules. It keeps whole lines.
+func (c *comment) cutEnd() {
+	const notice = "\n\nThe rest was cut to fit a comment.\n"
+	end := bytes.LastIndexByte(c.text[:longestComment-len(notice)], '\n')
+	c.text = append(c.text[:max(end, 0)], notice...)
+}
+
+// write replaces the text. What a reviewer must act on comes first.
+func (c *comment) write() {
+	c.text = c.text[:0]
+	c.writeVerdict()
+	c.writeLost()
+	c.writeUncoveredNew()
+	c.writeGainedAndDeleted()
+	c.writeTotals()
+	c.writeComponents()
+	c.writeProblems()
+	c.writeChangedFiles()
+	c.writeFiles()
+	if sentences := c.footnotes(); len(sentences) > 0 {
+		c.printf("\n<sub>%s</sub>\n", inert(strings.Join(sentences, " ")))
+	}
+}
+
+func (c *comment) footnotes() []string {
+	sentences := c.Used.ForReviewers()
+	if c.Baseline == nil {
+		return sentences
+	}
+	baseline := "the baseline"
+	if c.Baseline.Commit != "" {
+		baseline += fmt.Sprintf(" of commit %.12s", c.Baseline.Commit)
+	}
+	return append(sentences, "Changes are in percentage points, from "+baseline+".")
+}
+
+func firstOf[T any](list []T, n int) []T { return list[:min(len(list), n)] }
+
+// writeCut says how many items a list leaves out, if any.
+func (c *comment) writeCut(count int, noun string) {
+	if count > 0 {
+		c.printf("\nAnd %s more.\n", diag.Count(count, noun))
+	}
 }
 
 // writeTotals has a row for each metric that was measured or has a threshold.
-func writeTotals(out io.Writer, s *render.Summary) {
+func (c *comment) writeTotals() {
 	head := "| Metric | Covered | Total | Coverage |"
 	rule := "|:--|--:|--:|--:|"
-	if len(s.Checks) > 0 {
+	if c.Baseline != nil {
+		head += " Change |"
+		rule += "--:|"
+	}
+	if len(c.Checks) > 0 {
 		head += " Threshold |"
 		rule += ":--|"
 	}
-	fmt.Fprintf(out, "\n\n%s\n%s\n", head, rule)
-	row := func(title, metric string, t cover.Tally) {
-		verdict := verdictOn(metric, s.Checks)
-		if t.Total == 0 && verdict == "" {
-			return
-		}
-		fmt.Fprintf(out, "| %s | %d | %d | %s |", title, t.Covered, t.Total, render.Percent(t))
-		if len(s.Checks) > 0 {
-			fmt.Fprint(out, verdict+" |")
-		}
-		fmt.Fprintln(out)
-	}
+	c.printf("\n%s\n%s\n", head, rule)
 	for metric := range cover.Metrics {
-		row(render.Title(metric), metric.String(), s.Totals[metric])
+		verdict := verdictOn(metric.String(), c.Checks)
+		c.writeTotal(render.Title(metric), c.Totals[metric], c.totalChange(metric), verdict)
 	}
-	if s.Patch != nil {
-		row("Patch", "patch", *s.Patch)
+	if c.Patch != nil {
+		c.writeTotal("Patch", *c.Patch, "", verdictOn("patch", c.Checks))
 	}
-	for _, check := range s.Checks {
+	for _, check := range c.Checks {
 		if check.Component == "" && (check.EachFile || strings.HasPrefix(check.Metric, "patch-")) {
-			fmt.Fprintf(out, "| %s | %d | %d | %s |%s |\n",
-				check.Subject(), check.Covered, check.Total, render.Percent(check.Tally), verdictOf(check))
+			c.writeTotal(check.Subject(), check.Tally, "", verdictOf(check))
 		}
 	}
 }
 
-func writeComponents(out io.Writer, s *render.Summary) {
-	if len(s.Components) == 0 {
+func (c *comment) writeTotal(title string, t cover.Tally, change, verdict string) {
+	if t.Total == 0 && verdict == "" {
 		return
 	}
-	fmt.Fprint(out, "\n| Component | Lines | Functions | Branches | Thresholds |\n|:--|--:|--:|--:|:--|\n")
-	for _, c := range s.Components {
+	c.printf("| %s | %d | %d | %s |", title, t.Covered, t.Total, render.Percent(t))
+	if c.Baseline != nil {
+		c.printf(" %s |", change)
+	}
+	if len(c.Checks) > 0 {
+		c.printf("%s |", verdict)
+	}
+	c.printf("\n")
+}
+
+func (c *comment) writeComponents() {
+	if len(c.Components) == 0 {
+		return
+	}
+	metrics := []cover.Metric{cover.Lines, cover.Functions, cover.BranchSides}
+	if c.Baseline != nil {
+		metrics = c.measured()
+	}
+	head, rule := columnsOf(metrics)
+	c.printf("\n| Component |%s Thresholds |\n|:--|%s:--|\n", head, rule)
+	for _, component := range firstOf(c.Components, c.mostComponents) {
 		var verdicts []string
-		for _, check := range s.Checks {
-			if check.Component == c.Name {
+		for _, check := range c.Checks {
+			if check.Component == component.Name {
 				verdicts = append(verdicts, check.Metric+verdictOf(check))
 			}
 		}
-		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n", inert(c.Name), figure(c.Sums[cover.Lines]),
-			figure(c.Sums[cover.Functions]), figure(c.Sums[cover.BranchSides]), strings.Join(verdicts, ", "))
+		c.printf("| %s |", inert(component.Name))
+		c.writeFigures(metrics, &component.Before, &component.Sums)
+		c.printf(" %s |\n", strings.Join(verdicts, ", "))
+	}
+	c.writeCut(len(c.Components)-c.mostComponents, "component")
+}
+
+// measured lists the metrics that the report has.
+func (c *comment) measured() (metrics []cover.Metric) {
+	for metric := range cover.Metrics {
+		if c.Totals[metric].Total > 0 {
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
+}
+
+// columnsOf returns the metrics' part of the first two lines of a table.
+func columnsOf(metrics []cover.Metric) (head, rule string) {
+	for _, metric := range metrics {
+		head += " " + render.Title(metric) + " |"
+		rule += "--:|"
+	}
+	return head, rule
+}
+
+func (c *comment) writeFigures(metrics []cover.Metric, before, after *cover.Totals) {
+	for _, metric := range metrics {
+		c.printf(" %s |", c.figureWithChange(metric, before, after))
 	}
 }
 
@@ -132,76 +230,57 @@ func verdictOf(check render.Check) string {
 	return " ❌ **below " + check.Least + "%**"
 }
 
-func writeChanges(out io.Writer, s *render.Summary) {
-	if s.Patch == nil {
-		return
-	}
-	if s.Patch.Total == 0 {
-		fmt.Fprint(out, "\nNo changed line has code.\n")
-		return
-	}
-	fmt.Fprint(out, "\n| Changed file | Patch | Lines not covered |\n|:--|--:|:--|\n")
-	patch := func(f *render.FileTotals) cover.Tally { return f.Patch }
-	writeRows(out, s.Files, patch, func(f *render.FileTotals) string {
-		ranges := render.Ranges(f.Untested[:min(len(f.Untested), mostRanges)])
-		if len(f.Untested) > mostRanges {
-			ranges += ", …"
+// writeFiles lists the files that have lines, those that miss the most first.
+func (c *comment) writeFiles() {
+	var files []*render.FileTotals
+	for i := range c.Files {
+		if c.Files[i].Sums[cover.Lines].Total > 0 {
+			files = append(files, &c.Files[i])
 		}
-		return figure(f.Patch) + " | " + ranges + " |"
-	})
+	}
+	missed := func(f *render.FileTotals) int { return f.Sums[cover.Lines].Total - f.Sums[cover.Lines].Covered }
+	slices.SortStableFunc(files, func(a, b *render.FileTotals) int { return missed(b) - missed(a) })
+	c.writeFileTable("Files, by lines not covered", files)
 }
 
-func writeFiles(out io.Writer, s *render.Summary) {
-	head := "| File |"
-	rule := "|:--|"
-	var metrics []cover.Metric
-	for metric := range cover.Metrics {
-		if s.Totals[metric].Total > 0 {
-			metrics = append(metrics, metric)
-			head += " " + render.Title(metric) + " |"
-			rule += "--:|"
+// writeFileTable writes a table that is folded away until the reader opens it.
+func (c *comment) writeFileTable(title string, files []*render.FileTotals) {
+	metrics := c.measured()
+	head, rule := columnsOf(metrics)
+	c.printf("\n<details><summary>%s</summary>\n\n| File |%s\n|:--|%s\n", title, head, rule)
+	for _, file := range firstOf(files, c.mostRows) {
+		change := changeOf(file)
+		name := code(file.Relative)
+		if change.IsNew {
+			name += " (new)"
 		}
+		c.printf("| %s |", name)
+		c.writeFigures(metrics, &change.Before, &file.Sums)
+		c.printf("\n")
 	}
-	fmt.Fprintf(out, "\n<details><summary>Files, by lines not covered</summary>\n\n%s\n%s\n", head, rule)
-	lines := func(f *render.FileTotals) cover.Tally { return f.Sums[cover.Lines] }
-	writeRows(out, s.Files, lines, func(f *render.FileTotals) (cells string) {
-		for _, metric := range metrics {
-			cells += figure(f.Sums[metric]) + " | "
-		}
-		return strings.TrimSpace(cells)
-	})
-	fmt.Fprint(out, "\n</details>\n")
-}
-
-// writeRows lists the files that have something to count, those that miss the most first.
-func writeRows(
-	out io.Writer, files []render.FileTotals,
-	tally func(*render.FileTotals) cover.Tally, cells func(*render.FileTotals) string,
-) {
-	files = slices.DeleteFunc(slices.Clone(files), func(f render.FileTotals) bool { return tally(&f).Total == 0 })
-	missed := func(f *render.FileTotals) int { return tally(f).Total - tally(f).Covered }
-	slices.SortStableFunc(files, func(a, b render.FileTotals) int { return missed(&b) - missed(&a) })
-	for i := range min(len(files), mostRows) {
-		fmt.Fprintf(out, "| %s | %s\n", code(files[i].Relative), cells(&files[i]))
-	}
-	if len(files) > mostRows {
-		fmt.Fprintf(out, "\nAnd %s more.\n", diag.Count(len(files)-mostRows, "file"))
-	}
+	c.writeCut(len(files)-c.mostRows, "file")
+	c.printf("\n</details>\n")
 }
 
 // writeProblems shows what the reader of a green job would never look for in its log.
-func writeProblems(out io.Writer, problems diag.List) {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
+func (c *comment) writeProblems() {
+	problems := slices.DeleteFunc(slices.Clone(c.Problems), func(d *diag.Diagnostic) bool {
 		return d.Severity == diag.Note || d.Code == diag.BelowThreshold
 	})
-	for _, d := range problems[:min(len(problems), mostNotices)] {
-		fmt.Fprintf(out, "\n> **%s** %s\n", d.Severity, code(d.Error()))
-		for _, item := range d.Items[:min(len(d.Items), mostNotices)] {
-			fmt.Fprintf(out, "> - %s\n", code(item))
+	// They shrink in step with the tables.
+	most := max(1, mostNotices*c.mostRows/mostRows)
+	for _, d := range firstOf(problems, most) {
+		c.printf("\n> **%s** %s\n", d.Severity, code(d.Error()))
+		for _, item := range firstOf(d.Items, most) {
+			c.printf("> - %s\n", code(item))
+		}
+		wasShortened := most < mostNotices
+		if len(d.Items) > most && (wasShortened || isAboutChange(c.Summary)) {
+			c.printf("> - and %d more\n", len(d.Items)-most)
 		}
 	}
-	if len(problems) > mostNotices {
-		fmt.Fprintf(out, "\n> And %d more, in the log.\n", len(problems)-mostNotices)
+	if len(problems) > most {
+		c.printf("\n> And %d more, in the log.\n", len(problems)-most)
 	}
 }
 
