@@ -148,6 +148,7 @@ const (
 	FormatSonar     Format = "sonar"
 	FormatCodecov   Format = "codecov"
 	FormatMarkdown  Format = "markdown"
+	FormatGitHub    Format = "github"
 	// FormatSnapshot keeps all coverage, whatever the options left out. [Load] reads it, and adds it to other inputs.
 	FormatSnapshot Format = "save"
 )

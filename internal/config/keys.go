@@ -43,7 +43,7 @@ var keyKinds = map[string]keyKind{
 	"binaries": pathList, "map-path": mappingList, "source-root": inputPath, "diff": revisionOrPath,
 	"html": outputPath, "lcov": outputPath, "lcov2": outputPath, "json": outputPath, "cobertura": outputPath,
 	"sonar": outputPath, "codecov": outputPath, "markdown": outputPath, "profile": outputPath, "output": outputPath,
-	"yaml": outputPath, "pprof": outputPath, "save": outputPath,
+	"yaml": outputPath, "pprof": outputPath, "save": outputPath, "github": outputPath,
 	"fail-under": thresholdTable, "fail-under-file": thresholdTable,
 	"dir": flagOnly, "env": flagOnly, "invoke": flagOnly, "pid": flagOnly, "memory": flagOnly, "since": flagOnly,
 	"config": flagOnly, "no-config": flagOnly,

@@ -50,6 +50,7 @@ func Formats() []Format {
 		{Name: "sonar", Description: "SonarQube's generic coverage XML", newRenderer: newSonar},
 		{Name: "codecov", Description: "Codecov's JSON", newRenderer: newCodecov},
 		{Name: "markdown", Description: "a summary in Markdown", newRenderer: newMarkdown},
+		{Name: "github", Description: "annotations for GitHub Actions", newRenderer: newGitHub},
 		{Name: Snapshot, Description: "a snapshot, to add to others or to compare with,", NeedsNames: true},
 	}
 }
@@ -103,6 +104,7 @@ func newCobertura(w io.Writer, r *Report) render.Renderer {
 
 func newSonar(w io.Writer, _ *Report) render.Renderer    { return &services.Sonar{Out: w} }
 func newCodecov(w io.Writer, _ *Report) render.Renderer  { return &services.Codecov{Out: w} }
+func newGitHub(w io.Writer, _ *Report) render.Renderer   { return &services.GitHub{Out: w} }
 func newMarkdown(w io.Writer, _ *Report) render.Renderer { return &services.Markdown{Out: w} }
 
 func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
