@@ -202,7 +202,7 @@ func (p *Plan) checkLayers() error {
 			return diag.Errorf(diag.MappingMalformed,
 				"a function has more variants in one file than the limit of %d", cover.MaxLayers).
 				WithFunction(p.function(m.variant).NameHash, "").
-				WithFix("report on fewer builds at once, and combine their LCOV files")
+				WithFix("report on fewer builds at once, each with --save, and then on the snapshots")
 		}
 	}
 	return nil
