@@ -47,6 +47,7 @@ func (s *Site) index(summary *render.Summary) []byte {
 	m.raw("</header>\n<main class=index>")
 	m.missedThresholds(summary.Checks)
 	m.warnings(summary.Problems)
+	s.changes(&m, summary)
 	columns := s.columns(&summary.Totals, patch.Total > 0)
 	m.components(columns, summary.Components, s.Watermarks)
 	m.raw(indexTools)

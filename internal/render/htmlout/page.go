@@ -49,6 +49,7 @@ func (p *page) file(f *render.File, indexLink string) {
 	}
 	p.raw("</header>\n")
 	p.sourceNotice(f)
+	p.fileChange(f)
 
 	p.raw("<div class=columns>")
 	p.functionList(f)
@@ -234,6 +235,9 @@ func (p *page) line(f *render.File, d *details) {
 	} else if class != "" {
 		p.raw(" class=")
 		p.raw(class)
+	}
+	if f.Change != nil && d.HasCode {
+		p.markChange(f.Change, d.Number)
 	}
 	if rule := f.ExcludedBy[d.Number]; rule != "" {
 		p.raw(` data-cut title="Left out by `)

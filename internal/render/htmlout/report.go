@@ -35,6 +35,8 @@ const (
 
 // Options say what the pages show. They must not change while a report is written.
 type Options struct {
+	// Compared is that of the render.Baseline, which a source page needs before there is a summary.
+	Compared [cover.Metrics]bool
 	// Title heads the index, and Footer ends every page.
 	Title, Footer string
 	TabSize       int
