@@ -45,6 +45,7 @@ var keyKinds = map[string]keyKind{
 	"sonar": outputPath, "codecov": outputPath, "markdown": outputPath, "profile": outputPath, "output": outputPath,
 	"yaml": outputPath, "pprof": outputPath, "save": outputPath, "github": outputPath,
 	"fail-under": thresholdTable, "fail-under-file": thresholdTable,
+	"baseline": inputPath, "max-drop": thresholdTable, "max-lost": integer,
 	"dir": flagOnly, "env": flagOnly, "invoke": flagOnly, "pid": flagOnly, "memory": flagOnly, "since": flagOnly,
 	"config": flagOnly, "no-config": flagOnly,
 }

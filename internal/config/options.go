@@ -108,6 +108,13 @@ type Gate struct {
 	Components     []Component
 	// SkipsPatch is set if the settings file has thresholds on changed code, and there is no diff.
 	SkipsPatch bool
+	// Baseline is the path of a snapshot or an LCOV file to compare with, or "".
+	Baseline string
+	// MaxDrops are in percentage points. MaxLost counts lines, and is nil if any number may be lost.
+	MaxDrops []Threshold
+	MaxLost  *int
+	// SkipsLimits is set if the settings file has those, and there is no baseline.
+	SkipsLimits bool
 }
 
 // Merge says how profiles are added up and written.

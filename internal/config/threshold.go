@@ -108,3 +108,17 @@ func (t Threshold) Needed(total int) int {
 	}
 	return whole
 }
+
+// ParseDrops reads the METRIC=POINTS items of --max-drop.
+func ParseDrops(items []string) ([]Threshold, error) {
+	drops, err := ParseThresholds(items)
+	if at := slices.IndexFunc(drops, Threshold.NeedsDiff); at >= 0 {
+		return nil, fmt.Errorf("%s has no earlier figure to drop from", drops[at].Metric)
+	}
+	return drops, err
+}
+
+// AllowsChange takes the threshold for the largest drop that passes. The change is in points, and negative for a drop.
+func (t Threshold) AllowsChange(points *big.Rat) bool {
+	return new(big.Rat).Neg(points).Cmp(t.percent) <= 0
+}

@@ -123,6 +123,9 @@ const (
 	DiffUnmatched      Code = "diff-unmatched"
 	DiffOutdated       Code = "diff-outdated"
 	DiffEmpty          Code = "diff-empty"
+	BaselineUnusable   Code = "baseline-unusable"
+	BaselineMismatch   Code = "baseline-mismatch"
+	BaselineInexact    Code = "baseline-inexact"
 	Unmeasured         Code = "unmeasured"
 	BelowThreshold     Code = "below-threshold"
 )

@@ -150,6 +150,9 @@ func (f *finder) take(file *File, identity fileio.Identity) (isNew bool, err err
 		first.Found = first.Found || file.Found
 		return false, nil
 	}
+	if f.baseline != nil && *f.baseline == identity && !file.Named {
+		return false, nil
+	}
 	if output, isOutput := f.outputs[identity]; isOutput {
 		if err := f.checkOutput(file, output); err != nil {
 			return false, err

@@ -22,6 +22,8 @@ type Request struct {
 	Ignored Kind
 	// Outputs are the paths that will be written. A search does not take them for inputs.
 	Outputs []string
+	// Baseline is a file that a search does not take either, or "".
+	Baseline string
 	// Rewritable are the kinds of file that may be both input and output, as a profile that is merged into itself is.
 	Rewritable Kind
 }
@@ -37,6 +39,9 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 	f := finder{request: request, taken: map[fileio.Identity]*File{}}
 	if f.outputs, err = identifyOutputs(request.Outputs); err != nil {
 		return nil, nil, err
+	}
+	if info, err := os.Stat(request.Baseline); err == nil {
+		f.baseline = new(fileio.Identify(request.Baseline, info))
 	}
 	files, err := f.processes()
 	if err != nil {
@@ -60,6 +65,8 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 type finder struct {
 	request *Request
 	outputs outputs
+	// baseline is nil without one.
+	baseline *fileio.Identity
 	// taken has the first file of each identity.
 	taken    map[fileio.Identity]*File
 	set      Set

@@ -35,6 +35,7 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 	set, unfound, err := input.Find(ctx, &input.Request{
 		Inputs:     options.Inputs,
 		Outputs:    options.OutputPaths(),
+		Baseline:   options.Gate.Baseline,
 		Ignored:    wanted.ignored,
 		Rewritable: wanted.rewritable,
 	})

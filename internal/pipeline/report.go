@@ -45,6 +45,11 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 		problems = append(problems, m.in.Names.Resolve(ctx)...)
 	}
 	r, unmatched := report.New(coverage, diff, finder, rules, options)
+	if options.Gate.Baseline != "" {
+		var ofBaseline diag.List
+		r, ofBaseline = withBaseline(ctx, r, options)
+		problems = append(problems, ofBaseline...)
+	}
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
 	narrower, err := r.WithoutEmptied(ctx)
 	return unlessFailed(narrower, r.Problems.With(err))

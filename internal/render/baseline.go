@@ -60,6 +60,8 @@ type DeletedFile struct {
 	Before   cover.Totals
 	// Deleted has its covered lines, but for those that moved to another file.
 	Deleted Lines
+	// Lost has them instead if the file is still there, and no input has it. They are numbered as today.
+	Lost Lines
 }
 
 // LostLines is the Metric of the limit that --max-lost sets.

@@ -20,6 +20,7 @@ type Diff struct {
 	emptyFile string
 
 	// The rest is known only if git made the diff, and is as in git.Change.
+	base               string
 	tracked, untracked map[string]bool
 	overlooked         []string
 	gaps               []git.Gap
@@ -63,6 +64,7 @@ func diffSince(ctx context.Context, repository, commit, name string) (*Diff, err
 	files = slices.DeleteFunc(files, func(f patch.File) bool { return f.Omitted == patch.Binary && hasText[f.Path] })
 	return &Diff{
 		files:      files,
+		base:       change.Base,
 		tracked:    setOf(change.Tracked),
 		untracked:  setOf(change.Untracked),
 		overlooked: change.Overlooked,

@@ -102,8 +102,7 @@ func realPath(path string) string {
 
 // findExpected returns, in order, the sources that match a glob and pass the filters, and the globs that match none.
 func findExpected(ctx context.Context, globs []string, finder *source.Finder) (paths, unmatched []string) {
-	root := cmp.Or(finder.Root, srcpath.Resolve("", realPath(".")))
-	wanted := srcpath.Filter{Include: globs, AllFiles: true, Root: root, Roots: finder.Filter.Roots}
+	wanted := expectedFilter(globs, finder)
 	used := map[string]bool{}
 	byTarget := map[string]string{}
 	for _, start := range searchFolders(&wanted) {
@@ -114,8 +113,8 @@ func findExpected(ctx context.Context, globs []string, finder *source.Finder) (p
 			case err != nil:
 			case entry.IsDir() && path != start && (strings.HasPrefix(entry.Name(), ".") || isBuildFolder(path)):
 				return fs.SkipDir
-			case entry.IsDir(), kindOf(path) == otherFile, finder.Filter.Judge(path, map[string]bool{}) != srcpath.Kept:
-			case wanted.Judge(path, used) == srcpath.Kept:
+			case entry.IsDir(), finder.Filter.Judge(path, map[string]bool{}) != srcpath.Kept:
+			case isExpected(path, &wanted, used):
 				target := realPath(path)
 				byTarget[target] = cmp.Or(byTarget[target], path)
 			}
@@ -124,6 +123,17 @@ func findExpected(ctx context.Context, globs []string, finder *source.Finder) (p
 	}
 	unmatched = slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return used[glob] })
 	return slices.Sorted(maps.Values(byTarget)), unmatched
+}
+
+// expectedFilter keeps the files that the globs of --expect match.
+func expectedFilter(globs []string, finder *source.Finder) srcpath.Filter {
+	root := cmp.Or(finder.Root, srcpath.Resolve("", realPath(".")))
+	return srcpath.Filter{Include: globs, AllFiles: true, Root: root, Roots: finder.Filter.Roots}
+}
+
+// isExpected reports a source that such a filter keeps, and marks the globs that it matches.
+func isExpected(path string, wanted *srcpath.Filter, used map[string]bool) bool {
+	return kindOf(path) != otherFile && wanted.Judge(path, used) == srcpath.Kept
 }
 
 // searchFolders returns the root of each glob or, if it leads out of that, the folder before its first wildcard.

@@ -59,6 +59,13 @@ func (r *Report) sumComponents(files []render.FileTotals) []render.Group {
 				group.Add(&files[i])
 			}
 		}
+		if r.baseline != nil {
+			for path, totals := range r.baseline.before {
+				if filter.Judge(path, used) == srcpath.Kept {
+					group.Before.Add(&totals)
+				}
+			}
+		}
 		groups = append(groups, group)
 	}
 	return groups

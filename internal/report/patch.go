@@ -63,19 +63,7 @@ func touches(span cover.Span, lines cover.LineSet) bool {
 
 // unrunRanges lists the wanted lines that never ran. A range goes on over lines without code.
 func unrunRanges(lines []cover.Line, isWanted func(number uint32) bool) []render.LineRange {
-	var ranges []render.LineRange
-	previousIsListed := false
-	for _, line := range lines {
-		isListed := line.Count == 0 && isWanted(line.Number)
-		switch {
-		case isListed && previousIsListed:
-			ranges[len(ranges)-1].Last = line.Number
-		case isListed:
-			ranges = append(ranges, render.LineRange{First: line.Number, Last: line.Number})
-		}
-		previousIsListed = isListed
-	}
-	return ranges
+	return listLines(lines, func(line cover.Line) bool { return line.Count == 0 && isWanted(line.Number) }).Ranges
 }
 
 // noteUnseen records what keeps the patch figure of a changed file from being the whole truth.

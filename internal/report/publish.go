@@ -74,6 +74,8 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 	var failures diag.List
 	summary.Checks, failures = r.checkThresholds(summary, found.unmeasured)
 	summary.Problems = append(summary.Problems, failures...)
+	summary.Baseline, failures = r.checkLimits(summary)
+	summary.Problems = append(summary.Problems, failures...)
 	return summary, finish(drafts, summary)
 }
 

@@ -46,6 +46,10 @@ type Report struct {
 	repository *srcpath.Repository
 	// changes is nil without a diff.
 	changes *changes
+	// mergeBase is set if git made the diff.
+	mergeBase string
+	// baseline is nil without one.
+	baseline *comparison
 	// whole is set by WithoutEmptied, and still has all files. ofEmptied is what those that went brought to light.
 	whole     *Report
 	ofEmptied []sourceFindings
@@ -65,6 +69,7 @@ func New(
 	}
 	var ofDiff diag.List
 	if diff != nil {
+		r.mergeBase = diff.base
 		r.changes, ofDiff = r.matchDiff(diff)
 	}
 	return r, append(coverage.explainVersions(), ofDiff...)

@@ -49,6 +49,9 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	v.exclude(f)
 	v.countEstimated(f)
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
+	if r.baseline != nil {
+		row.Change = r.baseline.byPath[f.Path]
+	}
 	if r.options.Table.Missing {
 		row.Missing = unrunRanges(f.Lines, func(uint32) bool { return true })
 	}

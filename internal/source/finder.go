@@ -23,6 +23,8 @@ type Finder struct {
 
 	resolver  *srcpath.Resolver
 	spellings *spellings
+	// takesPathsAsRecorded is set by WithoutSearch.
+	takesPathsAsRecorded bool
 }
 
 // NewFinder takes folders as users write them, from the current one.
@@ -53,6 +55,13 @@ func (f *Finder) Unfiltered() *Finder {
 	unfiltered := *f
 	unfiltered.Filter = srcpath.Filter{Root: f.Filter.Root}
 	return &unfiltered
+}
+
+// WithoutSearch returns a finder that looks for no missing file. One that a baseline has may well have been deleted.
+func (f *Finder) WithoutSearch() *Finder {
+	plain := *f
+	plain.takesPathsAsRecorded = true
+	return &plain
 }
 
 // Resolve returns the path that identifies a recorded file, with --map-path applied and links

@@ -12,7 +12,7 @@ import (
 // findMoved looks below the root for those of the sorted recorded paths that do
 // not exist. A missing file of the toolchain is no reason to search the project.
 func (f *Finder) findMoved(ctx context.Context, recorded []string) (map[string]string, diag.List) {
-	if f.Root == "" {
+	if f.Root == "" || f.takesPathsAsRecorded {
 		return nil, nil
 	}
 	var missing []string

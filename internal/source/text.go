@@ -38,8 +38,14 @@ func (s *File) Read(path string) error {
 	if err != nil {
 		return err
 	}
+	s.Set(path, s.buffer)
+	return nil
+}
+
+// Set replaces the text with what a file once held. It keeps the contents, and does not change them.
+func (s *File) Set(path string, contents []byte) {
 	var hasMark bool
-	s.Text, hasMark = bytes.CutPrefix(s.buffer, []byte(byteOrderMark))
+	s.Text, hasMark = bytes.CutPrefix(contents, []byte(byteOrderMark))
 	s.Language = LanguageOf(path)
 	s.path = path
 	s.isLexed = false
@@ -49,7 +55,6 @@ func (s *File) Read(path string) error {
 		s.hidden = len(byteOrderMark)
 	}
 	s.findLines()
-	return nil
 }
 
 func (s *File) findLines() {

@@ -14,6 +14,8 @@ import (
 // Change is what a work tree and its submodules have gained. All paths start at the outermost root.
 // It belongs to the caller.
 type Change struct {
+	// Base is the merge base, at which the change starts.
+	Base string
 	// Diff is a unified diff. It names binary files without their contents. A text that git takes for binary
 	// is named in that way too, and then has a diff of its own.
 	Diff []byte
@@ -36,7 +38,7 @@ func Changes(ctx context.Context, root, commit string, isSource func(name string
 	if err != nil {
 		return nil, fmt.Errorf("it has no merge base with HEAD (%w)", err)
 	}
-	c := collector{isSource: isSource}
+	c := collector{Change: Change{Base: base}, isSource: isSource}
 	if err := c.addTree(ctx, tree, base); err != nil {
 		return nil, err
 	}

@@ -82,3 +82,8 @@ func Commit(ctx context.Context, root, name string) (string, error) {
 	}
 	return "", first
 }
+
+// Blob returns the contents that a file had in a commit. Its path starts at the root.
+func Blob(ctx context.Context, root, commit, path string) ([]byte, error) {
+	return workTree{root: root}.run(ctx, "cat-file", "blob", "--end-of-options", commit+":"+path)
+}

@@ -28,6 +28,7 @@ type reportFlags struct {
 	options                    config.Options
 	sources                    sourceFlags
 	thresholds, fileThresholds []string
+	limits                     limitFlags
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -72,6 +73,8 @@ func (f *reportFlags) add(command *cobra.Command) {
 	flags.StringSliceVar(&f.thresholds, "fail-under", nil,
 		"exit 3 below `METRIC=PERCENT,...`: "+config.MetricNames())
 	flags.StringSliceVar(&f.fileThresholds, "fail-under-file", nil, "exit 3 if any file is below `METRIC=PERCENT,...`")
+	addBaselineFlag(command, &f.options.Gate)
+	f.limits.add(command)
 	flags.StringVar(&f.options.Table.Sort, "sort", "name", "order the table by `KEY`, the worst first: "+strings.Join(table.SortKeys(), ", "))
 	flags.StringVar(&f.options.Table.By, "by", "file", "give the table a row for each `UNIT`: file or folder")
 	flags.BoolVar(&f.options.Table.Missing, "missing", false, "add the lines that never ran to the table")
@@ -146,7 +149,7 @@ func (f *reportFlags) completeGate(command *cobra.Command) error {
 	case gate.Diff == "" && slices.ContainsFunc(slices.Concat(thresholds, gate.FileThresholds), config.Threshold.NeedsDiff):
 		return errors.New("--fail-under patch needs --diff")
 	}
-	return nil
+	return f.limits.apply(command, gate)
 }
 
 func (a *app) loadReport(ctx context.Context, options *config.Options, diff *report.Diff) (*report.Report, diag.List) {

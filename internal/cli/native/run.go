@@ -113,7 +113,7 @@ func checkBeforeRun(ctx context.Context, options *config.Options) (*report.Diff,
 		}
 	}
 	diff, err := pipeline.ReadDiff(ctx, options)
-	return diff, cmp.Or(err, report.CheckOutputs(options.Outputs))
+	return diff, cmp.Or(err, report.CheckOutputs(options.Outputs), pipeline.CheckBaseline(ctx, options))
 }
 
 // reportRun reports on a command that has ended. If the command failed, its status wins over the report's.
@@ -159,7 +159,8 @@ func (a *app) publishRun(ctx context.Context, f *runFlags, diff *report.Diff) er
 // asksForCoverage reports whether there is a gate, or an output other than the profile.
 func asksForCoverage(options *config.Options) bool {
 	isReport := func(output config.Output) bool { return output.Format != "profile" }
-	return options.Gate.Diff != "" || len(options.Gate.Thresholds) > 0 || slices.ContainsFunc(options.Outputs, isReport)
+	hasGate := options.Gate.Diff != "" || options.Gate.Baseline != "" || len(options.Gate.Thresholds) > 0
+	return hasGate || slices.ContainsFunc(options.Outputs, isReport)
 }
 
 // announce ends a run that has a profile and no report.

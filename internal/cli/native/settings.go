@@ -26,6 +26,8 @@ type settingsFile struct {
 	taken    []string
 	// skipsPatch is set if the file has thresholds on changed code, and there is no diff.
 	skipsPatch bool
+	// skipsLimits is set if it has limits on the change from a baseline, and there is none.
+	skipsLimits bool
 }
 
 func (s *settingsFile) addFlags(root *cobra.Command) {
@@ -54,7 +56,7 @@ func (s *settingsFile) load(command *cobra.Command) error {
 		return err
 	}
 	s.settings = settings
-	// Sorting puts diff before fail-under, which depends on it.
+	// Sorting puts diff before fail-under and baseline before max-drop, which depend on them.
 	for _, key := range slices.Sorted(maps.Keys(settings.Values)) {
 		flag := flags.Lookup(key)
 		// For doctor and gaps, --json is a switch and no file.
@@ -86,6 +88,10 @@ func (s *settingsFile) set(flags *pflag.FlagSet, key string) error {
 	if err := policy.CheckSetting(key, values); err != nil {
 		return err
 	}
+	if (key == "max-drop" || key == "max-lost") && !flags.Changed("baseline") {
+		s.skipsLimits = true
+		return nil
+	}
 	for _, value := range values {
 		isOnPatch := strings.HasPrefix(key, "fail-under") && strings.HasPrefix(strings.TrimSpace(value), config.PatchMetric)
 		if isOnPatch && !flags.Changed("diff") {
@@ -106,6 +112,7 @@ func (s *settingsFile) complete(options *config.Options) {
 	options.SettingsFile = s.path
 	options.Sources.GlobFolders = s.settings.GlobFolders(s.taken)
 	options.Gate.SkipsPatch = s.skipsPatch
+	options.Gate.SkipsLimits = s.skipsLimits
 	for _, component := range s.settings.Components {
 		if options.Gate.Diff == "" && slices.ContainsFunc(component.Thresholds, config.Threshold.NeedsDiff) {
 			component.Thresholds = slices.DeleteFunc(slices.Clone(component.Thresholds), config.Threshold.NeedsDiff)

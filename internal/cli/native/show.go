@@ -33,6 +33,9 @@ func (a *app) showCommand() *cobra.Command {
 			if err := cmp.Or(checkExclusions(&options), sources.apply(&options.Sources)); err != nil {
 				return err
 			}
+			if err := checkBaselineFlag(command, &options.Gate); err != nil {
+				return err
+			}
 			a.setPaths(&options, args[1:])
 			if function != "" {
 				options.FunctionNames = true
@@ -41,6 +44,7 @@ func (a *app) showCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&function, "function", "", "print only the functions whose name matches `GLOB`")
+	addBaselineFlag(command, &options.Gate)
 	sources.add(command)
 	addExclusionFlags(command, &options)
 	addStrictFlag(command, &options)

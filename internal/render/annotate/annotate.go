@@ -6,9 +6,11 @@
 package annotate
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +56,7 @@ func (p *printer) lines(file *render.File, lines render.LineRange) {
 	wasEstimated := false
 	for line := range render.ByLine(file.File, file.Source, lines.First, lines.Last) {
 		p.line(line)
+		p.change(file.Change, line.Number)
 		// One note serves the estimated lines up to the next that was built.
 		isEstimated := file.Estimated.Has(line.Number)
 		if isEstimated && !wasEstimated {
@@ -80,6 +83,22 @@ func (p *printer) lines(file *render.File, lines render.LineRange) {
 			p.decision(&line.Decisions[i])
 		}
 	}
+}
+
+// change marks the first line of each range that differs from the baseline.
+func (p *printer) change(change *render.FileChange, number uint32) {
+	if change == nil {
+		return
+	}
+	mark := func(lines render.Lines, style render.Style, what string) {
+		byStart := func(r render.LineRange, number uint32) int { return cmp.Compare(r.First, number) }
+		if at, starts := slices.BinarySearchFunc(lines.Ranges, number, byStart); starts {
+			p.note("  %s", style.Paint(p.color, what+" since the baseline: "+render.Ranges(lines.Ranges[at:at+1])))
+		}
+	}
+	mark(change.Lost, render.Red, "lost coverage")
+	mark(change.Gained, render.Green, "gained coverage")
+	mark(change.UncoveredNew, render.Yellow, "new and not covered")
 }
 
 func (p *printer) heading(file *cover.File) {

@@ -49,12 +49,15 @@ func (r *Renderer) WriteFile(object []byte) error {
 
 // Finish ends the document. A report always has a file.
 func (r *Renderer) Finish(s *render.Summary) error {
-	var components string
+	var optional string
 	if len(s.Components) > 0 {
-		components = `"components":` + string(Append(nil, each(s.Components, componentOf))) + ","
+		optional = `"components":` + string(Append(nil, each(s.Components, componentOf))) + ","
+	}
+	if s.Baseline != nil {
+		optional += `"baseline":` + string(Append(nil, baselineOf(s))) + ","
 	}
 	_, err := fmt.Fprintf(r.Out, "\n],%s\"totals\":%s,\"thresholds\":%s,\"used\":%s,\"diagnostics\":%s}\n",
-		components,
+		optional,
 		Append(nil, totalsOf(&s.Totals, s.Patch)),
 		Append(nil, each(s.Checks, thresholdOf)),
 		Append(nil, s.Used),

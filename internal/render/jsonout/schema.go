@@ -12,6 +12,7 @@ import (
 type file struct {
 	Path      string           `json:"path"`
 	Totals    map[string]tally `json:"totals"`
+	Baseline  *fileChange      `json:"baseline,omitempty"`
 	Lines     []line           `json:"lines"`
 	Functions []function       `json:"functions"`
 	Regions   []region         `json:"regions"`
@@ -41,10 +42,16 @@ type component struct {
 	Name   string           `json:"name"`
 	Files  int              `json:"files"`
 	Totals map[string]tally `json:"totals"`
+	Before map[string]tally `json:"baselineTotals,omitempty"`
 }
 
 func componentOf(g render.Group) component {
-	return component{Name: g.Name, Files: g.Files, Totals: totalsOf(&g.Sums, &g.Changed[cover.Lines])}
+	return component{
+		Name:   g.Name,
+		Files:  g.Files,
+		Totals: totalsOf(&g.Sums, &g.Changed[cover.Lines]),
+		Before: totalsOf(&g.Before, nil),
+	}
 }
 
 type tally struct {
@@ -154,6 +161,7 @@ func (r *Renderer) fileOf(f *render.File) file {
 	return file{
 		Path:      f.Path,
 		Totals:    totalsOf(&f.Sums, &f.Patch),
+		Baseline:  fileChangeOf(f.Change),
 		Lines:     each(f.Lines, lineOf),
 		Functions: each(f.Functions, r.functionOf),
 		Regions:   each(f.SortRegions(), regionOf),

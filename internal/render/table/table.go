@@ -91,6 +91,7 @@ func Write(out io.Writer, s *render.Summary, o Options) error {
 	}
 	text.WriteString(render.Bold.Paint(o.Color, fitName("Total", nameWidth)) + o.cells(columns, &s.Totals))
 	text.WriteString("\n\n")
+	text.WriteString(o.baseline(s))
 	text.WriteString(o.patch(s))
 	for _, sentence := range s.Used.Sentences() {
 		text.WriteString(render.Dim.Paint(o.Color, sentence) + "\n")
