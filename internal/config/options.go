@@ -85,6 +85,8 @@ type Sources struct {
 	AllFiles bool
 	// NoMarkers counts the code that LCOV_EXCL_LINE and its like exclude.
 	NoMarkers bool
+	// Spell, if it is set, gives each recorded name its path, in place of MapPaths and of looking at the disk.
+	Spell func(directory, name string) string
 }
 
 // Check returns an error for a setting that cannot be right, whatever the inputs are.

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +17,9 @@ type importedCode struct {
 	once sync.Once
 	// functions has the index of each in the catalog.
 	functions []uint32
-	err       error
+	// paths are as the snapshot spells them, and resolved has what each became.
+	paths, resolved []string
+	err             error
 }
 
 // codeFor remembers only a few builds, so that memory does not grow with shards that are all different.
@@ -100,4 +103,24 @@ func entriesOf(functions []unnamedFunction, names []string) []symtab.Entry {
 		}
 	}
 	return entries
+}
+
+// remembering returns a function like resolve, which also keeps the paths in c.
+func (c *importedCode) remembering(resolve func([]string) []string) func([]string) []string {
+	return func(paths []string) []string {
+		c.paths = paths
+		c.resolved = resolve(paths)
+		return c.resolved
+	}
+}
+
+// addListed enters the paths of one snapshot in IsListed.
+func (r *snapshotReader) addListed(code *importedCode, unlisted []string) {
+	unlisted = slices.Sorted(slices.Values(unlisted))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, path := range code.resolved {
+		_, isUnlisted := slices.BinarySearch(unlisted, code.paths[i])
+		r.saved.IsListed[path] = r.saved.IsListed[path] || !isUnlisted
+	}
 }

@@ -28,6 +28,8 @@ type Saved struct {
 	Runs []snapshot.Run
 	// Texts has the versions of each source file, by resolved path.
 	Texts map[string][]snapshot.Text
+	// IsListed has the resolved paths of the code. It is false if each snapshot with that path has it as unlisted.
+	IsListed map[string]bool
 	// Warnings are the header's, ready to show.
 	Warnings diag.List
 	// Problems are those of adding the snapshots. No other input can make up for an error among them.
@@ -73,6 +75,7 @@ func readSnapshots(
 	}
 	r := snapshotReader{options: options, names: names, catalog: catalog, recentCode: map[uint64]*importedCode{}}
 	r.saved.Texts = map[string][]snapshot.Text{}
+	r.saved.IsListed = map[string]bool{}
 	files, r.saved.passedOver = withoutOldSnapshots(set, files)
 	shards := r.saved.chooseShards(ctx, files)
 
@@ -110,7 +113,7 @@ func (r *snapshotReader) add(shard *shardFile, contents *snapshot.Reader) error 
 		return r.options.ResolveSaved(paths, shard.file.Path, shard.header.Repository)
 	}
 	code := r.codeFor(contents.CodeKey())
-	code.once.Do(func() { code.functions, code.err = r.importCode(shard.file, contents, resolve) })
+	code.once.Do(func() { code.functions, code.err = r.importCode(shard.file, contents, code.remembering(resolve)) })
 	if code.err != nil {
 		return code.err
 	}
@@ -119,6 +122,7 @@ func (r *snapshotReader) add(shard *shardFile, contents *snapshot.Reader) error 
 		return err
 	}
 	r.addRuns(runs, code.functions)
+	r.addListed(code, shard.header.Unlisted)
 	if err := r.addFlats(contents, resolve); err != nil {
 		return err
 	}

@@ -47,6 +47,21 @@ func (p *Plan) WithPaths(reported map[string]string) *Plan {
 	return &renamed
 }
 
+// WithinPaths returns a plan without the functions that have no code in any reported file.
+func (p *Plan) WithinPaths() *Plan {
+	isOutside := func(d *cover.Definition) bool {
+		return !slices.ContainsFunc(d.Files, func(file uint32) bool { return p.paths[file] != "" })
+	}
+	narrowed := *p
+	narrowed.members = slices.DeleteFunc(slices.Clone(p.members), func(m member) bool {
+		return isOutside(&p.definitions[m.definition])
+	})
+	narrowed.malformed = slices.DeleteFunc(slices.Clone(p.malformed), func(variant uint32) bool {
+		return isOutside(p.definition(variant))
+	})
+	return &narrowed
+}
+
 // AroundLine returns a plan of only the functions that span one line of a
 // reported file, and of only that file. It is cheap to apply to many runs.
 func (p *Plan) AroundLine(path string, line uint32) *Plan {

@@ -101,12 +101,28 @@ func (m measurement) recordedSources() source.Recorded {
 	for path, onlySpare := range m.plan.Sources() {
 		recorded[path] = source.Evidence{OnlySpare: onlySpare}
 	}
+	for _, path := range m.unlistedSources() {
+		delete(recorded, path)
+	}
 	for path := range m.lines.BySource {
 		evidence := recorded[path]
 		evidence.LineCounts = true
 		recorded[path] = evidence
 	}
 	return recorded
+}
+
+// unlistedSources returns the recorded paths that the snapshots leave out. Beside binaries, there are none.
+func (m measurement) unlistedSources() (unlisted []string) {
+	if m.hasMappings() {
+		return nil
+	}
+	for path, isListed := range m.in.Builds.Saved.IsListed {
+		if !isListed {
+			unlisted = append(unlisted, path)
+		}
+	}
+	return unlisted
 }
 
 // lineCountsOf returns gcov's and LCOV's coverage by reported path, and the functions with negative counts in it.

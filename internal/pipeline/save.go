@@ -45,21 +45,29 @@ func (m measurement) encodeSnapshot(ctx context.Context, finder *source.Finder) 
 	result.Program.Names = m.in.Names
 	result.Program.AddFlat(flats)
 
-	saved := snapshot.Snapshot{Header: s.header(ctx, result.ExplainRuns(ctx, m.in.Names)), Flats: s.flats()}
+	saved := snapshot.Snapshot{
+		Header: s.header(ctx, result.ExplainRuns(ctx, m.in.Names)),
+		Flats:  m.savedFlats(m.lines.BySource, s.spellRecorded),
+	}
 	if root != finder.Repository() {
 		saved.Header.Repository = root
 	}
 	par.Both(func() { saved.Sources = s.sources(ctx, result.Program) }, func() {
 		saved.Code, saved.Runs = result.Export(s.catalogPaths())
-		for _, function := range saved.Code.Functions {
-			name, _ := m.in.Names.Lookup(function.NameHash)
-			saved.Names = append(saved.Names, name)
-		}
+		saved.Names = m.namesOf(&saved.Code)
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return saved.Encode(m.hasOriginals())
+}
+
+func (m measurement) namesOf(code *snapshot.Code) (names []string) {
+	for _, function := range code.Functions {
+		name, _ := m.in.Names.Lookup(function.NameHash)
+		names = append(names, name)
+	}
+	return names
 }
 
 // spell returns the path that a snapshot gives to a file on this machine.
@@ -70,9 +78,11 @@ func (s *saver) spell(local string) string {
 	return local
 }
 
+func (s *saver) spellRecorded(recorded string) string { return s.spell(s.choice.Local(recorded)) }
+
 func (s *saver) catalogPaths() (paths []string) {
 	for _, recorded := range s.in.Builds.Catalog.Paths {
-		paths = append(paths, s.spell(s.choice.Local(recorded)))
+		paths = append(paths, s.spellRecorded(recorded))
 	}
 	return paths
 }
@@ -89,21 +99,28 @@ func (s *saver) header(ctx context.Context, ofRuns diag.List) snapshot.Header {
 			own.Commits = []string{commit}
 		}
 	}
+	for _, recorded := range s.unlistedSources() {
+		own.Unlisted = append(own.Unlisted, s.spellRecorded(recorded))
+	}
+	slices.Sort(own.Unlisted)
 	own.Add(&s.in.Builds.Saved.Header)
 	return own
 }
 
-func (s *saver) flats() (files []snapshot.FileFlats) {
-	for recorded, flats := range s.lines.BySource {
+// savedFlats returns line counts, which are by recorded path, as a snapshot has them.
+func (m measurement) savedFlats(
+	bySource map[string][]cover.Flat, spell func(string) string,
+) (files []snapshot.FileFlats) {
+	for recorded, flats := range bySource {
 		file := snapshot.FileFlats{
-			Path:     s.spell(s.choice.Local(recorded)),
+			Path:     spell(recorded),
 			Flats:    flats,
 			Names:    map[uint64]string{},
-			Negative: s.lines.Negative[recorded],
+			Negative: m.lines.Negative[recorded],
 		}
 		for _, flat := range flats {
 			for _, function := range flat.Functions {
-				file.Names[function.NameHash], _ = s.in.Names.Lookup(function.NameHash)
+				file.Names[function.NameHash], _ = m.in.Names.Lookup(function.NameHash)
 			}
 		}
 		files = append(files, file)

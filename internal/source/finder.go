@@ -25,6 +25,7 @@ type Finder struct {
 	spellings *spellings
 	// takesPathsAsRecorded is set by WithoutSearch.
 	takesPathsAsRecorded bool
+	spell                func(directory, name string) string
 }
 
 // NewFinder takes folders as users write them, from the current one.
@@ -43,6 +44,7 @@ func NewFinder(settings *config.Sources) *Finder {
 	}
 	f.resolver = &srcpath.Resolver{Root: f.Root}
 	f.spellings = new(spellings)
+	f.spell = settings.Spell
 	for _, m := range settings.MapPaths {
 		resolved := srcpath.Mapping{From: srcpath.Resolve("", m.From), To: srcpath.Resolve(folder, m.To)}
 		f.resolver.Mappings = append(f.resolver.Mappings, resolved)
@@ -67,6 +69,9 @@ func (f *Finder) WithoutSearch() *Finder {
 // Resolve returns the path that identifies a recorded file, with --map-path applied and links
 // followed, so that all ways to one file give one path. Choose says how that file is spelled in a report.
 func (f *Finder) Resolve(directory, name string) string {
+	if f.spell != nil {
+		return f.spell(directory, name)
+	}
 	resolved, relative := f.resolver.ResolveRelative(directory, name)
 	return f.spellings.identify(resolved, relative)
 }

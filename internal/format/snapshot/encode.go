@@ -24,16 +24,17 @@ func (s *Snapshot) Encode(isNewShard bool) ([]byte, error) {
 	})
 	header := s.Header
 	if isNewShard {
-		header.Shards = append(slices.Clip(header.Shards), shardName(&sections))
+		header.Shards = append(slices.Clip(header.Shards), shardName(s.Origin, &sections))
 	}
 	sections[headerSection] = header.encode()
 	return pack(&sections)
 }
 
-// shardName is a digest of the code and the counts.
-func shardName(sections *[sectionCount][]byte) string {
+// shardName is a digest of the origin, the code and the counts.
+func shardName(origin string, sections *[sectionCount][]byte) string {
 	const size = 16
 	digest := sha256.New()
+	digest.Write([]byte(origin))
 	for _, s := range []section{codeSection, runsSection, flatsSection} {
 		digest.Write(sections[s])
 	}

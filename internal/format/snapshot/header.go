@@ -20,6 +20,9 @@ type Header struct {
 	Repository string    `json:"repository,omitempty"`
 	Inputs     Inputs    `json:"inputs"`
 	Warnings   []Warning `json:"warnings,omitempty"`
+	// Unlisted are those of the code's paths that the build system does not want reported, such as
+	// a dependency's header whose macros the project uses. Add leaves it as it is.
+	Unlisted []string `json:"unlisted,omitempty"`
 }
 
 // Inputs counts the original files. The JSON report has the same fields, so the tags never change.
