@@ -46,6 +46,9 @@ func Commands() *cobra.Command { return new(app).rootCommand() }
 func Run(ctx context.Context, c *console.Console, args []string) int {
 	a := &app{Console: c}
 	root := a.rootCommand()
+	if isBazelCall(args) {
+		root = a.bazelGenerator()
+	}
 	root.SetArgs(args)
 	root.SetOut(c.Out)
 	root.SetErr(c.Err)
@@ -104,7 +107,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 	_ = root.RegisterFlagCompletionFunc("color", choices)
 	root.AddCommand(a.reportCommand(), a.showCommand(), a.gapsCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand())
 	root.AddCommand(a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
-	root.AddCommand(versionCommand())
+	root.AddCommand(a.bazelCommand(), versionCommand())
 	root.AddCommand(dropInCommands()...)
 	a.settings.addFlags(root)
 	return root

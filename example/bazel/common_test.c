@@ -1,0 +1,3 @@
+#include "leap.h"
+
+int main(void) { return is_leap(2023) + is_leap(1900); }
