@@ -85,10 +85,11 @@ func (a *app) bazelGenerator() *cobra.Command {
 	flags.StringVar(&call.Output, "output_file", "", "write a test's snapshot, or the LCOV of all, to `FILE`")
 	flags.StringVar(&list, "reports_file", "", "add up the files that `LIST` names")
 	flags.StringVar(&call.CoverageFolder, "coverage_dir", "", "take one test's counts from `FOLDER`")
-	flags.StringArrayVar(&call.Filters, "filter_sources", nil, "leave out the sources that match `REGEX`; may be repeated")
+	flags.StringArrayVar(&call.Filters, "filter_sources", nil, "leave out sources that match `REGEX`; may be repeated")
 	flags.StringVar(&call.Manifest, "source_file_manifest", "", "keep only the sources that `FILE` lists")
 	flags.StringVar(&call.Replacements, "sources_to_replace_file", "", "rename sources by the pairs in `FILE`")
-	for _, ofTest := range []string{"coverage_dir", "filter_sources", "source_file_manifest", "sources_to_replace_file"} {
+	flagsOfTest := []string{"coverage_dir", "filter_sources", "source_file_manifest", "sources_to_replace_file"}
+	for _, ofTest := range flagsOfTest {
 		command.MarkFlagsMutuallyExclusive("reports_file", ofTest)
 	}
 	return command
