@@ -30,7 +30,7 @@ func recipes(t *testing.T, heading string) (blocks []string) {
 
 func TestGitHubRecipesPassActionlint(t *testing.T) {
 	testkit.Need(t, "actionlint")
-	for _, recipe := range recipes(t, "GitHub Actions") {
+	for _, recipe := range append(recipes(t, "GitHub Actions"), recipes(t, "Scaling out")...) {
 		folder := t.TempDir()
 		writeFile(t, filepath.Join(folder, "coverage.yml"), []byte(recipe))
 		mustRun(t, folder, "actionlint", "coverage.yml")
