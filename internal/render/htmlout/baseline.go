@@ -23,7 +23,8 @@ func (s *Site) changes(m *markup, summary *render.Summary) {
 		return
 	}
 	m.missedLimits(baseline.Limits)
-	m.printf("<details id=baseline open><summary><b>Change from the baseline.</b> %s</summary>", baseline.Lines.Sentence())
+	m.printf("<details id=baseline open><summary><b>Change from the baseline.</b> %s</summary>",
+		baseline.Lines.Sentence())
 	m.raw("<div><table class=tallies><thead><tr><th scope=col>In percentage points")
 	table := changeTable{markup: m}
 	for metric := range cover.Metrics {
@@ -32,7 +33,8 @@ func (s *Site) changes(m *markup, summary *render.Summary) {
 			m.printf("<th scope=col>%s", render.Title(metric))
 		}
 	}
-	m.raw("<th scope=col>Lines lost<th scope=col>Gained<th scope=col>New, not covered<th scope=col>Covered, deleted<tbody>")
+	m.raw("<th scope=col>Lines lost<th scope=col>Gained")
+	m.raw("<th scope=col>New, not covered<th scope=col>Covered, deleted<tbody>")
 
 	m.raw("\n<tr><th scope=row><b>Total</b>")
 	table.cells(&baseline.Totals, &summary.Totals, baseline.Lines)
@@ -144,6 +146,8 @@ func (p *page) markChange(change *render.FileChange, number uint32) {
 
 // isWithin takes ranges that are in order.
 func isWithin(ranges []render.LineRange, number uint32) bool {
-	at, _ := slices.BinarySearchFunc(ranges, number, func(r render.LineRange, n uint32) int { return cmp.Compare(r.Last, n) })
+	at, _ := slices.BinarySearchFunc(ranges, number, func(r render.LineRange, n uint32) int {
+		return cmp.Compare(r.Last, n)
+	})
 	return at < len(ranges) && ranges[at].First <= number
 }

@@ -90,7 +90,8 @@ func TestCommentFitsAndSaysWhatItCut(t *testing.T) {
 	for i := range 1000 {
 		summary.Files = append(summary.Files, summary.Files[0])
 		summary.Components = append(summary.Components, render.Group{Name: fmt.Sprint("part ", i)})
-		summary.Problems = append(summary.Problems, diag.Warnf(diag.NoSource, "%s", long).WithItems([]string{long, long}))
+		warning := diag.Warnf(diag.NoSource, "%s", long).WithItems([]string{long, long})
+		summary.Problems = append(summary.Problems, warning)
 	}
 	text := markdownOf(t, summary)
 	cut := len(summary.Files) - strings.Count(text, "| 2, 5-8 |")

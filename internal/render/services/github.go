@@ -59,7 +59,8 @@ func (GitHub) Review(s *render.Summary) diag.List {
 	if isAboutChange(s) || slices.ContainsFunc(s.Files, hasChange) {
 		return nil
 	}
-	return diag.List{diag.New(diag.Note, diag.Unmeasured, "--github has nothing to annotate without --diff or --baseline")}
+	note := diag.New(diag.Note, diag.Unmeasured, "--github has nothing to annotate without --diff or --baseline")
+	return diag.List{note}
 }
 
 // Finish writes the annotations, the most important first.
@@ -73,7 +74,8 @@ func (g GitHub) Finish(s *render.Summary) error {
 				propertyEscaper.Replace(kind.title), messageEscaper.Replace(kind.message(place.LineRange)))
 		}
 		if len(places) > shownPerLevel {
-			fmt.Fprintf(out, "GitHub shows only the first %d of these %d %ss.\n", shownPerLevel, len(places), kind.level)
+			fmt.Fprintf(out, "GitHub shows only the first %d of these %d %ss.\n",
+				shownPerLevel, len(places), kind.level)
 		}
 	}
 	return out.Flush()

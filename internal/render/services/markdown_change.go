@@ -11,7 +11,8 @@ import (
 	"github.com/profcov/profcov/internal/render"
 )
 
-// writeVerdict writes the heading, and what became of the gate. Its first words tell an earlier output from other files.
+// writeVerdict writes the heading, and what became of the gate.
+// Its first words tell an earlier output from other files.
 func (c *comment) writeVerdict() {
 	failures := c.failures()
 	hasGate := len(c.Checks) > 0 || len(c.limits()) > 0
