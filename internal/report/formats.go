@@ -114,6 +114,9 @@ func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
 	}
 	options := htmlout.Everything()
 	options.Footer = "Made by profcov " + version.String() + "."
+	if r.baseline != nil {
+		options.Compared = r.baseline.Compared
+	}
 	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths}
 	return htmlout.NewSite(ctx, folder, sources, &options, code)
 }
