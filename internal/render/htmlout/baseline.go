@@ -49,7 +49,7 @@ func (s *Site) changes(m *markup, summary *render.Summary) {
 	}
 	for _, file := range baseline.Deleted {
 		m.printf("\n<tr><th scope=row>%s (no longer in the report)", file.Relative)
-		table.cells(&file.Before, new(cover.Totals), render.LineChanges{Deleted: file.Deleted.Count})
+		table.cells(&file.Before, new(cover.Totals), render.LineChanges{Lost: file.Lost.Count, Deleted: file.Deleted.Count})
 	}
 	m.raw("</table></div></details>\n")
 }

@@ -27,7 +27,7 @@ func TestPagesShowTheChangeFromABaseline(t *testing.T) {
 		Components: []render.Group{{Name: "Core", Sums: file.Sums, Before: before}},
 		Baseline: &render.Baseline{
 			Totals: before, Compared: options.Compared, Lines: lineChangesOf(file.Change),
-			Deleted: []render.DeletedFile{{Relative: "old.c", Deleted: line(1)}},
+			Deleted: []render.DeletedFile{{Relative: "old.c", Lost: line(2), Deleted: line(1)}},
 			Limits:  []render.Limit{{Metric: render.LostLines, Most: "0", Found: "1 line"}},
 		},
 	}
@@ -44,7 +44,7 @@ func TestPagesShowTheChangeFromABaseline(t *testing.T) {
 		indexName: {
 			"lost lines: 1 line; at most 0 allowed", "<b>Total</b><td>-5.00<td>1<td>1<td><td>\n",
 			"<b>Core</b><td>-5.00<td><td>",
-			"a.c</a> (was &lt;i>.c)<td>-5.00<td>1<td>1", "old.c (no longer in the report)<td><td><td><td><td>1",
+			"a.c</a> (was &lt;i>.c)<td>-5.00<td>1<td>1", "old.c (no longer in the report)<td><td>1<td><td><td>1",
 		},
 		pageFolder + "/a.c.html": {
 			"<span>Lines -5.00</span>", "<p id=L1 class=h data-change=gained>", "<p id=L3 class=h>",

@@ -74,6 +74,17 @@ func TestCommentLeadsWithWhatToActOn(t *testing.T) {
 	}
 }
 
+func TestLostLinesOfAFileThatLeftTheReportAreListed(t *testing.T) {
+	summary := worsened("a.c")
+	summary.Baseline.Deleted = []render.DeletedFile{{Relative: "unbuilt.c", Lost: linesAt(1, 9)}}
+	rendertest.Contains(t, markdownOf(t, summary), "### 14 lines lost", "| <code>unbuilt.c</code> | 9 | 1-9 |")
+	var out strings.Builder
+	if err := (GitHub{Out: &out}).Finish(summary); err != nil {
+		t.Fatal(err)
+	}
+	rendertest.Contains(t, out.String(), "::warning file=unbuilt.c,line=1,endLine=9,")
+}
+
 func TestCommentClaimsNothingOfLinesThatWereNotCompared(t *testing.T) {
 	summary := worsened("a.c")
 	summary.Files[0].Change = &render.FileChange{Unmatched: true}

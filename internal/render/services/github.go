@@ -23,7 +23,7 @@ type annotationKind struct {
 	level, title string
 	// ofOne is the message for a single line. ofRange is a format, which takes the first line and the last.
 	ofOne, ofRange string
-	linesOf        func(*render.FileTotals) render.Lines
+	linesOf        func(*render.Summary) []fileLines
 }
 
 var annotationKinds = []annotationKind{{
@@ -67,7 +67,7 @@ func (GitHub) Review(s *render.Summary) diag.List {
 func (g GitHub) Finish(s *render.Summary) error {
 	out := bufio.NewWriter(g.Out)
 	for _, kind := range annotationKinds {
-		places := kind.longestFirst(s.Files)
+		places := kind.longestFirst(s)
 		for _, place := range places {
 			fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n",
 				kind.level, propertyEscaper.Replace(place.path), place.First, place.Last,
@@ -88,10 +88,10 @@ type annotatedRange struct {
 }
 
 // longestFirst returns the ranges to annotate. Those of equal length stay in the order of their files and lines.
-func (k *annotationKind) longestFirst(files []render.FileTotals) (places []annotatedRange) {
-	for i := range files {
-		for _, lines := range k.linesOf(&files[i]).Ranges {
-			places = append(places, annotatedRange{path: files[i].Relative, LineRange: lines})
+func (k *annotationKind) longestFirst(s *render.Summary) (places []annotatedRange) {
+	for _, file := range k.linesOf(s) {
+		for _, lines := range file.Ranges {
+			places = append(places, annotatedRange{path: file.path, LineRange: lines})
 		}
 	}
 	slices.SortStableFunc(places, func(a, b annotatedRange) int { return cmp.Compare(b.Last-b.First, a.Last-a.First) })

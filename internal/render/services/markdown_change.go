@@ -107,24 +107,6 @@ func (c *comment) figureWithChange(metric cover.Metric, before, after *cover.Tot
 	return figure(after[metric]) + " **" + change + "**"
 }
 
-// fileLines is a file with the lines that a list is about.
-type fileLines struct {
-	path  string
-	patch cover.Tally
-	render.Lines
-}
-
-// filesWith returns the files that have such lines.
-func (c *comment) filesWith(linesOf func(*render.FileTotals) render.Lines) (list []fileLines) {
-	for i := range c.Files {
-		file := &c.Files[i]
-		if lines := linesOf(file); lines.Count > 0 {
-			list = append(list, fileLines{path: file.Relative, patch: file.Patch, Lines: lines})
-		}
-	}
-	return list
-}
-
 func countLines(list []fileLines) (count int) {
 	for _, file := range list {
 		count += file.Count
@@ -150,7 +132,7 @@ func (c *comment) writeLost() {
 			unmatched++
 		}
 	}
-	lost := c.filesWith(lostLines)
+	lost := lostLines(c.Summary)
 	switch {
 	case len(lost) > 0:
 		c.printf("\n### %s lost coverage\n", diag.Count(countLines(lost), "line"))
@@ -164,7 +146,7 @@ func (c *comment) writeLost() {
 }
 
 func (c *comment) writeUncoveredNew() {
-	uncovered := c.filesWith(uncoveredNewLines)
+	uncovered := uncoveredNewLines(c.Summary)
 	switch {
 	case len(uncovered) > 0:
 		c.printf("\n### %s not covered\n", diag.Count(countLines(uncovered), "new line"))
@@ -205,10 +187,10 @@ func (c *comment) writeGainedAndDeleted() {
 	if c.Baseline == nil {
 		return
 	}
-	gained := c.filesWith(func(f *render.FileTotals) render.Lines { return changeOf(f).Gained })
+	gained := filesWith(c.Files, func(f *render.FileTotals) render.Lines { return changeOf(f).Gained })
 	c.writeBriefly(diag.Count(countLines(gained), "line")+" gained coverage", gained)
 
-	deleted := c.filesWith(func(f *render.FileTotals) render.Lines { return changeOf(f).Deleted })
+	deleted := filesWith(c.Files, func(f *render.FileTotals) render.Lines { return changeOf(f).Deleted })
 	for _, file := range c.Baseline.Deleted {
 		if file.Deleted.Count > 0 {
 			deleted = append(deleted, fileLines{path: file.Relative, Lines: file.Deleted})
