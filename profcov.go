@@ -41,6 +41,8 @@ type LoadOptions struct {
 	Ignore, ExcludeMacros, ExcludeFunctions, ExcludeLines, ExcludeBranches []string
 	// Expect has globs of sources whose functions count as not covered if no binary has them.
 	Expect []string
+	// Baseline is a snapshot or an LCOV file. JSON, Markdown and HTML then show the change from it.
+	Baseline string
 	// Config is the path of a settings file, such as "profcov.toml", which fills the fields that are unset.
 	// Its outputs and thresholds are not used. No file is looked for.
 	Config string
@@ -104,6 +106,7 @@ func (o *LoadOptions) settings(paths []string) *config.Options {
 			Lines:     o.ExcludeLines,
 			Branches:  o.ExcludeBranches,
 		},
+		Gate:          config.Gate{Baseline: o.Baseline},
 		SettingsFile:  o.Config,
 		FunctionNames: true,
 		MaySave:       true,

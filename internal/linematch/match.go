@@ -20,6 +20,8 @@ type Text struct {
 type Function struct {
 	First, Last uint32
 	Name        uint64
+	// MayEndEarlier is set if all that is known is that the next function starts after Last.
+	MayEndEarlier bool
 }
 
 // Origin is where a line was. Line is 0 for one that is new or edited.

@@ -97,6 +97,9 @@ func split(text *Text, file, home int, byFunctions bool) []*unit {
 		if !byFunctions || first < next || first > last {
 			continue
 		}
+		if function.MayEndEarlier {
+			last = lastBrace(text, first, last)
+		}
 		// clang starts a function at its brace, which may stand below its head.
 		if first > next && text.Lines[first-1] == openers[0] {
 			first--
@@ -109,6 +112,16 @@ func split(text *Text, file, home int, byFunctions bool) []*unit {
 	}
 	rest.add(text, next, end)
 	return slices.DeleteFunc(units, func(u *unit) bool { return len(u.lines) == 0 })
+}
+
+// lastBrace returns the last of some lines that is a lone closing brace, or else the last of them.
+func lastBrace(text *Text, first, last uint32) uint32 {
+	for number := last; number > first; number-- {
+		if text.Lines[number-1] == closers[0] {
+			return number
+		}
+	}
+	return last
 }
 
 // matcher has the units of the files that changed.

@@ -83,7 +83,7 @@ var leadingName = regexp.MustCompile(`^\w*`)
 func (r *macroRule) nameAt(s *Subject, d *cover.Definition, use *cover.Region) string {
 	text := s.Text
 	if file := d.Files[use.Part]; file != d.Files[d.Shape.Main] {
-		text = r.textOf(s.MacroPaths[file])
+		text = r.textOf(s.MacroPaths[file], s.Earlier)
 	}
 	line := use.Start.Line()
 	if line == 0 || int(line) > text.Len() {
@@ -93,12 +93,12 @@ func (r *macroRule) nameAt(s *Subject, d *cover.Definition, use *cover.Region) s
 }
 
 // textOf returns a text that several goroutines share, so it must not be lexed. It is empty if the file cannot be read.
-func (r *macroRule) textOf(file string) *source.File {
+func (r *macroRule) textOf(file string, earlier source.Earlier) *source.File {
 	read, isKnown := r.texts.Load(file)
 	if !isKnown {
 		read, _ = r.texts.LoadOrStore(file, sync.OnceValue(func() *source.File {
 			text := new(source.File)
-			_ = text.Read(file)
+			_ = earlier.Read(text, file)
 			return text
 		}))
 	}

@@ -28,6 +28,8 @@ type Subject struct {
 	Names *symtab.Table
 	// MacroPaths has the local path of every file that definitions refer to.
 	MacroPaths []string
+	// Earlier stands in for those that have changed since. It is the same for all subjects of one Rules.
+	Earlier source.Earlier
 	// Saved is what a snapshot says that the rules take. It is taken beside what they find in Text.
 	Saved []snapshot.Cut
 }

@@ -99,6 +99,7 @@ func outline(file *cover.File) fileVersion {
 	v := fileVersion{path: file.Path, numbers: numbersOf(file.Lines)}
 	for i, extent := range file.Extents() {
 		function := linematch.Function{First: extent.Start.Line(), Last: extent.End.Line()}
+		function.MayEndEarlier = extent.End != file.Functions[i].End && len(file.Functions[i].Compiled) == 0
 		if names := file.Functions[i].Instantiations; len(names) > 0 {
 			function.Name = names[0].NameHash
 		}

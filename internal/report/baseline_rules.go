@@ -57,19 +57,26 @@ func (c *comparer) readText(index int, text *source.File) bool {
 // snapshot saved stand in, and the rules with patterns take the lines that they take today.
 func (c *comparer) excludeEarlier(ctx context.Context) diag.List {
 	estimates := c.estimateEarlier(ctx)
+	blobs := source.Earlier{}
+	for i := range c.earlier {
+		if old := &c.earlier[i]; old.blob != nil {
+			blobs[old.path] = old.blob
+		}
+	}
 	lacksText := make([]bool, len(c.earlier))
 	viewers := make([]fileViewer, par.Workers(ctx))
 	par.Each(ctx, len(c.earlier), func(worker, index int) {
 		v, old := &viewers[worker], &c.earlier[index]
 		f := &render.File{File: v.viewer.View(c.old.Program, index)}
 		subject := c.old.subjectOf(f.File, nil)
+		subject.Earlier = blobs
 		if c.readText(index, &v.text) {
 			subject.Text = &v.text
 		} else {
 			subject.Saved = slices.Concat(savedCuts(c.old.Texts[old.path]), c.carryCuts(index))
 			lacksText[index] = true
 		}
-		v.decisions.MacroPaths = c.old.MacroPaths
+		v.decisions.MacroPaths, v.decisions.Earlier = c.old.MacroPaths, blobs
 		v.decisions.Read(f.Decisions, subject.Text)
 		if e, isExpected := estimates[index]; isExpected {
 			e.addTo(f)

@@ -37,14 +37,18 @@ func (c *comparer) findEarlierTexts(ctx context.Context) {
 		case old.hasText && !isOnDisk[old.digest.Sum]:
 			old.blob = c.findBlob(ctx, old, revisions)
 		case old.hasText, len(c.old.Texts[old.path]) > 1:
-		case now != nil && now.hasText && old.hasLayoutOf(now) && len(old.numbers) > 0:
-			old.digest, old.hasText = now.digest, true
 		default:
-			isGuessed[index] = c.guessText(ctx, old, viewers[worker].View(c.old.Program, index))
-		}
-		// An expected file that git cannot tell of is taken to be as it is today.
-		if !old.hasText && len(old.numbers) == 0 && now != nil && now.hasText {
-			old.digest, old.hasText = now.digest, true
+			// An expected file that was never built has no layout, and only git can tell that it has changed.
+			isUnbuilt := len(old.numbers) == 0
+			looksSame := now != nil && now.hasText && (isUnbuilt || old.hasLayoutOf(now))
+			isInDiff := c.today.mergeBase != "" && len(c.today.changes.byPath[old.path]) > 0
+			if !looksSame || isUnbuilt || isInDiff {
+				isGuessed[index] = c.guessText(ctx, old, viewers[worker].View(c.old.Program, index))
+			}
+			if looksSame && !old.hasText {
+				old.digest, old.hasText = now.digest, true
+			}
+			isGuessed[index] = isGuessed[index] && !isUnbuilt
 		}
 	})
 

@@ -12,6 +12,7 @@ import (
 type DecisionReader struct {
 	// MacroPaths has the local path of every file that definitions refer to.
 	MacroPaths []string
+	Earlier    Earlier
 	// macroFiles has those that were needed so far. One that cannot be read is empty.
 	macroFiles map[uint32]*File
 	// own is the file that has the decisions.
@@ -123,7 +124,7 @@ func (r *DecisionReader) macroFile(index uint32) *File {
 		return file
 	}
 	file := new(File)
-	if int(index) >= len(r.MacroPaths) || file.Read(r.MacroPaths[index]) != nil {
+	if int(index) >= len(r.MacroPaths) || r.Earlier.Read(file, r.MacroPaths[index]) != nil {
 		file = new(File)
 	}
 	if r.macroFiles == nil {

@@ -57,6 +57,18 @@ func (s *File) Set(path string, contents []byte) {
 	s.findLines()
 }
 
+// Earlier has, by path, what some files held when the coverage was made. It may be nil.
+type Earlier map[string][]byte
+
+// Read gives a file its earlier text or, if there is none, today's.
+func (e Earlier) Read(file *File, path string) error {
+	if contents, isKnown := e[path]; isKnown {
+		file.Set(path, contents)
+		return nil
+	}
+	return file.Read(path)
+}
+
 func (s *File) findLines() {
 	const usualLineSize = 32
 	starts := bulk.Grow(s.starts[:0], len(s.Text)/usualLineSize)
