@@ -24,6 +24,8 @@ type Subject struct {
 	*cover.File
 	// Text is nil if the source cannot be read, or is not what was compiled.
 	Text *source.File
+	// IsPartial is set if some lines of Text are blank because they are not known. The rules that snapshots save pass it by.
+	IsPartial bool
 	// Names is filled only if Rules.NeedNames says so.
 	Names *symtab.Table
 	// MacroPaths has the local path of every file that definitions refer to.
@@ -130,7 +132,7 @@ func (r *Rules) Apply(s *Subject, account []render.Exclusion) Result {
 	var result Result
 	for i, rule := range r.rules {
 		cut := Cut{subject: s}
-		if s.Text != nil || rule.withoutText {
+		if hasText := s.Text != nil && !(s.IsPartial && rule.savedAs != ""); hasText || rule.withoutText {
 			rule.find(s, &cut)
 		}
 		cut.addSaved(&rule)

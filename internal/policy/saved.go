@@ -1,8 +1,6 @@
 package policy
 
 import (
-	"cmp"
-
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/snapshot"
@@ -19,24 +17,16 @@ func ForSnapshots() *Rules {
 }
 
 // Cuts returns what each rule that needs a text would take from s by itself. It takes nothing. s must have its text.
-func (r *Rules) Cuts(s *Subject) []snapshot.Cut { return r.cuts(s, true) }
-
-// PatternCuts is Cuts for the rules with arguments, whose cuts no snapshot keeps.
-func (r *Rules) PatternCuts(s *Subject) []snapshot.Cut { return r.cuts(s, false) }
-
-// key is the name of a rule's cuts.
-func (r *rule) key() string { return cmp.Or(r.savedAs, r.name) }
-
-func (r *Rules) cuts(s *Subject, areSaved bool) (cuts []snapshot.Cut) {
+func (r *Rules) Cuts(s *Subject) (cuts []snapshot.Cut) {
 	for _, rule := range r.rules {
-		if rule.withoutText || areSaved != (rule.savedAs != "") {
+		if rule.withoutText {
 			continue
 		}
 		cut := Cut{subject: s}
 		rule.find(s, &cut)
 		cut.joinSpans()
 		cut.markEmptiedLines()
-		saved := snapshot.Cut{Rule: rule.key(), Lines: members(cut.lines), BranchLines: members(cut.branchLines)}
+		saved := snapshot.Cut{Rule: rule.savedAs, Lines: members(cut.lines), BranchLines: members(cut.branchLines)}
 		if len(saved.Lines)+len(saved.BranchLines) > 0 {
 			cuts = append(cuts, saved)
 		}
@@ -56,7 +46,7 @@ func members(set cover.LineSet) (lines []uint32) {
 // addSaved marks what the subject's saved cuts have for a rule.
 func (c *Cut) addSaved(rule *rule) {
 	for _, saved := range c.subject.Saved {
-		if saved.Rule != rule.key() {
+		if saved.Rule != rule.savedAs || rule.savedAs == "" {
 			continue
 		}
 		for _, line := range saved.Lines {

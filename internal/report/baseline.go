@@ -46,8 +46,6 @@ type fileVersion struct {
 	// isOnDisk is set if the file at path has this text. blob is the text of an earlier file, from git.
 	isOnDisk bool
 	blob     []byte
-	// cuts are those of the rules with patterns, for a changed file of today's.
-	cuts []snapshot.Cut
 	// isUnbuilt marks a source that is still there, though only the baseline has coverage of it.
 	isUnbuilt bool
 }
@@ -156,15 +154,10 @@ func (c *comparer) readLater(ctx context.Context) {
 				v.digest = c.earlier[at].digest
 			} else {
 				v.digest = f.Source.Digest()
-				v.cuts = r.rules.PatternCuts(r.subjectOf(viewer.viewer.View(r.Program, index), f.Source))
 			}
 		}
 		c.later[index] = v
 	})
-}
-
-func (c *Coverage) subjectOf(file *cover.File, text *source.File) *policy.Subject {
-	return &policy.Subject{File: file, Text: text, Names: c.Program.Names, MacroPaths: c.MacroPaths}
 }
 
 func (v *fileVersion) hasSameText(other *fileVersion) bool {

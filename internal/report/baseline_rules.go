@@ -3,13 +3,14 @@ package report
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/profcov/profcov/internal/capture/git"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/linematch"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -54,30 +55,29 @@ func (c *comparer) readText(index int, text *source.File) bool {
 }
 
 // excludeEarlier applies today's rules and --expect to the baseline. Where its text is gone, the cuts that the
-// snapshot saved stand in, and the rules with patterns take the lines that they take today.
+// snapshot saved stand in, and the rules with patterns read a text made of the lines that remain.
 func (c *comparer) excludeEarlier(ctx context.Context) diag.List {
 	estimates := c.estimateEarlier(ctx)
-	blobs := source.Earlier{}
-	for i := range c.earlier {
-		if old := &c.earlier[i]; old.blob != nil {
-			blobs[old.path] = old.blob
-		}
-	}
+	texts := c.changedTexts()
 	lacksText := make([]bool, len(c.earlier))
 	viewers := make([]fileViewer, par.Workers(ctx))
 	par.Each(ctx, len(c.earlier), func(worker, index int) {
 		v, old := &viewers[worker], &c.earlier[index]
 		f := &render.File{File: v.viewer.View(c.old.Program, index)}
-		subject := c.old.subjectOf(f.File, nil)
-		subject.Earlier = blobs
+		subject := &policy.Subject{File: f.File, Names: c.old.Program.Names, MacroPaths: c.old.MacroPaths, Earlier: texts}
 		if c.readText(index, &v.text) {
 			subject.Text = &v.text
-		} else {
-			subject.Saved = slices.Concat(savedCuts(c.old.Texts[old.path]), c.carryCuts(index))
-			lacksText[index] = true
 		}
-		v.decisions.MacroPaths, v.decisions.Earlier = c.old.MacroPaths, blobs
+		v.decisions.MacroPaths, v.decisions.Earlier = c.old.MacroPaths, texts
 		v.decisions.Read(f.Decisions, subject.Text)
+		if subject.Text == nil {
+			lacksText[index] = true
+			subject.Saved = savedCuts(c.old.Texts[old.path])
+			if rebuilt := texts[old.path]; rebuilt != nil {
+				v.text.Set(old.path, rebuilt)
+				subject.Text, subject.IsPartial = &v.text, true
+			}
+		}
 		if e, isExpected := estimates[index]; isExpected {
 			e.addTo(f)
 		}
@@ -101,6 +101,38 @@ func (c *comparer) excludeEarlier(ctx context.Context) diag.List {
 	return inexact.IfAny()
 }
 
+// changedTexts returns the earlier text of the files that have changed. It is git's or, failing that,
+// is rebuilt from today's lines, each at the place that it had. The other lines are blank.
+func (c *comparer) changedTexts() source.Earlier {
+	rebuilt := map[int32][]string{}
+	var text source.File
+	for index := range c.later {
+		now, partner := &c.later[index], c.matched.Partners[index]
+		if partner != linematch.None && c.earlier[partner].hasSameText(now) || !now.isOnDisk || text.Read(now.path) != nil {
+			continue
+		}
+		for number := uint32(1); int(number) <= text.Len(); number++ {
+			origin := c.matched.Origin(index, number)
+			if origin.Line == 0 || int(origin.Line) > len(c.earlier[origin.File].digest.Lines) {
+				continue
+			}
+			if rebuilt[origin.File] == nil {
+				rebuilt[origin.File] = make([]string, len(c.earlier[origin.File].digest.Lines)+1)
+			}
+			rebuilt[origin.File][origin.Line-1] = string(text.Line(number))
+		}
+	}
+	texts := source.Earlier{}
+	for index := range c.earlier {
+		if old := &c.earlier[index]; old.blob != nil {
+			texts[old.path] = old.blob
+		} else if lines := rebuilt[int32(index)]; lines != nil {
+			texts[old.path] = []byte(strings.Join(lines, "\n"))
+		}
+	}
+	return texts
+}
+
 // carryLines returns where some lines of an earlier file's successor were in that file.
 func (c *comparer) carryLines(index int, lines []uint32) (carried []uint32) {
 	for _, line := range lines {
@@ -109,20 +141,6 @@ func (c *comparer) carryLines(index int, lines []uint32) (carried []uint32) {
 		}
 	}
 	return carried
-}
-
-// carryCuts returns the cuts of today's rules with patterns, at the lines of an earlier file.
-func (c *comparer) carryCuts(index int) (cuts []snapshot.Cut) {
-	successor := c.successors[index]
-	if successor == linematch.None || !c.earlier[index].hasText {
-		return nil
-	}
-	for _, cut := range c.later[successor].cuts {
-		cut.Lines = c.carryLines(index, cut.Lines)
-		cut.BranchLines = c.carryLines(index, cut.BranchLines)
-		cuts = append(cuts, cut)
-	}
-	return cuts
 }
 
 // estimateEarlier returns, by the index of an earlier file, the expected code that the baseline did not build.
@@ -156,12 +174,23 @@ func (c *comparer) estimateEarlier(ctx context.Context) map[int]estimate {
 func (c *comparer) carryAbsent(index int) (absent []source.Absent) {
 	old, successor := &c.earlier[index], c.successors[index]
 	var text source.File
-	if successor == linematch.None || !old.hasText || !c.later[successor].isOnDisk || text.Read(c.later[successor].path) != nil {
+	if successor == linematch.None || !old.hasText {
 		return nil
+	}
+	now := &c.later[successor]
+	if !now.isOnDisk || text.Read(now.path) != nil {
+		return nil
+	}
+	countsToday := func(line uint32) bool {
+		_, hasCode := countOf(now.lines, line)
+		return hasCode
 	}
 	built := old.functionLines()
 	all, _ := text.Absent(new(cover.File))
 	for _, function := range all {
+		if !slices.ContainsFunc(function.Lines, countsToday) {
+			continue
+		}
 		function.Lines = c.carryLines(index, function.Lines)
 		slices.Sort(function.Lines)
 		if last := len(function.Lines) - 1; last >= 0 && !slices.ContainsFunc(function.Lines, built.Has) {
