@@ -11,7 +11,7 @@ type likeness struct {
 	share         float64
 }
 
-// mostHolders is the number of texts beyond which a line is too common to suggest a pair. It bounds the work for a line.
+// mostHolders is the number of texts beyond which a line is too common to suggest a pair. It bounds the work.
 const mostHolders = 16
 
 // pairAlike pairs the texts that share at least half of their lines, the most alike first. Each is in one pair at most.

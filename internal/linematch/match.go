@@ -93,7 +93,8 @@ func Match(earlier, later []Text) *Result {
 	for _, u := range m.after {
 		for i := range u.lines {
 			if l := &u.lines[i]; l.twin != nil {
-				result.Origins[u.file][l.number-1] = Origin{File: int32(l.twin.unit.file), Line: l.twin.number, IsLoose: l.isLoose()}
+				origin := Origin{File: int32(l.twin.unit.file), Line: l.twin.number, IsLoose: l.isLoose()}
+				result.Origins[u.file][l.number-1] = origin
 			}
 		}
 	}

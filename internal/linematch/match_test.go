@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// textOf takes lines that are separated by spaces. A function runs from "name(){" to its closing brace, and "_" is blank.
+// textOf takes lines that are separated by spaces. A function runs from "name(){" to its brace, and "_" is blank.
 func textOf(path, spelled string) Text {
 	text := Text{Path: path}
 	depth := 0
@@ -52,7 +52,8 @@ func TestEditsWithinAFile(t *testing.T) {
 		{"check added above", "f(){ ifA{ r } z }", "f(){ ifB{ r } ifA{ r } z }", "a1 - - - a2 a3 a4 a5 a6"},
 		{"check added below", "f(){ ifA{ r } z }", "f(){ ifA{ r } ifB{ r } z }", "a1 a2 a3 a4 - - - a5 a6"},
 		{"rewritten block", "f(){ ifA{ x } z }", "f(){ ifB{ y } z }", "a1 - - a4? a5 a6"},
-		{"extracted block", "f(){ p q s t x y z }", "g(){ x y z } f(){ p q s t g }", "- a6 a7 a8 - a1 a2 a3 a4 a5 - a9?"},
+		{"brace below its head", "f(){ ifA { x } z }", "f(){ ifA { y } z }", "a1 a2 a3 - a5? a6 a7"},
+		{"extracted", "f(){ p q s t x y z }", "g(){ x y z } f(){ p q s t g }", "- a6 a7 a8 - a1 a2 a3 a4 a5 - a9?"},
 	} {
 		earlier, later := []Text{textOf("a", c.before)}, []Text{textOf("a", c.after)}
 		if got := describe(Match(earlier, later), earlier, 0, later[0]); got != c.want {

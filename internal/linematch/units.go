@@ -56,11 +56,19 @@ func (l *line) isLoose() bool {
 	if !isBrace(l.digest) {
 		return false
 	}
-	step := -1
-	if slices.Contains(openers, l.digest) {
-		step = 1
+	switch {
+	case l.digest == openers[0]:
+		// A lone brace belongs to the head above it as well.
+		return l.isApart(1) && l.isApart(-1)
+	case slices.Contains(openers, l.digest):
+		return l.isApart(1)
 	}
-	// Of a row of closers, each goes by the code before them all. Few rows are longer than this.
+	return l.isApart(-1)
+}
+
+// isApart reports that the nearest code in one direction is not what the line had there before.
+func (l *line) isApart(step int) bool {
+	// Of a row of braces, each goes by the code beyond them all. Few rows are longer than this.
 	const longestRow = 16
 	for steps := step; steps*step <= longestRow; steps += step {
 		own := l.beside(steps)
