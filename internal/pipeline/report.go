@@ -87,8 +87,8 @@ func measureInputs(
 	}
 	ofInputs = slices.Concat(ofInputs, lack).Tolerated()
 
-	// Changed files are checked for functions that are not where their names are.
-	wantsNames = wantsNames || options.FunctionNames || options.Gate.Diff != ""
+	// Changed files are checked for functions that are not where their names are, and a baseline's are found by name.
+	wantsNames = wantsNames || options.FunctionNames || options.Gate.Diff != "" || options.Gate.Baseline != ""
 	m, ofMatching := m.withCoverage(ctx, finder, wantsNames)
 	ofInputs = slices.Concat(ofInputs, m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
 	m.ofOriginals = append(m.ofOriginals, ofInputs...)

@@ -15,6 +15,7 @@ import (
 	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // comparison is a finished comparison with a baseline. It does not change.
@@ -68,7 +69,7 @@ type comparer struct {
 
 // WithBaseline returns a report that is compared with earlier coverage, which was read with the same filters, and
 // what keeps the comparison from being exact. The baseline's program is nil if the filters leave none of it.
-// Its table of names must be resolved, and gains those of expected functions.
+// Both tables of names must be resolved, and the baseline's gains those of expected functions.
 func (r *Report) WithBaseline(ctx context.Context, old Coverage) (*Report, diag.List) {
 	if old.Program == nil {
 		old.Program = r.Program.Without(slices.Repeat([]bool{true}, r.Program.Len()))
@@ -93,13 +94,14 @@ func (r *Report) WithBaseline(ctx context.Context, old Coverage) (*Report, diag.
 }
 
 // outline starts the version of a file from its coverage before any exclusion.
-func outline(file *cover.File) fileVersion {
+func outline(file *cover.File, names *symtab.Table) fileVersion {
 	v := fileVersion{path: file.Path, numbers: numbersOf(file.Lines)}
 	for i, extent := range file.Extents() {
 		function := linematch.Function{First: extent.Start.Line(), Last: extent.End.Line()}
 		function.MayEndEarlier = extent.End != file.Functions[i].End && len(file.Functions[i].Compiled) == 0
-		if names := file.Functions[i].Instantiations; len(names) > 0 {
-			function.Name = names[0].NameHash
+		// The symbol of a static function starts with the file that was compiled, which may be another next time.
+		if name := symtab.WithoutFile(file.Functions[i].Symbol(names)); name != "" {
+			function.Name = symtab.Hash(name)
 		}
 		v.functions = append(v.functions, function)
 	}
@@ -126,7 +128,7 @@ func (c *comparer) readEarlier(ctx context.Context) {
 	c.earlier = make([]fileVersion, c.old.Program.Len())
 	viewers := make([]cover.Viewer, par.Workers(ctx))
 	par.Each(ctx, len(c.earlier), func(worker, index int) {
-		v := outline(viewers[worker].View(c.old.Program, index))
+		v := outline(viewers[worker].View(c.old.Program, index), c.old.Program.Names)
 		v.takeSaved(c.old.Texts[v.path])
 		c.earlier[index] = v
 	})
@@ -143,7 +145,7 @@ func (c *comparer) readLater(ctx context.Context) {
 	viewers := slices.Repeat([]fileViewer{{report: r}}, par.Workers(ctx))
 	par.Each(ctx, len(c.later), func(worker, index int) {
 		viewer := &viewers[worker]
-		v := outline(viewer.viewer.View(r.Program, index))
+		v := outline(viewer.viewer.View(r.Program, index), r.Program.Names)
 		v.takeSaved(r.Texts[v.path])
 		f := viewer.view(index, new(render.FileTotals))
 		v.lines, v.totals, v.leftOut = slices.Clone(f.Lines), f.Sums, f.Excluded
@@ -172,7 +174,8 @@ func (c *comparer) addUnbuilt() {
 	for i := range c.earlier {
 		path := c.earlier[i].path
 		if !isReported[path] && c.today.finder.Filter.IsOwn(path) && text.Read(path) == nil {
-			c.later = append(c.later, fileVersion{path: path, digest: text.Digest(), hasText: true, isOnDisk: true, isUnbuilt: true})
+			unbuilt := fileVersion{path: path, digest: text.Digest(), hasText: true, isOnDisk: true, isUnbuilt: true}
+			c.later = append(c.later, unbuilt)
 		}
 	}
 }
@@ -212,6 +215,10 @@ func (c *comparer) comparableMetrics(before, after cover.Totals) (compared [cove
 			if !hasLCOV || partner == linematch.None || now.isUnbuilt || !c.earlier[partner].hasSameText(now) {
 				continue
 			}
+			// A header's totals follow the macros and templates that are used, whoever counts.
+			if places := now.countPlaces(); places == 0 || places != c.earlier[partner].countPlaces() {
+				continue
+			}
 			if total := c.earlier[partner].totals[metric].Total; total != now.totals[metric].Total {
 				agreement--
 			} else if total > 0 {
@@ -221,6 +228,12 @@ func (c *comparer) comparableMetrics(before, after cover.Totals) (compared [cove
 		compared[metric] = before[metric].Total > 0 && after[metric].Total > 0 && agreement >= 0
 	}
 	return compared
+}
+
+// countPlaces counts the lines at which functions start.
+func (v *fileVersion) countPlaces() int {
+	startTogether := func(a, b linematch.Function) bool { return a.First == b.First }
+	return len(slices.CompactFunc(slices.Clone(v.functions), startTogether))
 }
 
 // explainCommit warns of a baseline from another commit than the one at which the diff starts.
@@ -241,8 +254,8 @@ func (c *comparer) explainCommit() diag.List {
 func (c *comparer) explain(result *comparison) diag.List {
 	path := c.today.options.Gate.Baseline
 	if result.isUnrelated {
-		return diag.List{diag.Warnf(diag.BaselineMismatch, "the baseline shares no source file with the report").In(path).
-			WithFix("give the baseline of this project, or --map-path if its paths differ")}
+		return diag.List{diag.Warnf(diag.BaselineMismatch, "the baseline shares no source file with the report").
+			In(path).WithFix("give the baseline of this project, or --map-path if its paths differ")}
 	}
 	var unmatched, unbuilt, differing []string
 	for file, change := range result.byPath {
@@ -266,8 +279,8 @@ func (c *comparer) explain(result *comparison) diag.List {
 			"so only their totals are compared").In(path).WithItems(unmatched).WithFix(matchingFix).IfAny(),
 		diag.New(diag.Note, diag.BaselineInexact, "some metrics are counted in another way in the baseline, "+
 			"and are not compared").In(path).WithItems(differing).WithFix("make the baseline with --save").IfAny(),
-		diag.Warnf(diag.BaselineMismatch, "some files that the baseline covers are still there, but no input has them, "+
-			"so their lines count as lost").In(path).WithItems(unbuilt).
+		diag.Warnf(diag.BaselineMismatch, "some files that the baseline covers are still there, but no input "+
+			"has them, so their lines count as lost").In(path).WithItems(unbuilt).
 			WithFix("add the binaries that hold them, or leave them out with --exclude").IfAny(),
 	)
 }
