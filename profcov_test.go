@@ -54,3 +54,25 @@ func TestAnEndedContextIsItsOwnError(t *testing.T) {
 		t.Error(loading, merging)
 	}
 }
+
+func TestBaselineIsComparedWith(t *testing.T) {
+	coverage, err := profcov.Load(t.Context(), []string{"example"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var saved, report strings.Builder
+	options := profcov.LoadOptions{Baseline: filepath.Join(t.TempDir(), "main.cov")}
+	err = coverage.Write(t.Context(), &saved, profcov.FormatSnapshot)
+	if err := errors.Join(err, os.WriteFile(options.Baseline, []byte(saved.String()), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	compared, err := profcov.Load(t.Context(), []string{"example"}, &options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = compared.Write(t.Context(), &report, profcov.FormatJSON)
+	const unchanged = `"change":{"branches":0,"functions":0,"lines":0,"mcdc":0,"regions":0}`
+	if err != nil || !strings.Contains(report.String(), unchanged) {
+		t.Errorf("%v: %s", err, &report)
+	}
+}
