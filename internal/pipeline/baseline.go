@@ -44,7 +44,9 @@ func withBaseline(ctx context.Context, r *report.Report, options *config.Options
 
 // readBaseline measures the baseline alone. It has no coverage if the filters leave none.
 // The warnings of its own run were dealt with then, so one note stands for those that lost counts.
-func readBaseline(ctx context.Context, options *config.Options, sources config.Sources) (measurement, diag.List, error) {
+func readBaseline(
+	ctx context.Context, options *config.Options, sources config.Sources,
+) (measurement, diag.List, error) {
 	path := options.Gate.Baseline
 	unusable := func(reason string) *diag.Diagnostic {
 		return diag.Errorf(diag.BaselineUnusable, "the baseline %s", reason).In(path).
@@ -52,7 +54,8 @@ func readBaseline(ctx context.Context, options *config.Options, sources config.S
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return measurement{}, nil, unusable("cannot be read").WithNote("%s", diag.From(err, diag.InputUnreadable).Message)
+		reason := diag.From(err, diag.InputUnreadable).Message
+		return measurement{}, nil, unusable("cannot be read").WithNote("%s", reason)
 	case !info.Mode().IsRegular():
 		return measurement{}, nil, unusable("is not a file")
 	case info.Size() == 0:
@@ -80,10 +83,10 @@ func readBaseline(ctx context.Context, options *config.Options, sources config.S
 	incomplete := diag.New(diag.Note, diag.BaselineInexact, "some counts were lost when the baseline was made, "+
 		"so its figures may be too low").In(path)
 	for _, problem := range problems {
-		isDamage := problem.Severity == diag.Error || !isSnapshot && (problem.Lossy || problem.Code == diag.TracefileMalformed)
+		isDamagedLCOV := !isSnapshot && (problem.Lossy || problem.Code == diag.TracefileMalformed)
 		switch {
 		case problem.Code == diag.NoSource:
-		case isDamage:
+		case problem.Severity == diag.Error, isDamagedLCOV:
 			return m, nil, unusable("cannot be used").WithNote("%s: %s", problem.Code, problem.Message)
 		case problem.Lossy:
 			incomplete.Items = append(incomplete.Items, string(problem.Code))

@@ -24,7 +24,8 @@ type Subject struct {
 	*cover.File
 	// Text is nil if the source cannot be read, or is not what was compiled.
 	Text *source.File
-	// IsPartial is set if some lines of Text are blank because they are not known. The rules that snapshots save pass it by.
+	// IsPartial is set if some lines of Text are blank because they are not known.
+	// The rules that snapshots save then go by Saved alone.
 	IsPartial bool
 	// Names is filled only if Rules.NeedNames says so.
 	Names *symtab.Table

@@ -110,8 +110,9 @@ func (c LineChanges) Sentence() string {
 	if c == (LineChanges{}) {
 		return "No line lost or gained coverage."
 	}
-	return fmt.Sprintf("%s lost coverage, %d gained it; %s not covered; %s deleted or edited.", diag.Count(c.Lost, "line"),
-		c.Gained, diag.Count(c.UncoveredNew, "new line"), diag.Count(c.Deleted, "covered line"))
+	return fmt.Sprintf("%s lost coverage, %d gained it; %s not covered; %s deleted or edited.",
+		diag.Count(c.Lost, "line"), c.Gained, diag.Count(c.UncoveredNew, "new line"),
+		diag.Count(c.Deleted, "covered line"))
 }
 
 // Points is the exact change from one tally to another in percentage points, or nil if either is empty.

@@ -24,7 +24,9 @@ func (c *comparer) compare() *comparison {
 	for index := range c.earlier {
 		old, successor := &c.earlier[index], c.successors[index]
 		result.before[old.path] = old.totals
-		deleted := listLines(old.lines, func(line cover.Line) bool { return line.Count > 0 && !remains[index].Has(line.Number) })
+		deleted := listLines(old.lines, func(line cover.Line) bool {
+			return line.Count > 0 && !remains[index].Has(line.Number)
+		})
 		if successor != linematch.None && !changes[successor].Unmatched {
 			changes[successor].Deleted = deleted
 		}
@@ -32,7 +34,8 @@ func (c *comparer) compare() *comparison {
 			result.isUnrelated = result.isUnrelated && len(old.numbers) == 0
 			continue
 		}
-		file := render.DeletedFile{Relative: c.today.repository.Relative(old.path), Before: old.totals, Deleted: deleted}
+		relative := c.today.repository.Relative(old.path)
+		file := render.DeletedFile{Relative: relative, Before: old.totals, Deleted: deleted}
 		if successor != linematch.None {
 			file.Lost, file.Deleted = changes[successor].Lost, changes[successor].Deleted
 		} else {
@@ -116,7 +119,8 @@ func (c *comparer) changeOf(index int, remains []cover.LineSet) (change render.F
 				earlierFunctions[origin.File] = old.functionLines()
 			}
 			// The text of a function that ran is still there, and the build lacks it: it runs no more.
-			if hasCode = earlierFunctions[origin.File].Has(origin.Line) || now.isUnbuilt; hasCode {
+			if earlierFunctions[origin.File].Has(origin.Line) || now.isUnbuilt {
+				hasCode = true
 				lines = append(lines, cover.Line{Number: number})
 			}
 		}

@@ -64,7 +64,8 @@ func (c *comparer) excludeEarlier(ctx context.Context) diag.List {
 	par.Each(ctx, len(c.earlier), func(worker, index int) {
 		v, old := &viewers[worker], &c.earlier[index]
 		f := &render.File{File: v.viewer.View(c.old.Program, index)}
-		subject := &policy.Subject{File: f.File, Names: c.old.Program.Names, MacroPaths: c.old.MacroPaths, Earlier: texts}
+		subject := &policy.Subject{File: f.File, Names: c.old.Program.Names, MacroPaths: c.old.MacroPaths}
+		subject.Earlier = texts
 		if c.readText(index, &v.text) {
 			subject.Text = &v.text
 		}
@@ -90,8 +91,9 @@ func (c *comparer) excludeEarlier(ctx context.Context) diag.List {
 	if len(settings.Macros)+len(settings.Lines)+len(settings.Branches)+len(settings.Expect) == 0 {
 		return nil
 	}
-	inexact := diag.New(diag.Note, diag.BaselineInexact, "the earlier text of some files is not at hand, so the patterns "+
-		"of exclusions and --expect were applied only to their lines that remain").In(c.today.options.Gate.Baseline).
+	inexact := diag.New(diag.Note, diag.BaselineInexact, "the earlier text of some files is not at hand, so the "+
+		"patterns of exclusions and --expect were applied only to their lines that remain").
+		In(c.today.options.Gate.Baseline).
 		WithFix("fetch the baseline's commit (GitHub: fetch-depth: 0; GitLab: GIT_DEPTH: 0)")
 	for index, isInexact := range lacksText {
 		if isInexact {
@@ -108,7 +110,8 @@ func (c *comparer) changedTexts() source.Earlier {
 	var text source.File
 	for index := range c.later {
 		now, partner := &c.later[index], c.matched.Partners[index]
-		if partner != linematch.None && c.earlier[partner].hasSameText(now) || !now.isOnDisk || text.Read(now.path) != nil {
+		isUnchanged := partner != linematch.None && c.earlier[partner].hasSameText(now)
+		if isUnchanged || !now.isOnDisk || text.Read(now.path) != nil {
 			continue
 		}
 		for number := uint32(1); int(number) <= text.Len(); number++ {
@@ -194,7 +197,8 @@ func (c *comparer) carryAbsent(index int) (absent []source.Absent) {
 		function.Lines = c.carryLines(index, function.Lines)
 		slices.Sort(function.Lines)
 		if last := len(function.Lines) - 1; last >= 0 && !slices.ContainsFunc(function.Lines, built.Has) {
-			function.Span = cover.Span{Start: cover.At(function.Lines[0], 1), End: cover.At(function.Lines[last], cover.EndOfLine)}
+			function.Span.Start = cover.At(function.Lines[0], 1)
+			function.Span.End = cover.At(function.Lines[last], cover.EndOfLine)
 			absent = append(absent, function)
 		}
 	}

@@ -142,7 +142,8 @@ func (v *fileVersion) hasLayoutOf(later *fileVersion) bool {
 func (v *fileVersion) differsInWholeFunctions(later *fileVersion) bool {
 	before, after := v.functionLines(), later.functionLines()
 	for _, number := range v.numbers {
-		if _, hasCode := slices.BinarySearch(later.numbers, number); !hasCode && (after.Has(number) || !before.Has(number)) {
+		_, hasCode := slices.BinarySearch(later.numbers, number)
+		if !hasCode && (after.Has(number) || !before.Has(number)) {
 			return false
 		}
 	}

@@ -48,15 +48,16 @@ func (c *comparison) judgeDrop(drop config.Threshold, summary *render.Summary) (
 		return limit, diag.Errorf(diag.Unmeasured, "--max-drop names %s, which was not measured", drop.Metric).
 			WithFix("%s", howToMeasure(drop.Of))
 	case !c.Compared[drop.Of]:
-		return limit, diag.Errorf(diag.Unmeasured, "--max-drop names %s, which the baseline lacks or counts in another way",
-			drop.Metric).WithFix("make the baseline with --save, from a build with the same flags")
+		return limit, diag.Errorf(diag.Unmeasured,
+			"--max-drop names %s, which the baseline lacks or counts in another way", drop.Metric).
+			WithFix("make the baseline with --save, from a build with the same flags")
 	}
 	limit.Found = render.Change(before, after) + " points"
 	if drop.AllowsChange(render.Points(before, after)) {
 		return limit, nil
 	}
-	return limit, diag.Errorf(diag.BelowThreshold, "%s: %s (%s) was %s (%s), which is %s; the drop may be %s", drop.Metric,
-		render.Percent(after), render.Fraction(after), render.Percent(before), render.Fraction(before),
+	return limit, diag.Errorf(diag.BelowThreshold, "%s: %s (%s) was %s (%s), which is %s; the drop may be %s",
+		drop.Metric, render.Percent(after), render.Fraction(after), render.Percent(before), render.Fraction(before),
 		limit.Found, limit.Bound())
 }
 

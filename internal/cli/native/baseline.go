@@ -29,7 +29,8 @@ func checkBaselineFlag(command *cobra.Command, gate *config.Gate) error {
 
 func (f *limitFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringSliceVar(&f.drops, "max-drop", nil, "exit 3 if a total is more than `METRIC=POINTS,...` below the baseline's")
+	flags.StringSliceVar(&f.drops, "max-drop", nil,
+		"exit 3 if a total is more than `METRIC=POINTS,...` below the baseline's")
 	flags.IntVar(&f.lost, "max-lost", 0, "exit 3 if more than `LINES` lines ran in the baseline and do not now")
 }
 

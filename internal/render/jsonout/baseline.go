@@ -47,7 +47,8 @@ type lines struct {
 }
 
 func linesOf(l render.Lines) lines {
-	return lines{Count: l.Count, Ranges: each(l.Ranges, func(r render.LineRange) [2]uint32 { return [2]uint32{r.First, r.Last} })}
+	pairOf := func(r render.LineRange) [2]uint32 { return [2]uint32{r.First, r.Last} }
+	return lines{Count: l.Count, Ranges: each(l.Ranges, pairOf)}
 }
 
 // baselineOf needs a summary that has one.
@@ -71,7 +72,12 @@ func baselineOf(s *render.Summary) baseline {
 }
 
 func deletedFileOf(f render.DeletedFile) deletedFile {
-	return deletedFile{Path: f.Relative, Totals: totalsOf(&f.Before, nil), Deleted: linesOf(f.Deleted), Lost: linesOf(f.Lost)}
+	return deletedFile{
+		Path:    f.Relative,
+		Totals:  totalsOf(&f.Before, nil),
+		Deleted: linesOf(f.Deleted),
+		Lost:    linesOf(f.Lost),
+	}
 }
 
 func limitOf(l render.Limit) limit {

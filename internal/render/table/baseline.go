@@ -33,7 +33,8 @@ func (o Options) baseline(s *render.Summary) string {
 	text.WriteString("\n" + b.Lines.Sentence() + "\n")
 	list := func(relative string, lines render.Lines, style render.Style, what string) {
 		if lines.Count > 0 {
-			fmt.Fprintf(&text, "  %s: %s %s\n", diag.Printable(relative), style.Paint(o.Color, render.Ranges(lines.Ranges)), what)
+			ranges := style.Paint(o.Color, render.Ranges(lines.Ranges))
+			fmt.Fprintf(&text, "  %s: %s %s\n", diag.Printable(relative), ranges, what)
 		}
 	}
 	for _, file := range s.Files {
