@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // measureSnapshots prints how large the snapshots of the workloads are, how fast they are read, and how they add up.
@@ -29,14 +30,21 @@ func measureSnapshots(folder string) {
 	}
 }
 
-// saveShards makes snapshots that each have all of a workload's code, and the counts of two of its profiles.
+// saveShards makes snapshots that each have two of a workload's profiles, and the programs that wrote them.
 func saveShards(workload, folder string, n int) {
 	profiles := must(filepath.Glob(filepath.Join(workload, "profiles", "*")))
 	for i := range n {
 		// Shards with the same pair would be taken for copies.
 		first, second := profiles[i%len(profiles)], profiles[(i+1+i/len(profiles))%len(profiles)]
-		shell(workload, fmt.Sprintf("profcov report @objects.txt %s %s --save %s/%d.cov", first, second, folder, i+1))
+		inputs := strings.Join([]string{first, second, programOf(first), programOf(second)}, " ")
+		shell(workload, fmt.Sprintf("profcov report %s --save %s/%d.cov", inputs, folder, i+1))
 	}
+}
+
+// programOf returns bin/NAME for profiles/NAME-3.profraw.
+func programOf(profile string) string {
+	name := filepath.Base(profile)
+	return filepath.Join("bin", name[:strings.LastIndexByte(name, '-')])
 }
 
 // megabytesIn returns the size of a file in a folder, or of all below a folder in it.
