@@ -26,7 +26,7 @@ func measureSnapshots(folder string) {
 	fmt.Println("\n| Shards of the C++ workload | Table |\n|--:|--:|")
 	for n := 10; n <= most; n *= 10 {
 		shell(cxx, fmt.Sprintf("seq -f ../shards/%%.0f.cov %d >shards.txt", n))
-		fmt.Printf("| %d | %v |\n", n, alternate(cxx, 3, "profcov report --strict @shards.txt")[0])
+		fmt.Printf("| %d | %v |\n", n, alternate(cxx, 3, "profcov report @shards.txt")[0])
 	}
 }
 
