@@ -34,7 +34,7 @@ const (
 // keyKinds is every key there is. The file comes with a pull request, so a flag is a key only if it is listed here.
 var keyKinds = map[string]keyKind{
 	"all-files": boolean, "no-markers": boolean, "strict": boolean, "missing": boolean, "all": boolean,
-	"sparse": boolean, "salvage": boolean, "text": boolean, "tsv": boolean,
+	"sparse": boolean, "salvage": boolean, "text": boolean, "tsv": boolean, "per-test": boolean,
 	"limit": integer,
 	"color": text, "sort": text, "by": text, "for": text, "function": text,
 	"ignore": textList, "exclude-macro": textList, "exclude-function": textList,

@@ -19,6 +19,7 @@ type Options struct {
 	Exclusions Exclusions
 	Gate       Gate
 	Merge      Merge
+	Tests      Tests
 	// Outputs are the files that will be written. They are never taken for inputs, and never replace one.
 	Outputs []Output
 	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.
@@ -117,6 +118,14 @@ type Gate struct {
 	MaxLost  *int
 	// SkipsLimits is set if the settings file has those, and there is no baseline.
 	SkipsLimits bool
+}
+
+// Tests say whether coverage is needed for each test.
+type Tests struct {
+	// Wanted reads the tests that snapshots have.
+	Wanted bool
+	// OfProfiles takes each profile for a test, under the name of its file.
+	OfProfiles bool
 }
 
 // Merge says how profiles are added up and written.

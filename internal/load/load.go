@@ -23,6 +23,8 @@ type Options struct {
 	ResolveSource func(directory, name string) string
 	// ResolveSaved is the same for the paths of a snapshot; see source.Finder. If it is nil, no snapshot is read.
 	ResolveSaved func(paths []string, snapshot, repository string) []string
+	// Tests reads the tests that snapshots have.
+	Tests bool
 	// Namesakes, if it is set, has the files that a resolved path may stand for. Functions are then
 	// told apart where the compiler and the linker gave different things one name.
 	Namesakes func(ctx context.Context, resolved []string) map[string][]string
@@ -72,6 +74,7 @@ func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.L
 	var buildProblems, runProblems diag.List
 	in.Builds, buildProblems = builds.finish(ctx)
 	saved.checkRuns(in.Builds.Catalog)
+	saved.checkTests(ctx, in.Builds.Catalog)
 	in.Builds.Saved = saved
 	in.Runs, runProblems = runs.finish(ctx, in.Builds)
 	if options.Namesakes != nil {

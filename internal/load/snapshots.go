@@ -26,6 +26,8 @@ type Saved struct {
 	Roles []snapshot.Role
 	// The Function of a run indexes the catalog's functions.
 	Runs []snapshot.Run
+	// Tests is in the order of names. It is filled only under Options.Tests.
+	Tests []Test
 	// Texts has the versions of each source file, by resolved path.
 	Texts map[string][]snapshot.Text
 	// IsListed has the resolved paths of the code. It is false if each snapshot with that path has it as unlisted.
@@ -123,7 +125,11 @@ func (r *snapshotReader) add(shard *shardFile, contents *snapshot.Reader) error 
 	}
 	r.addRuns(runs, code.functions)
 	r.addListed(code, shard.header.Unlisted)
-	if err := r.addFlats(contents, resolve); err != nil {
+	flatPaths, err := r.addFlats(contents, resolve)
+	if err == nil && r.options.Tests {
+		err = r.addTests(shard.file, contents, code.functions, flatPaths)
+	}
+	if err != nil {
 		return err
 	}
 	return r.addSources(contents, resolve)
@@ -144,17 +150,22 @@ func (r *snapshotReader) addRuns(runs []snapshot.Run, functions []uint32) {
 	}
 }
 
-func (r *snapshotReader) addFlats(contents *snapshot.Reader, resolve func([]string) []string) error {
+// addFlats returns what their paths were resolved to.
+func (r *snapshotReader) addFlats(
+	contents *snapshot.Reader, resolve func([]string) []string,
+) (map[string]string, error) {
 	files, err := contents.Flats()
 	if err != nil || len(files) == 0 {
-		return err
+		return nil, err
 	}
 	paths := resolve(pathsOf(files, func(file snapshot.FileFlats) string { return file.Path }))
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var entries []symtab.Entry
+	resolved := map[string]string{}
 	for i, file := range files {
+		resolved[file.Path] = paths[i]
 		r.saved.lines.add(paths[i], file.Negative, file.Flats...)
 		for hash, name := range file.Names {
 			if _, isNew := r.seenNames.Intern(hash, 0); isNew && name != "" {
@@ -163,7 +174,7 @@ func (r *snapshotReader) addFlats(contents *snapshot.Reader, resolve func([]stri
 		}
 	}
 	r.names.Add(entries)
-	return nil
+	return resolved, nil
 }
 
 func (r *snapshotReader) addSources(contents *snapshot.Reader, resolve func([]string) []string) error {

@@ -44,11 +44,7 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run, saved ...snapshot.Run
 	if err := cmp.Or(p.builds.OverLimit, p.checkLayers()); err != nil {
 		return nil, err
 	}
-	a := applier{Plan: p, intakes: make([]intake, len(p.standing))}
-	a.stale = map[uint32]profile.Record{}
-	for i, tie := range p.writers.Tie(runs) {
-		a.addRun(&tie, uint32(i)+1)
-	}
+	a := p.take(runs)
 	for i := range saved {
 		a.addSaved(&saved[i])
 	}
@@ -65,6 +61,27 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run, saved ...snapshot.Run
 	result := &Result{Matched: a.matched, plan: p, intakes: a.intakes, findings: a.findings}
 	result.Program, result.Negative = cover.NewProgram(ctx, p.paths, p.definitions, a.instances())
 	return result, ctx.Err()
+}
+
+// Attribute returns the counts that the runs hold for each function, named by its index in the catalog.
+// It is Apply without the evaluation, for the runs of one test.
+func (p *Plan) Attribute(runs []load.Run) (attributed []snapshot.Run) {
+	for variant, intake := range p.take(runs).intakes {
+		if intake.run != nil {
+			attributed = append(attributed, snapshot.Run{Function: uint32(variant), Run: *intake.run})
+		}
+	}
+	return attributed
+}
+
+// take gives each record of the runs to its variants.
+func (p *Plan) take(runs []load.Run) *applier {
+	a := &applier{Plan: p, intakes: make([]intake, len(p.standing))}
+	a.stale = map[uint32]profile.Record{}
+	for i, tie := range p.writers.Tie(runs) {
+		a.addRun(&tie, uint32(i)+1)
+	}
+	return a
 }
 
 // applier is the state of one call of Apply.

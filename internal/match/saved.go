@@ -52,11 +52,11 @@ func (p *Plan) explainSaved() (problems diag.List) {
 	return problems
 }
 
-// Export returns the plan's functions and their counts as a snapshot has them. It takes a path for each of the
-// catalog's files. The result shares storage with the catalog and with r.
-func (r *Result) Export(paths []string) (code snapshot.Code, runs []snapshot.Run) {
+// Export returns the plan's functions and their counts as a snapshot has them, and the catalog's index of each.
+// It takes a path for each of the catalog's files. The result shares storage with the catalog and with r.
+func (r *Result) Export(paths []string) (code snapshot.Code, runs []snapshot.Run, variants []uint32) {
 	p := r.plan
-	variants := slices.Clone(p.malformed)
+	variants = slices.Clone(p.malformed)
 	for _, m := range p.members {
 		variants = append(variants, m.variant)
 	}
@@ -67,5 +67,5 @@ func (r *Result) Export(paths []string) (code snapshot.Code, runs []snapshot.Run
 			runs = append(runs, snapshot.Run{Function: uint32(i), Run: *run})
 		}
 	}
-	return code, runs
+	return code, runs, variants
 }

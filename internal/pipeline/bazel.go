@@ -90,7 +90,7 @@ func (m measurement) fillWithListed(
 	if err != nil {
 		return nil, err
 	}
-	saved.Code, saved.Runs = result.Export(paths)
+	saved.Code, saved.Runs, _ = result.Export(paths)
 	saved.Names = m.namesOf(&saved.Code)
 	saved.Header.Inputs = m.originalInputs(plan)
 	mapped := plan.Sources()

@@ -27,6 +27,8 @@ type measurement struct {
 	// flat is what lines holds for the reported files, by their local paths.
 	flat     map[string][]cover.Flat
 	coverage *report.Coverage
+	// tests is in the order of names. It is filled only if the options ask for tests.
+	tests []load.Test
 	// ofOriginals are the problems of the inputs other than snapshots. A new snapshot keeps the warnings among them.
 	ofOriginals diag.List
 }

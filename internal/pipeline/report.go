@@ -62,7 +62,12 @@ func measureInputs(
 ) (measurement, diag.List) {
 	in, ofInputs := read(ctx, options, reading{
 		ignored: input.RawHeap | input.HeapYAML,
-		Options: load.Options{ResolveSource: finder.Resolve, ResolveSaved: finder.ResolveSaved, Namesakes: finder.Namesakes},
+		Options: load.Options{
+			ResolveSource: finder.Resolve,
+			ResolveSaved:  finder.ResolveSaved,
+			Namesakes:     finder.Namesakes,
+			Tests:         options.Tests.Wanted || options.MaySave,
+		},
 	})
 	if in == nil {
 		return measurement{}, ofInputs
@@ -91,6 +96,7 @@ func measureInputs(
 	wantsNames = wantsNames || options.FunctionNames || options.Gate.Diff != "" || options.Gate.Baseline != ""
 	m, ofMatching := m.withCoverage(ctx, finder, wantsNames)
 	ofInputs = slices.Concat(ofInputs, m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
+	m = m.withTests(ctx, options.Tests.OfProfiles)
 	m.ofOriginals = append(m.ofOriginals, ofInputs...)
 	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching, saved.Problems)
 	if options.Strict {

@@ -52,10 +52,12 @@ func (m measurement) encodeSnapshot(ctx context.Context, finder *source.Finder) 
 	if root != finder.Repository() {
 		saved.Header.Repository = root
 	}
+	var variants []uint32
 	par.Both(func() { saved.Sources = s.sources(ctx, result.Program) }, func() {
-		saved.Code, saved.Runs = result.Export(s.catalogPaths())
+		saved.Code, saved.Runs, variants = result.Export(s.catalogPaths())
 		saved.Names = m.namesOf(&saved.Code)
 	})
+	saved.Tests = s.savedTests(ctx, variants)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

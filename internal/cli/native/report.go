@@ -56,6 +56,8 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	flags.add(command)
 	addMemoryFlag(command, &flags.options)
+	command.Flags().BoolVar(&flags.options.Tests.OfProfiles, "per-test", false,
+		"take each profile for a test, under the name of its file")
 	return command
 }
 

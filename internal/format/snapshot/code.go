@@ -2,11 +2,8 @@ package snapshot
 
 import (
 	"bytes"
-	"slices"
 
-	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
-	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/wire"
 )
 
@@ -94,43 +91,3 @@ func (r *Reader) decodeNames(functions int) (names []string, err error) {
 	})
 	return names, err
 }
-
-// appendRuns writes each function as its distance from the one before.
-func appendRuns(dst []byte, runs []Run) []byte {
-	var next uint32
-	return appendList(dst, runs, func(dst []byte, run Run) []byte {
-		dst = appendNumber(dst, run.Function-next)
-		next = run.Function + 1
-		dst = appendCounts(dst, run.Counts)
-		dst = appendBytes(dst, run.Bitmap)
-		damaged := slices.SortedFunc(slices.Values(run.Damaged), slices.Compare)
-		return appendList(dst, damaged, appendCounts)
-	})
-}
-
-func appendCounts(dst []byte, counts []uint64) []byte { return appendList(dst, counts, appendNumber) }
-
-// Runs decodes the counters, given how many functions there are. Nothing says yet that they fit the mappings.
-func (r *Reader) Runs(functions int) (runs []Run, err error) {
-	err = r.decode(runsSection, func(c *wire.Cursor) { runs = readRuns(c, uint32(functions)) })
-	return runs, err
-}
-
-func readRuns(c *wire.Cursor, functions uint32) []Run {
-	const runSize = 4
-	var next uint32
-	return readList(c, runSize, func(c *wire.Cursor) Run {
-		function := next + readBelow(c, "function", functions-next)
-		next = min(function+1, functions)
-		return Run{Function: function, Run: readRun(c)}
-	})
-}
-
-func readRun(c *wire.Cursor) (run cover.Run) {
-	run.Counts = readList(c, 1, readCount)
-	run.Bitmap = profile.OrBitmap(nil, readBytes(c, "bitmap"))
-	run.Damaged = readList(c, 1, func(c *wire.Cursor) []uint64 { return readList(c, 1, (*wire.Cursor).ULEB) })
-	return run
-}
-
-func readCount(c *wire.Cursor) uint64 { return min(c.ULEB(), profile.MaxCount) }

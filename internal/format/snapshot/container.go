@@ -33,11 +33,12 @@ const (
 	runsSection
 	flatsSection
 	sourcesSection
+	testsSection
 	sectionCount
 )
 
 func (s section) String() string {
-	return [...]string{"header", "code", "names", "runs", "flats", "sources"}[s]
+	return [...]string{"header", "code", "names", "runs", "flats", "sources", "tests"}[s]
 }
 
 var (

@@ -17,6 +17,7 @@ func (s *Snapshot) Encode(isNewShard bool) ([]byte, error) {
 	par.Both(func() {
 		sections[codeSection] = appendCode(nil, &s.Code)
 		sections[runsSection] = appendRuns(nil, s.Runs)
+		sections[testsSection] = appendList(nil, s.Tests, appendTest)
 	}, func() {
 		sections[namesSection] = appendList(nil, s.Names, appendString)
 		sections[flatsSection] = appendList(nil, s.Flats, appendFileFlats)
@@ -30,12 +31,12 @@ func (s *Snapshot) Encode(isNewShard bool) ([]byte, error) {
 	return pack(&sections)
 }
 
-// shardName is a digest of the origin, the code and the counts.
+// shardName is a digest of the origin, the code, the counts and the tests.
 func shardName(origin string, sections *[sectionCount][]byte) string {
 	const size = 16
 	digest := sha256.New()
 	digest.Write([]byte(origin))
-	for _, s := range []section{codeSection, runsSection, flatsSection} {
+	for _, s := range []section{codeSection, runsSection, flatsSection, testsSection} {
 		digest.Write(sections[s])
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:size])

@@ -26,9 +26,13 @@ func appendFileFlats(dst []byte, file FileFlats) []byte {
 
 // Flats decodes the coverage that came from gcov and LCOV files.
 func (r *Reader) Flats() (files []FileFlats, err error) {
-	const fileSize = 4
-	err = r.decode(flatsSection, func(c *wire.Cursor) { files = readList(c, fileSize, readFileFlats) })
+	err = r.decode(flatsSection, func(c *wire.Cursor) { files = readFlatsOfFiles(c) })
 	return files, err
+}
+
+func readFlatsOfFiles(c *wire.Cursor) []FileFlats {
+	const fileSize = 4
+	return readList(c, fileSize, readFileFlats)
 }
 
 func readFileFlats(c *wire.Cursor) FileFlats {

@@ -26,6 +26,8 @@ type Snapshot struct {
 	// Flats and Sources are in the order of paths.
 	Flats   []FileFlats
 	Sources []Source
+	// Tests is in the order of names. It is empty unless tests ran apart.
+	Tests []Test
 	// Origin goes into the name of a new shard, and is not stored. It tells apart two tests with the same counts.
 	Origin string
 }
