@@ -84,6 +84,26 @@ func (flat *Flat) clone() Flat {
 	return copied
 }
 
+// WithoutCounts returns a copy in which nothing ran.
+func (flat *Flat) WithoutCounts() Flat {
+	blank := flat.clone()
+	for i := range blank.Lines {
+		blank.Lines[i].Count = 0
+	}
+	for i := range blank.Functions {
+		blank.Functions[i].Count = 0
+	}
+	for _, set := range blank.Branches {
+		for side := range set.Outcomes {
+			set.Outcomes[side].Count = 0
+		}
+	}
+	for i := range blank.Conditions {
+		blank.Conditions[i].Decided = [2]bool{}
+	}
+	return blank
+}
+
 // addCounts takes a flat of the same layout.
 func (flat *Flat) addCounts(other *Flat) {
 	for i, line := range other.Lines {

@@ -113,6 +113,7 @@ const (
 	SnapshotNewer    Code = "snapshot-newer"
 	SnapshotRepeated Code = "snapshot-repeated"
 	SourcesDiffer    Code = "sources-differ"
+	TestsPartial     Code = "tests-partial"
 )
 
 // Tracefiles, diffs and thresholds.

@@ -91,6 +91,10 @@ type applier struct {
 	// intakes is indexed by variant.
 	intakes []intake
 	matched bool
+	// counted lists the variants whose intakes have a run.
+	counted []uint32
+	// only, if it is not nil, has the only variants that matter, by their name hashes.
+	only map[uint64][]uint32
 
 	// tie is the run that is being added, and serial its number, from 1.
 	tie    *Tie
@@ -134,7 +138,7 @@ func (a *applier) addRun(tie *Tie, serial uint32) {
 }
 
 func (a *applier) addRecord(record *profile.Record) {
-	if a.only != nil && !a.only.Has(record.NameHash) {
+	if !a.matters(record) {
 		return
 	}
 	ran := a.tie.Ran(record)
@@ -277,6 +281,7 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 	t := &a.intakes[variant]
 	if t.run == nil {
 		t.run = &a.runs.Make(1)[0]
+		a.counted = append(a.counted, variant)
 	}
 	return t.run
 }

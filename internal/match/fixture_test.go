@@ -97,14 +97,18 @@ func (p *project) apply(plan *match.Plan, runs ...load.Run) (lines []string, cod
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	for index := range result.Program.Len() {
-		file := new(cover.Viewer).View(result.Program, index)
+	for _, problem := range result.Explain(p.t.Context(), p.names) {
+		codes = append(codes, problem.Code)
+	}
+	return linesOf(result.Program), codes
+}
+
+func linesOf(program *cover.Program) (lines []string) {
+	for index := range program.Len() {
+		file := new(cover.Viewer).View(program, index)
 		for _, line := range file.Lines {
 			lines = append(lines, fmt.Sprintf("%s:%d=%d", file.Path, line.Number, line.Count))
 		}
 	}
-	for _, problem := range result.Explain(p.t.Context(), p.names) {
-		codes = append(codes, problem.Code)
-	}
-	return lines, codes
+	return lines
 }

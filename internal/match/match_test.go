@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
+	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -95,10 +97,14 @@ func TestOnePlanServesEachRunByItself(t *testing.T) {
 	second := p.run(profile.Raw, "A", map[function]uint64{mainA: 1, shared: 20})
 	plan := p.plan().WithPaths(map[string]string{"lib.c": "/src/lib.c"})
 
-	narrowed, _ := p.apply(plan.AroundLine("/src/lib.c", 1), second)
+	stretch := plan.Stretches([]string{"/src/lib.c"}, func(string) bool { return false })[0]
+	attributor := plan.NewAttributor(stretch.Functions())
+	attributor.Attribute([]load.Run{first})
+	attributed := attributor.Attribute([]load.Run{second})
+	narrowed := linesOf(stretch.Apply(t.Context(), []*snapshot.Run{&attributed[0]}))
 	whole, _ := p.apply(plan, first)
 	if want := []string{"/src/lib.c:1=20"}; !slices.Equal(narrowed, want) {
-		t.Errorf("the narrowed plan gives %v, want %v", narrowed, want)
+		t.Errorf("the stretch gives %v, want %v", narrowed, want)
 	}
 	if want := []string{"/src/lib.c:1=10", "/src/lib.c:2=0"}; !slices.Equal(whole, want) {
 		t.Errorf("the whole plan gives %v, want %v", whole, want)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -31,8 +30,6 @@ type Plan struct {
 	// standing is indexed by variant.
 	standing []standing
 	selection
-	// only, if it is not nil, has the name hashes of the only records that matter.
-	only *hashtab.Index
 }
 
 // standing says what kinds of binary have a variant.

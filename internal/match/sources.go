@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/hashtab"
 )
 
 // Sources returns the recorded paths of the files that have code in the plan.
@@ -60,53 +59,6 @@ func (p *Plan) WithinPaths() *Plan {
 		return isOutside(p.definition(variant))
 	})
 	return &narrowed
-}
-
-// AroundLine returns a plan of only the functions that span one line of a
-// reported file, and of only that file. It is cheap to apply to many runs.
-func (p *Plan) AroundLine(path string, line uint32) *Plan {
-	narrowed := *p
-	narrowed.selection = selection{paths: make([]string, len(p.paths)), definitions: p.definitions}
-	for file := range p.paths {
-		if p.paths[file] == path {
-			narrowed.paths[file] = path
-		}
-	}
-	narrowed.only = new(hashtab.Index)
-	for _, m := range p.members {
-		if narrowed.spansLine(&p.definitions[m.definition], line) {
-			narrowed.members = append(narrowed.members, m)
-			narrowed.only.Intern(p.function(m.variant).NameHash, 0)
-		}
-	}
-	narrowed.dropUnusedDefinitions()
-	return &narrowed
-}
-
-// spansLine reports whether a definition has a region around a line of some reported file.
-func (s *selection) spansLine(d *cover.Definition, line uint32) bool {
-	isAround := func(r cover.Region) bool { return r.Start.Line() <= line && line <= r.End.Line() }
-	for part, file := range d.Files {
-		if s.paths[file] != "" && slices.ContainsFunc(d.Shape.In(int32(part)), isAround) {
-			return true
-		}
-	}
-	return false
-}
-
-// dropUnusedDefinitions renumbers the members' definitions, since evaluating takes room for each one that there is.
-func (s *selection) dropUnusedDefinitions() {
-	var used []cover.Definition
-	var index hashtab.Index
-	for i := range s.members {
-		m := &s.members[i]
-		at, isNew := index.Intern(uint64(m.definition), len(used))
-		if isNew {
-			used = append(used, s.definitions[m.definition])
-		}
-		m.definition = uint32(at)
-	}
-	s.definitions = used
 }
 
 // Usage counts the binaries that have a mapping, by what the plan does with them.

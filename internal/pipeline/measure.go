@@ -24,6 +24,8 @@ type measurement struct {
 	runs []load.Run
 
 	plan *match.Plan
+	// reported has the local path of each recorded one that is reported.
+	reported map[string]string
 	// flat is what lines holds for the reported files, by their local paths.
 	flat     map[string][]cover.Flat
 	coverage *report.Coverage
@@ -71,6 +73,7 @@ func (m measurement) withCoverage(ctx context.Context, finder *source.Finder, wa
 	program.Names = m.in.Names
 	flat, negative := m.lineCountsOf(choice.Reported)
 	m.flat = flat
+	m.reported = choice.Reported
 	program.AddFlat(flat)
 	problems = slices.Concat(problems, unnamed, result.Explain(ctx, m.in.Names),
 		excuseNegative(m.in.Set, match.ExplainNegative(append(negative, result.Negative...))))

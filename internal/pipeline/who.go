@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -9,78 +8,120 @@ import (
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/pertest"
 	"github.com/profcov/profcov/internal/policy"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/source"
 )
 
-// Visit is a profile, and how often it reached a line.
-type Visit struct {
-	Path  string
-	Count uint64
+// Question is the code that Who is asked about: a function if one is named, and otherwise lines of a source.
+type Question struct {
+	Function string
+	// Source is as a user typed it.
+	Source string
+	Lines  render.LineRange
 }
 
-// Who lists the profiles that reached a line of the file that a user typed, the highest count first.
-func Who(ctx context.Context, options *config.Options, typed string, line uint32) ([]Visit, diag.List) {
+// Answer is what Who found.
+type Answer struct {
+	// Visits has the highest count first. A test of a snapshot has its name, and a profile its path.
+	Visits []pertest.Visit
+	// HasTests is set if there are tests of snapshots, and not only profiles.
+	HasTests bool
+}
+
+// Who lists the tests and profiles that reached some code.
+func Who(ctx context.Context, options *config.Options, question Question) (*Answer, diag.List) {
+	withTests := *options
+	withTests.Tests = config.Tests{Wanted: true}
 	finder := source.NewFinder(&options.Sources)
-	m, problems := measureInputs(ctx, options, finder, false)
+	m, problems := measureInputs(ctx, &withTests, finder, question.Function != "")
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
 	r, _ := report.New(*m.coverage, nil, finder, new(policy.Rules), options)
-	path, err := m.findLine(r, typed, line)
+	target, err := findTarget(ctx, r, question)
+	if err == nil {
+		err = m.checkRunsAreApart(target.File.Path)
+	}
 	if err != nil {
 		return nil, conclude(ctx, m.in, options, problems.With(err))
 	}
-	return m.visits(ctx, path, line), conclude(ctx, m.in, options, problems)
+
+	suite := m.suite()
+	suite.Tests = slices.Concat(m.tests, m.profilesAsTests(ctx, suite.StretchesOf(target)))
+	visits, hasOthers := suite.Visits(ctx, target)
+	answer := &Answer{Visits: visits, HasTests: len(m.tests) > 0}
+	problems = append(problems, suite.ExplainIncomplete()...)
+	if hasOthers && answer.HasTests {
+		problems = append(problems, explainNoTest("some counts of this code belong to no test"))
+	}
+	return unlessFailed(answer, conclude(ctx, m.in, options, problems))
 }
 
-// findLine returns the path of the file, if each run can be asked about the line.
-func (m measurement) findLine(r *report.Report, typed string, line uint32) (string, error) {
-	index, err := r.Find(typed)
+// suite returns the tests with the coverage that they are a part of.
+func (m measurement) suite() *pertest.Suite {
+	return &pertest.Suite{Tests: m.tests, Program: m.coverage.Program, Plan: m.plan, Flat: m.flat, Reported: m.reported}
+}
+
+func findTarget(ctx context.Context, r *report.Report, question Question) (*pertest.Target, error) {
+	if question.Function != "" {
+		return pertest.Function(ctx, r.Program, question.Function)
+	}
+	index, err := r.Find(question.Source)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	path := r.Program.Path(index)
-	if _, hasCode := new(cover.Viewer).View(r.Program, index).CountOf(line); !hasCode {
-		return "", diag.Errorf(diag.NoCode, "line %d has no code", line).In(path).
-			WithFix("profcov show says which lines have code")
-	}
-	if len(m.in.Builds.Saved.Files) > 0 {
-		return "", diag.Errorf(diag.Unsupported, "a snapshot has added up all runs").In(m.in.Builds.Saved.Files[0].Path).
-			WithFix("give only binaries and raw profiles")
-	}
-	if len(m.flat[path]) > 0 {
-		return "", diag.Errorf(diag.Unsupported, "its counts come from gcov or LCOV, which have added up all runs").In(path).
-			WithFix("give only binaries and raw profiles")
-	}
-	return path, nil
+	return pertest.Lines(new(cover.Viewer).View(r.Program, index), question.Lines)
 }
 
-// visits applies the plan to each file of counts by itself.
-func (m measurement) visits(ctx context.Context, path string, line uint32) []Visit {
-	plan := m.plan.AroundLine(path, line)
-	viewers := make([]cover.Viewer, par.Workers(ctx))
+const howToRecord = "record the tests with profcov run --per-test --save FILE -- COMMAND, and give that file"
+
+func explainNoTest(message string) *diag.Diagnostic {
+	return diag.New(diag.Note, diag.TestsPartial, "%s", message).
+		WithNote("they come from inputs that were not recorded test by test, or from code that ran outside the tests")
+}
+
+// checkRunsAreApart fails if there is no test, and the counts of a file have been added up.
+func (m measurement) checkRunsAreApart(path string) error {
+	switch snapshots := m.in.Builds.Saved.Files; {
+	case len(m.tests) > 0:
+	case len(snapshots) > 0:
+		return diag.Errorf(diag.Unsupported, "the snapshot has added up all runs, and has no tests").
+			In(snapshots[0].Path).WithFix(howToRecord)
+	case len(m.flat[path]) > 0:
+		return diag.Errorf(diag.Unsupported, "its counts come from gcov or LCOV, which have added up all runs").
+			In(path).WithFix(howToRecord)
+	}
+	return nil
+}
+
+// profilesAsTests makes a test of each file of counts, with only what it has for some stretches.
+func (m measurement) profilesAsTests(ctx context.Context, stretches []*match.Stretch) (tests []load.Test) {
+	var functions []uint32
+	for _, stretch := range stretches {
+		functions = append(functions, stretch.Functions()...)
+	}
+	attributors := make([]*match.Attributor, par.Workers(ctx))
 	var mu sync.Mutex
-	var visits []Visit
 	m.in.EachAlone(ctx, m.runs, func(worker int, alone []load.Run) {
+		if attributors[worker] == nil {
+			attributors[worker] = m.plan.NewAttributor(functions)
+		}
 		runs, _ := match.CoverageRuns(alone)
-		// The plan has taken all of these runs together, so only the end of the context can fail it.
-		result, err := plan.Apply(ctx, runs)
-		if err != nil || result.Program.Len() == 0 {
+		attributed := attributors[worker].Attribute(runs)
+		if len(attributed) == 0 {
 			return
 		}
-		if count, _ := viewers[worker].View(result.Program, 0).CountOf(line); count > 0 {
-			mu.Lock()
-			defer mu.Unlock()
-			visits = append(visits, Visit{Path: alone[0].File.Path, Count: count})
-		}
+		test := load.NewTest(snapshot.TestInfo{Name: alone[0].File.Path}, attributed, nil)
+		mu.Lock()
+		defer mu.Unlock()
+		tests = append(tests, test)
 	})
-	slices.SortFunc(visits, func(a, b Visit) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Path, b.Path))
-	})
-	return visits
+	return tests
 }

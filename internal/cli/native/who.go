@@ -2,10 +2,10 @@ package native
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,49 +18,61 @@ import (
 func (a *app) whoCommand() *cobra.Command {
 	options := config.Options{Sources: config.Sources{AllFiles: true}}
 	var sources sourceFlags
+	var function string
 	command := &cobra.Command{
-		Use:   "who SOURCE:LINE [PATH...]",
-		Short: "List the profiles, and so the tests, that reached a line",
-		Long: "List the profiles that reached a line: the count, a tab and the path, highest count first.\n" +
-			"SOURCE is the file's path, or enough of the end of it.\n\n" + defaultPathsHelp,
-		Example: "  profcov who src/parse.c:120 build/",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "who SOURCE[:LINE[-LAST]] [PATH...]",
+		Short: "List the tests that reached a file, some lines or a function",
+		Long: "List the tests of a snapshot, or the profiles, that reached some code: the count, a tab and the\n" +
+			"name, highest count first. SOURCE is the file's path, or enough of the end of it.\n\n" + defaultPathsHelp,
+		Example: "  profcov who src/parse.c:120 tests.cov\n  profcov who src/parse.c:120-140 build/\n" +
+			"  profcov who --function parse_number tests.cov",
 		RunE: func(command *cobra.Command, args []string) error {
-			source, line, err := parseLocation(args[0])
-			if err != nil {
-				return err
-			}
 			if err := sources.apply(&options.Sources); err != nil {
 				return err
 			}
+			if function != "" {
+				a.setPaths(&options, args)
+				return a.who(command.Context(), pipeline.Question{Function: function}, function, &options)
+			}
+			question, err := parseQuestion(args)
+			if err != nil {
+				return err
+			}
 			a.setPaths(&options, args[1:])
-			return a.who(command.Context(), source, line, &options)
+			return a.who(command.Context(), question, args[0], &options)
 		},
 	}
+	command.Flags().StringVar(&function, "function", "", "ask about the function of that `NAME`, in place of a SOURCE")
 	sources.add(command)
 	addStrictFlag(command, &options)
 	return command
 }
 
-// parseLocation splits SOURCE:LINE at its last colon, since a path may have others.
-func parseLocation(text string) (source string, line uint32, err error) {
-	colon := strings.LastIndexByte(text, ':')
-	number, err := strconv.ParseUint(text[colon+1:], 10, 32)
-	if err != nil || number == 0 || colon <= 0 {
-		return "", 0, fmt.Errorf("%q is not SOURCE:LINE, such as src/parse.c:120", text)
+// parseQuestion reads the first argument.
+func parseQuestion(args []string) (question pipeline.Question, err error) {
+	if len(args) == 0 {
+		return question, errors.New("who needs a source, such as src/parse.c:120, or --function")
 	}
-	return text[:colon], uint32(number), nil
+	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+		return question, fmt.Errorf("%s is a folder; the source file comes first", args[0])
+	}
+	question.Source, question.Lines, err = splitRange(args[0])
+	return question, err
 }
 
-func (a *app) who(ctx context.Context, source string, line uint32, options *config.Options) error {
-	visits, problems := pipeline.Who(ctx, options, source, line)
-	return a.writeThenConclude(ctx, !problems.Failed(), problems, func() error {
-		if len(visits) == 0 {
-			fmt.Fprintf(a.Err, "No profile reached %s:%d.\n", diag.Printable(source), line)
+func (a *app) who(ctx context.Context, question pipeline.Question, typed string, options *config.Options) error {
+	answer, problems := pipeline.Who(ctx, options, question)
+	return a.writeThenConclude(ctx, answer != nil, problems, func() error {
+		switch {
+		case len(answer.Visits) > 0:
+		case answer.HasTests:
+			fmt.Fprintf(a.Err, "No test reached %s.\n", diag.Printable(typed))
+		default:
+			fmt.Fprintf(a.Err, "No profile reached %s.\n", diag.Printable(typed))
 		}
 		return fileio.WriteFile("-", a.Out, func(w io.Writer) error {
-			for _, visit := range visits {
-				fmt.Fprintf(w, "%d\t%s\n", visit.Count, diag.Printable(visit.Path))
+			for _, visit := range answer.Visits {
+				fmt.Fprintf(w, "%d\t%s\n", visit.Count, diag.Printable(visit.Name))
 			}
 			return nil
 		})
