@@ -17,7 +17,7 @@ var layers = [][]string{
 	internal("cli"),
 	internal("pipeline", "llvmcompat"),
 	internal("report", "pgo", "doctor"),
-	internal("match", "policy", "gaps", "pertest", "linematch"),
+	internal("match", "policy", "gaps", "pertest", "linematch", "impact"),
 	internal("load"),
 	internal("input"),
 	internal("render", "capture", "source"),

@@ -90,6 +90,11 @@ func (t *Test) Flats() map[string][]cover.Flat {
 	return byPath
 }
 
+// IsEmpty reports a test that left no count in some shard.
+func (t *Test) IsEmpty() bool {
+	return slices.ContainsFunc(t.traces, func(own trace) bool { return own.IsEmpty() })
+}
+
 // JoinTests returns tests in the order of their names, with one for each name. A test that ran in several
 // shards has the counts of all, the longest duration and the worst result.
 func JoinTests(tests []Test) (joined []Test) {

@@ -100,6 +100,9 @@ func (s *saver) header(ctx context.Context, ofRuns diag.List) snapshot.Header {
 		if commit, err := git.Commit(ctx, s.repository.Root, "HEAD"); err == nil {
 			own.Commits = []string{commit}
 		}
+		if len(own.Commits) > 0 && len(s.tests) > 0 {
+			own.Uncommitted = uncommitted(ctx, s.repository.Root)
+		}
 	}
 	for _, recorded := range s.unlistedSources() {
 		own.Unlisted = append(own.Unlisted, s.spellRecorded(recorded))

@@ -16,6 +16,8 @@ type Header struct {
 	Shards []string `json:"shards"`
 	// Commits are those that were checked out when the shards were saved.
 	Commits []string `json:"commits,omitempty"`
+	// Uncommitted are the tracked files that were not as in those commits. Only a snapshot with tests lists them.
+	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Repository is the folder of the sources, if it did not hold the folder in which the snapshot was saved.
 	Repository string    `json:"repository,omitempty"`
 	Inputs     Inputs    `json:"inputs"`
@@ -114,6 +116,7 @@ func (w *Warning) Diagnostic() *diag.Diagnostic {
 func (h *Header) Add(other *Header) {
 	h.Shards = append(h.Shards, other.Shards...)
 	h.Commits = append(h.Commits, other.Commits...)
+	h.Uncommitted = append(h.Uncommitted, other.Uncommitted...)
 	h.Inputs.Add(other.Inputs)
 	h.Warnings = append(h.Warnings, other.Warnings...)
 }
@@ -122,6 +125,7 @@ func (h *Header) Add(other *Header) {
 func (h Header) Tidy() Header {
 	h.Shards = slices.Compact(slices.Sorted(slices.Values(h.Shards)))
 	h.Commits = slices.Compact(slices.Sorted(slices.Values(h.Commits)))
+	h.Uncommitted = slices.Compact(slices.Sorted(slices.Values(h.Uncommitted)))
 	byText := map[string]Warning{}
 	for _, warning := range h.Warnings {
 		byText[string(marshal(warning))] = warning

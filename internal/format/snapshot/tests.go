@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"math"
 	"time"
 
@@ -89,6 +90,9 @@ func (t Trace) Runs(isWanted func(function uint32) bool) (runs []Run) {
 	})
 	return runs
 }
+
+// IsEmpty reports a trace without any count.
+func (t Trace) IsEmpty() bool { return bytes.Equal(t, NewTrace(nil, nil)) }
 
 // Flats decodes what came from gcov.
 func (t Trace) Flats() []FileFlats {

@@ -1,0 +1,60 @@
+package impact
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/profcov/profcov/internal/source"
+)
+
+// includeGraph knows neither the search paths nor the macros of the build. So it takes
+// each #include to be active, and to stand for every file of that name.
+type includeGraph struct {
+	// up leads from a file to those that include it, and down the other way.
+	up, down map[string][]string
+}
+
+func (t *tree) includes() *includeGraph {
+	if t.graph != nil {
+		return t.graph
+	}
+	named := map[string][]string{}
+	for path := range t.sources {
+		if source.LanguageOf(path) == source.Rust {
+			continue
+		}
+		name := source.IncludeName(path)
+		named[name] = append(named[name], path)
+		if !source.IsUnit(path) {
+			named[source.AnyFile] = append(named[source.AnyFile], path)
+		}
+	}
+	t.graph = &includeGraph{up: map[string][]string{}, down: map[string][]string{}}
+	for path, file := range t.sources {
+		for _, name := range file.Includes() {
+			for _, included := range named[name] {
+				t.graph.up[included] = append(t.graph.up[included], path)
+				t.graph.down[path] = append(t.graph.down[path], included)
+			}
+		}
+	}
+	return t.graph
+}
+
+// includers returns some files with all that include them, at any depth.
+func (t *tree) includers(paths ...string) []string { return closure(t.includes().up, paths) }
+
+// included returns some files with all that they include, at any depth.
+func (t *tree) included(paths ...string) []string { return closure(t.includes().down, paths) }
+
+// closure returns, in order, all that some paths lead to.
+func closure(edges map[string][]string, paths []string) []string {
+	seen := map[string]bool{}
+	for pending := slices.Clone(paths); len(pending) > 0; pending = pending[1:] {
+		if path := pending[0]; !seen[path] {
+			seen[path] = true
+			pending = append(pending, edges[path]...)
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
