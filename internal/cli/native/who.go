@@ -19,16 +19,21 @@ func (a *app) whoCommand() *cobra.Command {
 	options := config.Options{Sources: config.Sources{AllFiles: true}}
 	var sources sourceFlags
 	var function string
+	var change changeFlags
 	command := &cobra.Command{
 		Use:   "who SOURCE[:LINE[-LAST]] [PATH...]",
-		Short: "List the tests that reached a file, some lines or a function",
+		Short: "List the tests that reached some code, or that a change needs",
 		Long: "List the tests of a snapshot, or the profiles, that reached some code: the count, a tab and the\n" +
 			"name, highest count first. SOURCE is the file's path, or enough of the end of it.\n\n" + defaultPathsHelp,
 		Example: "  profcov who src/parse.c:120 tests.cov\n  profcov who src/parse.c:120-140 build/\n" +
-			"  profcov who --function parse_number tests.cov",
+			"  profcov who --function parse_number tests.cov\n  profcov who --diff main tests.cov",
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := sources.apply(&options.Sources); err != nil {
 				return err
+			}
+			if change.areGiven(command) {
+				a.setPaths(&options, args)
+				return a.whoForChange(command, &change, &options)
 			}
 			if function != "" {
 				a.setPaths(&options, args)
@@ -43,6 +48,8 @@ func (a *app) whoCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&function, "function", "", "ask about the function of that `NAME`, in place of a SOURCE")
+	change.add(command)
+	command.MarkFlagsMutuallyExclusive("function", "diff")
 	sources.add(command)
 	addStrictFlag(command, &options)
 	return command
