@@ -110,6 +110,7 @@ func JoinTests(tests []Test) (joined []Test) {
 		sum.traces = slices.Concat(sum.traces, test.traces)
 		sum.Duration = max(sum.Duration, test.Duration)
 		sum.Result = max(sum.Result, test.Result)
+		sum.Needs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(sum.Needs, test.Needs))))
 		sum.Incomplete = sum.Incomplete || test.Incomplete
 	}
 	return joined

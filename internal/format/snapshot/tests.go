@@ -26,6 +26,8 @@ type TestInfo struct {
 	Result   Result
 	// Incomplete is set if some or all of its counts were lost, so that it may have run more than its trace says.
 	Incomplete bool
+	// Needs names the tests that prepare for it, such as the setups of its fixtures. What breaks those may break it.
+	Needs []string
 }
 
 // Result is how a test ended. The results are in order, so that a sum of snapshots takes the highest.
@@ -105,12 +107,13 @@ func appendTest(dst []byte, test Test) []byte {
 	dst = appendString(appendString(appendString(dst, test.Name), test.Runner), test.Selector)
 	dst = appendNumber(dst, uint64(test.Duration.Milliseconds()))
 	dst = appendFlag(appendNumber(dst, test.Result), test.Incomplete)
+	dst = appendList(dst, test.Needs, appendString)
 	return appendBytes(dst, test.Trace)
 }
 
 // Tests decodes the tests. Their traces share one allocation, and are not checked yet.
 func (r *Reader) Tests() (tests []Test, err error) {
-	const testSize = 7
+	const testSize = 8
 	err = r.decode(testsSection, func(c *wire.Cursor) { tests = readList(c, testSize, readTest) })
 	return tests, err
 }
@@ -122,6 +125,7 @@ func readTest(c *wire.Cursor) (test Test) {
 	test.Duration = time.Duration(readUint32(c)) * time.Millisecond
 	test.Result = readBelow(c, "result", TimedOut+1)
 	test.Incomplete = readFlag(c)
+	test.Needs = readList(c, 1, readString)
 	test.Trace = readBytes(c, "trace")
 	return test
 }
