@@ -21,7 +21,7 @@ var layers = [][]string{
 	internal("load"),
 	internal("input"),
 	internal("render", "capture", "source"),
-	internal("format", "config"),
+	internal("format", "config", "recording"),
 	internal("object", "profile", "heap", "cover", "symtab", "srcpath"),
 	internal("diag", "wire", "fileio", "hashtab", "par", "bulk", "progress", "version", "testkit", "cruntime"),
 }

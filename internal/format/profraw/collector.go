@@ -61,6 +61,8 @@ type Outcome struct {
 	First *Header
 	// Added are the sums that its counters went into. They change until all reading is done.
 	Added []*profile.Profile
+	// Shares has what it added to each of those, under Reader.KeepShares.
+	Shares []Share
 	// Bare is set if a part has no records. Read the file again with Input.Correlate.
 	Bare bool
 	// Problems has errors only if nothing was added. Otherwise a loss is a warning.

@@ -15,12 +15,15 @@ import (
 // to read in parallel, give each goroutine a Reader into the same Collector.
 type Reader struct {
 	Into *Collector
+	// KeepShares fills Outcome.Shares.
+	KeepShares bool
 
 	// Buffers, which outlast a file.
 	window      window
 	firstHeader Header
 	records     []Record
 	counts      []uint64
+	share       []byte
 
 	// The file that is being read.
 	in         *Input
@@ -295,6 +298,11 @@ func (r *Reader) addRun(img *image, h *Header, values []recordSites) {
 		r.report(diag.Warnf(diag.DataDropped, "the counters of GPU thread uniformity are not kept"))
 	}
 	img.add(&current, r.in)
+	if r.KeepShares {
+		var share Share
+		share, r.share = img.shareOf(&current, r.share[:0])
+		r.outcome.Shares = append(r.outcome.Shares, share)
+	}
 	r.outcome.Added = append(r.outcome.Added, &img.sum)
 	r.lastImage = img
 }
