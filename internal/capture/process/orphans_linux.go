@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -27,10 +28,10 @@ func notifyOfChildren() (ended <-chan os.Signal, stop func()) {
 }
 
 // reapOrphans clears away the children that have ended, as init would: a test that stops
-// a daemon may wait for its ID to vanish. It leaves the command, whose status is wanted.
-func reapOrphans(command int) {
+// a daemon may wait for its ID to vanish. It leaves the commands, whose statuses are wanted.
+func reapOrphans(commands ...int) {
 	for _, child := range childrenByParent()[os.Getpid()] {
-		if child != command {
+		if !slices.Contains(commands, child) {
 			// This fails only for a child that was cleared away meanwhile.
 			_, _ = syscall.Wait4(child, nil, syscall.WNOHANG, nil)
 		}

@@ -15,7 +15,7 @@ func adoptOrphans() (stop func()) { return func() {} }
 
 func notifyOfChildren() (ended <-chan os.Signal, stop func()) { return nil, func() {} }
 
-func reapOrphans(int) {}
+func reapOrphans(...int) {}
 
 func reapAll() (anyRunning bool) { return false }
 

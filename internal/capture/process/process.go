@@ -1,5 +1,5 @@
 // Package process runs a native command so that its counts go to a folder of their own.
-// It changes what signals do to the calling process, so only one command may run at a time.
+// It changes what signals do to the calling process, so only one command, or one Batch, may run at a time.
 package process
 
 import (
@@ -70,14 +70,7 @@ func Run(command *exec.Cmd, settings Settings) (*Result, error) {
 	if err := errors.Join(os.Mkdir(profiles, 0o777), os.Mkdir(gcovFolder, 0o777)); err != nil {
 		return nil, diag.From(err, diag.OutputUnwritable)
 	}
-	pattern := profilePattern
-	if settings.Continuous {
-		pattern = continuousPattern
-	}
-	command.Env = append(command.Environ(),
-		"LLVM_PROFILE_FILE="+filepath.Join(profiles, pattern),
-		"GCOV_PREFIX="+gcovFolder,
-		"GCOV_PREFIX_STRIP=0")
+	command.Env = append(command.Environ(), countingEnv(filepath.Join(profiles, settings.pattern()), gcovFolder)...)
 
 	signals := newRelay()
 	defer signals.close()

@@ -17,6 +17,18 @@ const profilePattern = "%p/%m.profraw"
 // continuousPattern does the same in continuous mode. Forked children then count in their parent's file.
 const continuousPattern = "%p/%c%m.profraw"
 
+func (s Settings) pattern() string {
+	if s.Continuous {
+		return continuousPattern
+	}
+	return profilePattern
+}
+
+// countingEnv returns the variables that send profiles to a pattern, and .gcda files below a folder.
+func countingEnv(pattern, gcovFolder string) []string {
+	return []string{"LLVM_PROFILE_FILE=" + pattern, "GCOV_PREFIX=" + gcovFolder, "GCOV_PREFIX_STRIP=0"}
+}
+
 // findWriters returns the process behind each profile in a folder that was filled by either pattern.
 // A process that ended without a profile gets an empty one, which is how a report learns of lost counts.
 func findWriters(folder string, seen map[int]Process, running []Process) (map[string]Process, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/profcov/profcov/internal/wire"
 )
 
-// watch asks who each process is as it creates the folder for its profiles, which has its ID for a name.
+// watch asks who each process is as it creates the folder for its profiles, which has a name that starts with its ID.
 // If the folder cannot be watched, the profiles are as good, and only their writers are unknown.
 func watch(folder string) (stop func() map[int]Process) {
 	seen := map[int]Process{}
@@ -26,7 +26,8 @@ func watch(folder string) (stop func() map[int]Process) {
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		readCreations(events, func(name string) {
-			if id, err := strconv.Atoi(name); err == nil {
+			digits, _, _ := strings.Cut(name, "-")
+			if id, err := strconv.Atoi(digits); err == nil {
 				seen[id] = describe(id)
 			}
 		})
