@@ -26,7 +26,7 @@ type settings struct {
 type configFile struct {
 	Alias  map[string]wordList
 	Build  buildTable
-	Target map[string]flagTable
+	Target map[string]targetTable
 	// base is the folder that a relative path starts at.
 	base string
 }
@@ -35,6 +35,11 @@ type buildTable struct {
 	flagTable
 	Target           wordList
 	WorkspaceWrapper string `toml:"rustc-workspace-wrapper"`
+}
+
+type targetTable struct {
+	flagTable
+	Runner wordList
 }
 
 type flagTable struct{ Rustflags, Rustdocflags wordList }
@@ -174,10 +179,10 @@ func (s *settings) flags(variable, triple string) (certain, conditional []string
 	var ofTarget, ofBuild []string
 	for _, file := range slices.Backward(s.all()) {
 		ofBuild = append(ofBuild, pick(file.Build.flagTable)...)
-		ofTarget = append(ofTarget, pick(file.Target[triple])...)
+		ofTarget = append(ofTarget, pick(file.Target[triple].flagTable)...)
 		for _, name := range slices.Sorted(maps.Keys(file.Target)) {
 			if strings.HasPrefix(name, "cfg(") {
-				conditional = append(conditional, pick(file.Target[name])...)
+				conditional = append(conditional, pick(file.Target[name].flagTable)...)
 			}
 		}
 	}

@@ -20,9 +20,12 @@ const (
 	innerVariable = "PROFCOV_INNER_WRAPPER"
 )
 
-// IsWrapperCall reports whether profcov's arguments come from the cargo of a Build.
+// IsWrapperCall reports whether profcov's arguments come from the cargo of a Build, or of TestPrograms.
 // A test that runs profcov has the same environment, but does not name a compiler first.
 func IsWrapperCall(args []string, getenv func(string) string) bool {
+	if isTestCall(args, getenv) {
+		return true
+	}
 	if getenv(activeVariable) == "" || len(args) == 0 {
 		return false
 	}
@@ -30,7 +33,15 @@ func IsWrapperCall(args []string, getenv func(string) string) bool {
 }
 
 // Wrap runs the compiler of such a call, with instrumentation, and returns its exit status.
+// A call that stands for a test program is only noted.
 func Wrap(args []string, getenv func(string) string) int {
+	if isTestCall(args, getenv) {
+		if err := noteCall(args, getenv); err != nil {
+			fmt.Fprintln(os.Stderr, "profcov:", err)
+			return 1
+		}
+		return 0
+	}
 	args = wrapped(args, getenv(innerVariable))
 	compiler := exec.Command(args[0], args[1:]...)
 	compiler.Stdin = os.Stdin
