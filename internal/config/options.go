@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/recording"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
@@ -54,6 +55,8 @@ type Inputs struct {
 	Stdin io.Reader
 	// Writers describes, by path, the process that created a profile.
 	Writers map[string]string
+	// Recording, if it is not nil, has the counts of tests whose files are gone.
+	Recording *recording.Recording
 	// Problems arose while the inputs were made. They are treated as those of reading them are.
 	Problems diag.List
 }

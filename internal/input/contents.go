@@ -148,3 +148,8 @@ func haveSameContents(a, b *File) bool {
 	second, secondErr := b.ReadAll()
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
+
+// Compressed returns a file that is on no disk, as if a search had found it. It keeps the data, which is in zstd's format.
+func Compressed(path string, kind Kind, data []byte) *File {
+	return &File{Path: path, Kind: kind, Weight: 1, Found: true, held: true, data: data, compression: fileio.Zstd}
+}

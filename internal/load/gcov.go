@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/srcpath"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 // GcovUnit is a .gcno with the .gcda files that belong to it.
@@ -75,6 +77,7 @@ type gcovSource struct {
 func (r *lineReader) readGcovHeaders(ctx context.Context) []gcovFile {
 	const headerSize = 16
 	inputs := r.withStreamsSplit(r.in.Set.OfKind(input.GcovNotes | input.GcovData | input.GcovStream))
+	inputs = slices.AppendSeq(inputs, maps.Keys(r.counts.recorded))
 	files := make([]gcovFile, len(inputs))
 	par.Each(ctx, len(inputs), func(_, i int) {
 		head, err := inputs[i].Head(headerSize)
@@ -96,18 +99,25 @@ func (r *lineReader) readGcovHeaders(ctx context.Context) []gcovFile {
 
 // readGcovUnit returns the sources that have code, or none if the notes cannot be read.
 func (r *lineReader) readGcovUnit(unit *GcovUnit) []gcovSource {
-	graphs, problems := readGcovFiles(unit.File, unit.dataFiles)
+	graphs, problems := readGcovFiles(unit.File, r.asOftenAsWritten(unit.dataFiles))
 	r.report(problems...)
 	if graphs == nil {
 		return nil
 	}
 	unit.Functions = len(graphs.Functions)
 	unit.FromClang = graphs.FromClang
-	var sources []gcovSource
+	return gcovSourcesOf(graphs, unit.Path, r.in.Names)
+}
+
+// gcovSourcesOf returns the sources that have code, given the path of the notes. The graphs may be nil.
+func gcovSourcesOf(graphs *gcov.Unit, notes string, names *symtab.Table) (sources []gcovSource) {
+	if graphs == nil {
+		return nil
+	}
 	for _, source := range graphs.Sources() {
 		if len(source.Lines) > 0 {
-			flat, negative := source.Flat(r.in.Names)
-			path := locateGcovSource(unit.Path, graphs.Directory, source.Name)
+			flat, negative := source.Flat(names)
+			path := locateGcovSource(notes, graphs.Directory, source.Name)
 			sources = append(sources, gcovSource{path: path, flat: flat, negative: negative})
 		}
 	}

@@ -12,10 +12,19 @@ import (
 // were sent below prefix by GCOV_PREFIX. Those of code that never ran are among them, since it
 // counts as not covered. What cannot be found is left to the pairing, which warns of it.
 func FindDistantNotes(prefix, current string) []string {
+	var meant []string
+	for _, data := range filesBelow(prefix, ".gcda") {
+		meant = append(meant, strings.TrimPrefix(data, prefix))
+	}
+	return NotesOfData(meant, current)
+}
+
+// NotesOfData is FindDistantNotes, given the paths that the .gcda files were meant to have.
+func NotesOfData(meant []string, current string) []string {
 	var notes []string
 	folders := map[string]bool{}
-	for _, data := range filesBelow(prefix, ".gcda") {
-		found := notesOf(strings.TrimPrefix(data, prefix))
+	for _, data := range meant {
+		found := notesOf(data)
 		if found != "" && !holds(current, found) {
 			notes = append(notes, found)
 			folders[filepath.Dir(found)] = true

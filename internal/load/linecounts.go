@@ -8,6 +8,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/input"
+	"github.com/profcov/profcov/internal/recording"
 )
 
 // LineCounts is the coverage that gcov and LCOV files hold, or held before they went into a snapshot.
@@ -20,6 +21,9 @@ type LineCounts struct {
 	// Gcov and Tracefiles are the files that were used.
 	Gcov       []*GcovUnit
 	Tracefiles []*input.File
+
+	// recorded has the .gcda files that stand for those of a recording.
+	recorded map[*input.File]*recording.GcovData
 }
 
 // lineReader gathers what several workers read.
@@ -39,6 +43,7 @@ func ReadLineCounts(
 	ctx context.Context, in *Inputs, resolveSource func(directory, name string) string,
 ) (*LineCounts, diag.List) {
 	r := lineReader{in: in, resolveSource: resolveSource}
+	r.counts.recorded = recordedGcov(in.Recording)
 	r.readGcov(ctx)
 	saved := &in.Builds.Saved
 	r.explainPassedOver(saved.passedOver, "snapshot", namesOtherSources)

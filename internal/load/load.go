@@ -13,6 +13,7 @@ import (
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/progress"
+	"github.com/profcov/profcov/internal/recording"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	ResolveSaved func(paths []string, snapshot, repository string) []string
 	// Tests reads the tests that snapshots have.
 	Tests bool
+	// Recording is as in config.Inputs.
+	Recording *recording.Recording
 	// Namesakes, if it is set, has the files that a resolved path may stand for. Functions are then
 	// told apart where the compiler and the linker gave different things one name.
 	Namesakes func(ctx context.Context, resolved []string) map[string][]string
@@ -48,11 +51,16 @@ type Inputs struct {
 	Names  *symtab.Table
 	Builds *Builds
 	Runs   *Runs
+	// Recording may be nil. Its sums are among the runs.
+	Recording *recording.Recording
 }
 
 // Read reads the binaries, profiles and snapshots of a set, each once and in parallel.
 func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.List) {
 	names := symtab.NewTable()
+	if options.Recording != nil {
+		names = options.Recording.Names
+	}
 	builds := newBuildReader(ctx, set, names, options)
 	runs := newRunReader(ctx, set, names, options)
 
@@ -70,7 +78,7 @@ func Read(ctx context.Context, set *input.Set, options Options) (*Inputs, diag.L
 
 	saved := readSnapshots(ctx, set, names, builds.catalog, options)
 
-	in := &Inputs{Set: set, Names: names}
+	in := &Inputs{Set: set, Names: names, Recording: options.Recording}
 	var buildProblems, runProblems diag.List
 	in.Builds, buildProblems = builds.finish(ctx)
 	saved.checkRuns(in.Builds.Catalog)

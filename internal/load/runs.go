@@ -180,6 +180,11 @@ func (r *runReader) finish(ctx context.Context, builds *Builds) (*Runs, diag.Lis
 		runs.All = append(runs.All, Run{Profile: sum, File: r.set.Files[sum.Origin.Order]})
 	}
 
+	if recorded := r.options.Recording; recorded != nil {
+		runs.All = append(runs.All, r.recordedRuns(runs.correlator)...)
+		runs.RawFiles += recorded.Profiles
+	}
+
 	heaps, problems := symbolizeHeaps(r.heaps, builds, r.names)
 	r.report(problems...)
 	r.recordWhole(heaps)

@@ -46,6 +46,7 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 		// Even a merge needs the mappings, to correct the counts of functions that are running.
 		wanted.ResolveSource = source.NewFinder(&options.Sources).Resolve
 	}
+	wanted.Recording = options.Inputs.Recording
 	in, unread := load.Read(ctx, set, wanted.Options)
 	if ctx.Err() != nil {
 		return nil, unfound.With(ctx.Err())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -12,23 +13,67 @@ import (
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/match"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/profile"
+	"github.com/profcov/profcov/internal/recording"
+	"github.com/profcov/profcov/internal/source"
 )
 
-// withTests returns m with its tests: those of the snapshots and, if each profile is a test, those of the profiles.
-func (m measurement) withTests(ctx context.Context, eachProfileIsATest bool) measurement {
+// withTests returns m with its tests: those of the snapshots, and those of a recording or of the files of counts.
+func (m measurement) withTests(ctx context.Context, finder *source.Finder, eachProfileIsATest bool) measurement {
 	m.tests = m.in.Builds.Saved.Tests
-	if eachProfileIsATest {
-		m.tests = load.JoinTests(slices.Concat(m.tests, m.testsOfProfiles(ctx)))
+	var own []load.Test
+	switch {
+	case m.in.Recording != nil:
+		own = m.recordedTests(ctx, m.lines.GcovShares(ctx, m.in, finder.Resolve))
+	case eachProfileIsATest:
+		own = append(m.testsOfProfiles(ctx), testsOfGcovFolders(m.lines.GcovShares(ctx, m.in, finder.Resolve))...)
+		shortenNames(own)
+	default:
+		return m
 	}
+	m.tests = load.JoinTests(slices.Concat(m.tests, own))
 	return m
 }
 
-// testsOfProfiles applies the plan to each file of counts by itself.
+// recordedTests applies the plan to each test of the recording by itself.
+func (m measurement) recordedTests(ctx context.Context, gcov []load.GcovShare) []load.Test {
+	shareOf := map[*recording.GcovData]load.GcovShare{}
+	for _, share := range gcov {
+		shareOf[share.Recorded] = share
+	}
+	usedSums := map[*profile.Profile]*input.File{}
+	for _, run := range m.runs {
+		usedSums[run.Profile] = run.File
+	}
+	recorded := m.in.Recording.Tests
+	tests := make([]load.Test, len(recorded))
+	par.Each(ctx, len(recorded), func(_, i int) {
+		info := recorded[i].TestInfo
+		var runs []load.Run
+		for _, share := range recorded[i].Shares {
+			if file := usedSums[share.Sum()]; file != nil {
+				runs = append(runs, load.Run{Profile: share.Profile(), File: file})
+			}
+		}
+		flats := map[string][]cover.Flat{}
+		for _, data := range recorded[i].Gcov {
+			share, isPaired := shareOf[data]
+			info.Incomplete = info.Incomplete || share.Lost || !isPaired
+			for path, own := range share.Flats {
+				flats[path] = append(flats[path], own...)
+			}
+		}
+		tests[i] = load.NewTest(info, m.plan.Attribute(runs), flats)
+	})
+	return slices.DeleteFunc(tests, func(test load.Test) bool { return test.Name == "" })
+}
+
+// testsOfProfiles applies the plan to each file of counts by itself. The tests have whole paths for names.
 func (m measurement) testsOfProfiles(ctx context.Context) (tests []load.Test) {
 	var mu sync.Mutex
 	m.in.EachAlone(ctx, m.runs, func(_ int, alone []load.Run) {
 		runs, _ := match.CoverageRuns(alone)
-		test := load.NewTest(snapshot.TestInfo{Name: testNameOf(alone[0].File)}, m.plan.Attribute(runs), nil)
+		test := load.NewTest(snapshot.TestInfo{Name: alone[0].File.Stem()}, m.plan.Attribute(runs), nil)
 		mu.Lock()
 		defer mu.Unlock()
 		tests = append(tests, test)
@@ -36,7 +81,38 @@ func (m measurement) testsOfProfiles(ctx context.Context) (tests []load.Test) {
 	return tests
 }
 
-func testNameOf(file *input.File) string { return filepath.Base(file.Stem()) }
+// testsOfGcovFolders has a test for each .gcda file that GCOV_PREFIX moved, with the path of that folder for a name.
+func testsOfGcovFolders(gcov []load.GcovShare) (tests []load.Test) {
+	for _, share := range gcov {
+		if share.Prefix != "" {
+			tests = append(tests, load.NewTest(snapshot.TestInfo{Name: share.Prefix, Incomplete: share.Lost}, nil, share.Flats))
+		}
+	}
+	return tests
+}
+
+// shortenNames cuts each name, which is a path, down to the shortest ending that no other path has.
+func shortenNames(tests []load.Test) {
+	endingsOf := map[string][]string{}
+	uses := map[string]int{}
+	for _, test := range tests {
+		if endingsOf[test.Name] != nil {
+			continue
+		}
+		parts := strings.Split(filepath.ToSlash(filepath.Clean(test.Name)), "/")
+		for start := range slices.Backward(parts) {
+			ending := strings.Join(parts[start:], "/")
+			endingsOf[test.Name] = append(endingsOf[test.Name], ending)
+			uses[ending]++
+		}
+	}
+	for i := range tests {
+		endings := endingsOf[tests[i].Name]
+		if at := slices.IndexFunc(endings, func(ending string) bool { return uses[ending] == 1 }); at >= 0 {
+			tests[i].Name = endings[at]
+		}
+	}
+}
 
 // savedTests returns the tests as a snapshot has them, given the catalog's index of each of its functions.
 func (s *saver) savedTests(ctx context.Context, variants []uint32) []snapshot.Test {
