@@ -47,6 +47,7 @@ var keyKinds = map[string]keyKind{
 	"fail-under": thresholdTable, "fail-under-file": thresholdTable,
 	"baseline": inputPath, "max-drop": thresholdTable, "max-lost": integer,
 	"dir": flagOnly, "env": flagOnly, "invoke": flagOnly, "pid": flagOnly, "memory": flagOnly, "since": flagOnly,
+	"each": flagOnly, "jobs": flagOnly, "timeout": flagOnly,
 	"config": flagOnly, "no-config": flagOnly,
 }
 

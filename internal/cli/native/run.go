@@ -28,6 +28,7 @@ type runFlags struct {
 	reportFlags
 	module  wasm.Command
 	profile string
+	tests   testFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -41,16 +42,24 @@ are found below the current folder. If the command fails, so does profcov, with 
 Cargo needs no flags: unless the project instruments itself, its workspace is built
 with coverage in target/profcov.
 
+With --per-test or --each, every test runs by itself, and --save keeps the coverage of
+each. If any test fails, crashes or runs out of time, the status is 1.
+
 A WebAssembly module needs no profile runtime: its counters are taken from its memory,
 even after a trap. It gets no files and no environment unless you give them.`,
 		Example: `  profcov run -- ctest --test-dir build
   profcov run --lcov cov.info -- cargo test
   profcov run --profile app.profdata -- ./app-for-pgo
+  profcov run --per-test --save tests.cov -- ctest --test-dir build -j8
+  profcov run --each corpus --save corpus.cov -- ./fuzzer {}
   profcov run --dir . -- app.wasm input.txt
   profcov run --invoke parse -- lib.wasm 10`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.complete(command, a.Getenv, "profile"); err != nil {
+				return err
+			}
+			if err := f.tests.complete(command.Flags()); err != nil {
 				return err
 			}
 			a.settings.complete(&f.options)
@@ -60,6 +69,7 @@ even after a trap. It gets no files and no environment unless you give them.`,
 	f.add(command)
 	flags := command.Flags()
 	flags.SetInterspersed(false)
+	f.tests.add(flags)
 	flags.StringVar(&f.profile, "profile", "", "keep the counts in `FILE`, as an indexed profile")
 	flags.StringArrayVar(&f.options.Inputs.Builds, "binaries", nil, "also look for binaries in `PATH`; may be repeated")
 	flags.StringVar(&f.module.Invoke, "invoke", "", "call the module's export `NAME`, with the ARGs as numbers")
@@ -78,6 +88,9 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 		stdout = a.Err
 	}
 	if isModule(args[0]) {
+		if f.tests.perTest {
+			return errors.New("--per-test and --each cannot run a WebAssembly module")
+		}
 		status, err := a.runModule(ctx, args, stdout, f)
 		if err != nil {
 			return err
@@ -97,6 +110,13 @@ func (a *app) run(ctx context.Context, args []string, f *runFlags) error {
 		return diag.From(err, diag.OutputUnwritable)
 	}
 	defer os.RemoveAll(folder)
+	if f.tests.perTest {
+		failures, err := a.runTests(ctx, args, folder, f)
+		if err != nil {
+			return err
+		}
+		return a.concludeTests(failures, a.reportRun(ctx, args[0], 0, f, diff))
+	}
 	status, err := a.runNative(args, stdout, folder, &f.options)
 	if err != nil {
 		return err
@@ -126,11 +146,16 @@ func (a *app) reportRun(ctx context.Context, name string, status int, f *runFlag
 	if status == 0 {
 		return err
 	}
+	a.printUnexplained(err)
+	fmt.Fprintf(a.Err, "profcov: %s ended with status %d\n", diag.Printable(name), status)
+	return exitStatus(status)
+}
+
+// printUnexplained prints the error of a report whose status gives way to another.
+func (a *app) printUnexplained(err error) {
 	if problem, isProblem := errors.AsType[*diag.Diagnostic](err); isProblem {
 		a.print(diag.List{problem})
 	}
-	fmt.Fprintf(a.Err, "profcov: %s ended with status %d\n", diag.Printable(name), status)
-	return exitStatus(status)
 }
 
 // publishRun writes the profile and the report. A build for PGO has no coverage mapping, which

@@ -24,36 +24,60 @@ func (a *app) runNative(args []string, stdout io.Writer, folder string, options 
 	command.Stdin = a.In
 	command.Stdout = stdout
 	command.Stderr = a.Err
-	places := slices.Concat([]string{"."}, options.Inputs.Builds, programsAmong(args[1:]),
-		cargo.TargetFolders(options.Sources.Folder, args, a.Getenv, nil))
-	survey := process.SurveyBinaries(command.Path, places)
-	isWanted := survey.Fit != "" || strings.Contains(a.Getenv("LLVM_PROFILE_FILE"), "%c")
-	settings := process.Settings{Folder: folder, Grace: process.Grace, Continuous: isWanted && survey.Unfit == ""}
-	result, err := process.Run(command, settings)
+	place := a.surveyPlace(args, command.Path, builds, options)
+	result, err := process.Run(command, place.settings(folder))
 	if err != nil {
 		return 0, err
 	}
-
+	notes := load.FindDistantNotes(result.GcovFolder, options.Sources.Folder)
+	place.setInputs(options, result.Binaries, result.Running, notes)
 	inputs := &options.Inputs
 	inputs.Paths = []string{folder}
-	inputs.Problems = explainRunning(result.Running, settings.Continuous)
-	if settings.Continuous {
-		// The command may have built or loaded binaries that the survey did not see.
-		after := process.SurveyBinaries(command.Path, slices.Concat(places, sortedSet(result.Binaries)))
-		inputs.Problems = append(inputs.Problems, explainUnfit(after.Unfit)...)
-	}
 	inputs.Writers = map[string]string{}
 	for path, writer := range result.Writers {
 		inputs.Writers[path] = writer.String()
 	}
-	binaries := sortedSet(append(result.Binaries, command.Path))
-	elsewhere := slices.Concat(
-		binaries,
-		builds,
-		cargo.TargetFolders(options.Sources.Folder, args, a.Getenv, binaries),
-		load.FindDistantNotes(result.GcovFolder, options.Sources.Folder))
+	return result.Status, nil
+}
+
+// runPlace is what is known of a command's binaries before it runs.
+type runPlace struct {
+	args    []string
+	program string
+	getenv  func(string) string
+	// builds are made by the command, and places may have any binary that it starts.
+	builds, places []string
+	survey         process.Survey
+	isContinuous   bool
+}
+
+func (a *app) surveyPlace(args []string, program string, builds []string, options *config.Options) *runPlace {
+	p := &runPlace{args: args, program: program, getenv: a.Getenv, builds: builds}
+	p.places = slices.Concat([]string{"."}, options.Inputs.Builds, programsAmong(args[1:]),
+		cargo.TargetFolders(options.Sources.Folder, args, a.Getenv, nil))
+	p.survey = process.SurveyBinaries(program, p.places)
+	isWanted := p.survey.Fit != "" || strings.Contains(a.Getenv("LLVM_PROFILE_FILE"), "%c")
+	p.isContinuous = isWanted && p.survey.Unfit == ""
+	return p
+}
+
+func (p *runPlace) settings(folder string) process.Settings {
+	return process.Settings{Folder: folder, Grace: process.Grace, Continuous: p.isContinuous}
+}
+
+// setInputs says where the builds are, given the binaries that ran, the processes that still do, and gcov's notes.
+func (p *runPlace) setInputs(options *config.Options, ran []string, running []process.Process, notes []string) {
+	inputs := &options.Inputs
+	inputs.Problems = explainRunning(running, p.isContinuous)
+	if p.isContinuous {
+		// The command may have built or loaded binaries that the survey did not see.
+		after := process.SurveyBinaries(p.program, slices.Concat(p.places, sortedSet(ran)))
+		inputs.Problems = append(inputs.Problems, explainUnfit(after.Unfit)...)
+	}
+	binaries := sortedSet(append(ran, p.program))
+	targets := cargo.TargetFolders(options.Sources.Folder, p.args, p.getenv, binaries)
 	inputs.Wanted = inputs.Builds
-	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, sortedSet(elsewhere))
+	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, sortedSet(slices.Concat(binaries, p.builds, targets, notes)))
 
 	const elsewhereFix = "if the build is not below the current folder, name it with --binaries"
 	options.Advice = map[diag.Code]string{
@@ -62,11 +86,10 @@ func (a *app) runNative(args []string, stdout io.Writer, folder string, options 
 		diag.NoProfile: "build with -fprofile-instr-generate -fcoverage-mapping (clang), -Cinstrument-coverage (rustc) " +
 			"or --coverage (GCC), and let the program exit normally",
 	}
-	if survey.Unfit != "" {
+	if p.survey.Unfit != "" {
 		options.Advice[diag.ProfileEmpty] = "let the process exit normally, or build every instrumented binary with " +
-			"-fprofile-continuous; " + survey.Unfit + " is not, so run left continuous mode off"
+			"-fprofile-continuous; " + p.survey.Unfit + " is not, so run left continuous mode off"
 	}
-	return result.Status, nil
 }
 
 // programsAmong returns the arguments that name files, as that of timeout does in "timeout 5 ../build/server".
