@@ -9,7 +9,9 @@ import (
 
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/pertest"
 	"github.com/profcov/profcov/internal/pipeline"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/testkit"
 )
 
@@ -111,13 +113,17 @@ func TestMergeCannotSalvageWithoutASoundInput(t *testing.T) {
 }
 
 func TestWhoListsTheProfilesThatReachedALine(t *testing.T) {
-	for line, want := range map[uint32][]pipeline.Visit{5: {{Path: raw, Count: 12}}, 16: nil} {
-		got, problems := pipeline.Who(t.Context(), optionsFor(binary, raw), "a.cpp", line)
-		if !slices.Equal(got, want) || problems.Failed() {
+	who := func(line uint32) (*pipeline.Answer, diag.List) {
+		question := pipeline.Question{Source: "a.cpp", Lines: render.LineRange{First: line, Last: line}}
+		return pipeline.Who(t.Context(), optionsFor(binary, raw), question)
+	}
+	for line, want := range map[uint32][]pertest.Visit{5: {{Name: raw, Count: 12}}, 16: nil} {
+		got, problems := who(line)
+		if problems.Failed() || !slices.Equal(got.Visits, want) {
 			t.Errorf("line %d gives %v and %v, want %v", line, got, problems, want)
 		}
 	}
-	_, problems := pipeline.Who(t.Context(), optionsFor(binary, raw), "a.cpp", 1)
+	_, problems := who(1)
 	wantProblem(t, problems, diag.Error, diag.NoCode)
 }
 
