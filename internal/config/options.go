@@ -129,6 +129,10 @@ type Tests struct {
 	Wanted bool
 	// OfProfiles takes each profile for a test, under the name of its file.
 	OfProfiles bool
+	// Required makes it an error if there is no test.
+	Required bool
+	// InLCOV gives tracefiles a record for each test.
+	InLCOV bool
 }
 
 // Merge says how profiles are added up and written.

@@ -33,6 +33,12 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 	}
 	expected := options.Exclusions.Expect
 	coverage := *m.coverage
+	if len(m.tests) > 0 {
+		coverage.Suite = m.suite()
+	} else if options.Tests.Required {
+		noTest := diag.Errorf(diag.Unsupported, "the inputs have added up all runs, and have no tests").WithFix(howToRecord)
+		return nil, conclude(ctx, m.in, options, problems.With(noTest))
+	}
 	if options.MaySave {
 		coverage.EncodeSnapshot = func(ctx context.Context) ([]byte, error) { return m.encodeSnapshot(ctx, finder) }
 	}

@@ -44,6 +44,8 @@ type File struct {
 	Estimated cover.LineSet
 	// ExcludedBy has, for each line that lost anything, the name of the first rule that took from it.
 	ExcludedBy map[uint32]string
+	// Shares has what single tests ran, if some output shows that.
+	Shares []Share
 }
 
 // Summary is what is known once all files are done. All renderers share it, and none changes it.

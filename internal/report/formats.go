@@ -81,11 +81,11 @@ func review(drafts []draft, summary *render.Summary) (problems diag.List) {
 }
 
 func newLCOV(w io.Writer, r *Report) render.Renderer {
-	return &lcovout.Renderer{Out: w, Names: r.Program.Names}
+	return &lcovout.Renderer{Out: w, Names: r.Program.Names, Tests: r.lcovTestNames()}
 }
 
 func newLCOV2(w io.Writer, r *Report) render.Renderer {
-	return &lcovout.Renderer{Out: w, Names: r.Program.Names, ForVersion2: true}
+	return &lcovout.Renderer{Out: w, Names: r.Program.Names, Tests: r.lcovTestNames(), ForVersion2: true}
 }
 
 func newJSON(w io.Writer, r *Report) render.Renderer {
@@ -118,5 +118,8 @@ func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
 		options.Compared = r.baseline.Compared
 	}
 	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths}
+	if r.Suite != nil {
+		code.Tests = r.Suite.Names()
+	}
 	return htmlout.NewSite(ctx, folder, sources, &options, code)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
+	"github.com/profcov/profcov/internal/pertest"
 	"github.com/profcov/profcov/internal/progress"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/htmlout"
@@ -61,7 +62,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 		showsText = showsText || format.showsText
 	}
 
-	found, err := r.writeFiles(ctx, drafts, summary)
+	found, err := r.writeFiles(ctx, drafts, r.indexTests(ctx, outputs), summary)
 	if err != nil {
 		return summary, err
 	}
@@ -122,7 +123,10 @@ func (r *Report) newDraft(ctx context.Context, format Format, path string, stdou
 }
 
 // writeFiles renders the files in parallel, writes them in order, and fills in the summary's rows and totals.
-func (r *Report) writeFiles(ctx context.Context, drafts []draft, summary *render.Summary) (*sourceFindings, error) {
+// The tests may be nil.
+func (r *Report) writeFiles(
+	ctx context.Context, drafts []draft, tests *pertest.Index, summary *render.Summary,
+) (*sourceFindings, error) {
 	viewers := make([]fileViewer, par.Workers(ctx))
 	for worker := range viewers {
 		viewers[worker].report = r
@@ -137,6 +141,9 @@ func (r *Report) writeFiles(ctx context.Context, drafts []draft, summary *render
 	// There is a fragment for each draft.
 	renderFile := func(worker, index int, fragments *[][]byte) {
 		file := viewers[worker].view(index, &summary.Files[index])
+		if tests != nil {
+			file.Shares = tests.Shares(file.File)
+		}
 		if *fragments == nil {
 			*fragments = make([][]byte, len(drafts))
 		}

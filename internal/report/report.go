@@ -12,6 +12,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/snapshot"
+	"github.com/profcov/profcov/internal/pertest"
 	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
@@ -28,6 +29,8 @@ type Coverage struct {
 	// Texts has what the snapshots among the inputs know of each file's text, and Commits says where they were saved.
 	Texts   map[string][]snapshot.Text
 	Commits []string
+	// Suite is set if the options ask for tests, and there are any.
+	Suite *pertest.Suite
 	// EncodeSnapshot is set if the options say that one may be asked for.
 	EncodeSnapshot func(context.Context) ([]byte, error)
 	// estimates has, by path, the expected code that no binary has.

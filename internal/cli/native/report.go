@@ -70,6 +70,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
+	flags.BoolVar(&f.options.Tests.InLCOV, "lcov-tests", false, "give LCOV a record for each test, named in TN")
 	flags.StringVar(&f.options.Gate.Diff, "diff", "",
 		"measure the lines changed since `REF`, or those of a unified diff in that file")
 	flags.StringSliceVar(&f.thresholds, "fail-under", nil,
@@ -101,6 +102,12 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 	}
 	f.options.Outputs = outputs
 	f.options.MaySave = command.Flags().Changed(report.Snapshot)
+	tests := &f.options.Tests
+	if tests.InLCOV && !slices.ContainsFunc(outputs, report.IsLCOV) {
+		return errors.New("--lcov-tests needs --lcov or --lcov2")
+	}
+	tests.Required = tests.InLCOV
+	tests.Wanted = tests.InLCOV || command.Flags().Changed(report.HTML)
 	if command.Flags().Changed("cobertura") {
 		f.options.Time, err = parseEpoch(getenv("SOURCE_DATE_EPOCH"))
 		if err != nil {

@@ -75,6 +75,8 @@ type Code struct {
 	Spell func(name string) string
 	// Paths says where the files that definitions refer to are on this machine.
 	Paths []string
+	// Tests has the names of those that the shares of files refer to.
+	Tests []string
 }
 
 // pageMaker is what a Site and a Document share: the settings, and a page for each goroutine.
@@ -142,6 +144,7 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 		p.write = write
 		p.head(name, root, path.Base(file.Relative), namesScript, sourceScript)
 		p.file(file, root+indexName)
+		p.tests(file, root)
 		p.foot(s.Footer)
 		write(p.markup)
 	})
@@ -162,6 +165,7 @@ func (s *Site) Finish(summary *render.Summary) error {
 	for _, name := range [...]string{styleSheet, indexScript, sourceScript, namesScript} {
 		s.add(name, asset(name))
 	}
+	s.addTestFiles()
 	s.add(indexName, s.index(summary))
 	return s.files.Err()
 }
@@ -177,6 +181,7 @@ func (s *Site) Commit() error {
 	if err := s.files.Commit(); err != nil || s.isNew {
 		return err
 	}
+	s.removeStaleTestFiles()
 	return s.removeStalePages()
 }
 

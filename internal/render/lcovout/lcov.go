@@ -5,6 +5,7 @@ package lcovout
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -21,6 +22,8 @@ type Renderer struct {
 	Names *symtab.Table
 	// ForVersion2 asks for a file that passes the checks of genhtml 2, and that genhtml 1 misreads.
 	ForVersion2 bool
+	// Tests, unless it is nil, asks for a record for each test of a file, and has their TestNames.
+	Tests []string
 }
 
 // WriteFile writes a record.
@@ -44,32 +47,42 @@ func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
 	if r.ForVersion2 {
 		file = withinSource(file)
 	}
-	origin, isNumbered := commonOrigin(file.File)
-	if isNumbered {
-		dst = fmt.Appendf(dst, "TN:%s\n", lcov.TestName(origin))
-	}
-	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
-	dst = r.appendFunctions(dst, file.File)
-	dst = AppendTally(dst, "FN", file.Sums[cover.Functions])
-	branches := listBranches(file.File, origin)
-	if r.ForVersion2 {
-		moveContradicted(branches, file.Lines)
-	}
-	dst = appendBranches(dst, branches)
-	dst = AppendTally(dst, "BR", file.Sums[cover.BranchSides])
-	dst = appendDecisions(dst, file.Decisions, origin)
-	dst = AppendLines(dst, file.Lines)
-	dst = AppendTally(dst, "L", file.Sums[cover.Lines])
-	return append(dst, "end_of_record\n"...)
-}
-
-func (r *Renderer) appendFunctions(dst []byte, file *cover.File) []byte {
 	names := render.FunctionNames(file.Functions, r.Names)
 	for i, name := range names {
 		// genhtml ends a name at a comma.
 		names[i] = strings.ReplaceAll(name, ",", ";")
 	}
+	if r.Tests != nil {
+		return r.appendByTest(dst, file, names)
+	}
+	origin, isNumbered := commonOrigin(file.File)
+	if isNumbered {
+		dst = fmt.Appendf(dst, "TN:%s\n", lcov.TestName(origin))
+	}
+	return r.appendRecord(dst, file.File, names, origin)
+}
+
+// appendRecord takes the names of the file's functions, and the origin that the name of the record's test stands for.
+func (r *Renderer) appendRecord(dst []byte, file *cover.File, names []string, origin cover.Origin) []byte {
+	sums := file.Totals()
+	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
+	dst = r.appendFunctions(dst, file, names)
+	dst = AppendTally(dst, "FN", sums[cover.Functions])
+	branches := listBranches(file, origin)
 	if r.ForVersion2 {
+		moveContradicted(branches, file.Lines)
+	}
+	dst = appendBranches(dst, branches)
+	dst = AppendTally(dst, "BR", sums[cover.BranchSides])
+	dst = appendDecisions(dst, file.Decisions, origin)
+	dst = AppendLines(dst, file.Lines)
+	dst = AppendTally(dst, "L", sums[cover.Lines])
+	return append(dst, "end_of_record\n"...)
+}
+
+func (r *Renderer) appendFunctions(dst []byte, file *cover.File, names []string) []byte {
+	if r.ForVersion2 {
+		names = slices.Clone(names)
 		for i, lines := range functionRanges(file) {
 			if start := file.Functions[i].Start; lines.First != start.Line() {
 				names[i] = lcov.NameAt(names[i], start)

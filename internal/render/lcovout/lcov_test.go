@@ -62,3 +62,10 @@ func TestVersion2ContradictsNoLine(t *testing.T) {
 	rendertest.Contains(t, record, "BRDA:3,100000000,side 1 of block 0 on line 2,-\n")
 	rendertest.Contains(t, record, "DA:4,1\nLF:4\n")
 }
+
+func TestTestNamesStayDistinct(t *testing.T) {
+	got := strings.Join(TestNames([]string{"a.b", "a::b", "a_b", "a_b_2", "é", "profcov_gcov"}), " ")
+	if want := "a_b_3 a_b_4 a_b a_b_2 _ profcov_gcov_2"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

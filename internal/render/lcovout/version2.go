@@ -119,7 +119,7 @@ func withinSource(file *render.File) *render.File {
 	}
 	coverage := *file.File
 	coverage.Lines = coverage.Lines[:last]
-	return &render.File{File: &coverage, FileTotals: &render.FileTotals{Sums: coverage.Totals()}}
+	return &render.File{File: &coverage, Shares: file.Shares}
 }
 
 // firstRunFrom returns the first line of a range that ran, if there is one.
