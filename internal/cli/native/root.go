@@ -105,7 +105,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 coverage below a threshold.`,
 	choices := cobra.FixedCompletions(colorChoices, cobra.ShellCompDirectiveNoFileComp)
 	// This fails only for a flag that does not exist.
 	_ = root.RegisterFlagCompletionFunc("color", choices)
-	root.AddCommand(a.reportCommand(), a.showCommand(), a.gapsCommand(), a.whoCommand(), a.mergeCommand(), a.runCommand())
+	root.AddCommand(a.reportCommand(), a.showCommand(), a.gapsCommand(), a.whoCommand(), a.testsCommand())
+	root.AddCommand(a.mergeCommand(), a.runCommand())
 	root.AddCommand(a.callsCommand(), a.heapCommand(), a.runtimeCommand(), a.doctorCommand(), a.linkCommand())
 	root.AddCommand(a.bazelCommand(), versionCommand())
 	root.AddCommand(dropInCommands()...)

@@ -63,11 +63,21 @@ func (s *settingsFile) load(command *cobra.Command) error {
 		if flag == nil || flag.Changed || config.IsOutputKey(key) && flag.Value.Type() == "bool" {
 			continue
 		}
+		if _, meansOther := flag.Annotations[notFromSettings]; meansOther {
+			continue
+		}
 		if err := s.set(flags, key); err != nil {
 			return settings.Blame(key, err)
 		}
 	}
 	return nil
+}
+
+const notFromSettings = "not-from-settings"
+
+// keepFromSettings is for a flag whose key means something else, to another command.
+func keepFromSettings(command *cobra.Command, flag string) {
+	command.Flags().Lookup(flag).Annotations = map[string][]string{notFromSettings: nil}
 }
 
 // findSettings returns a path from the current folder, or "".

@@ -50,6 +50,7 @@ func (a *app) whoCommand() *cobra.Command {
 	command.Flags().StringVar(&function, "function", "", "ask about the function of that `NAME`, in place of a SOURCE")
 	change.add(command)
 	command.MarkFlagsMutuallyExclusive("function", "diff")
+	keepFromSettings(command, "function")
 	sources.add(command)
 	addStrictFlag(command, &options)
 	return command
