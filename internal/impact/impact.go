@@ -71,12 +71,16 @@ func (d *doubts) add(format string, args ...any) {
 // placeEdits takes a source file that is not the same in all versions.
 func (s *selector) placeEdits(path string, file *versions) {
 	if s.tree.isEmbedded(path) || s.record.namesTestAfter(path) {
-		s.doubts.add("%s is also used as data", path)
+		s.doubts.add("%s has changed, and is also used as data", path)
 		return
 	}
 	today := file.today.Pieces()
 	for _, earlier := range file.earlier {
 		edits := compare(earlier.Pieces(), today, s.tree.isOnlyIn)
+		if (edits.hasDeclarations || len(edits.bodies) > 0) && s.tree.runsInBuild(path) {
+			s.doubts.add("%s has changed, and the build runs it", path)
+			return
+		}
 		for _, piece := range edits.newTests {
 			s.placeNewTest(path, piece, file.recorded)
 		}
@@ -89,7 +93,7 @@ func (s *selector) placeEdits(path string, file *versions) {
 	}
 }
 
-func (s *selector) placeNewTest(path string, test source.Piece, recorded *source.File) {
+func (s *selector) placeNewTest(path string, test source.Piece, recorded []source.Piece) {
 	if len(linesOf(test, recorded)) > 0 {
 		s.placeBody(path, test, recorded)
 		return
@@ -99,7 +103,7 @@ func (s *selector) placeNewTest(path string, test source.Piece, recorded *source
 }
 
 // placeBody takes a function whose body was edited or deleted. recorded is nil if the record has no text of the file.
-func (s *selector) placeBody(path string, function source.Piece, recorded *source.File) {
+func (s *selector) placeBody(path string, function source.Piece, recorded []source.Piece) {
 	if recorded == nil {
 		s.placeDeclarations(path, nil)
 		return
@@ -116,12 +120,9 @@ func (s *selector) placeBody(path string, function source.Piece, recorded *sourc
 	}
 }
 
-// linesOf finds a function, and any other with the same head, in a text that may be nil.
-func linesOf(function source.Piece, text *source.File) (found []lineRange) {
-	if text == nil {
-		return nil
-	}
-	for _, piece := range text.Pieces() {
+// linesOf finds a function, and any other with the same head, among some pieces.
+func linesOf(function source.Piece, pieces []source.Piece) (found []lineRange) {
+	for _, piece := range pieces {
 		if piece.Role != source.Declarations && piece.Head == function.Head {
 			found = append(found, lineRange{first: piece.FirstLine, last: piece.LastLine})
 		}
@@ -159,12 +160,13 @@ func (s *selector) placeDeclarations(path string, cameOrWent []source.Piece) {
 
 // checkUnits takes the files that can see a change. A unit among them may run it unseen, unless it is measured.
 func (s *selector) checkUnits(changed string, includers []string) {
-	if !slices.ContainsFunc(includers, source.IsUnit) {
-		s.doubts.add("no unit is known to include %s", changed)
-	}
 	for _, file := range includers {
 		switch {
-		case !source.IsUnit(file), s.record.measures(file, wholeFile), s.tree.IsUnrelated(file):
+		case s.tree.IsUnrelated(file):
+		case s.tree.isLoose(file):
+			s.doubts.add("no source includes %s, so the change in %s may reach any", file, changed)
+			return
+		case !source.IsUnit(file), s.record.measures(file, wholeFile):
 		case file == changed:
 			s.doubts.add("%s has no coverage from a program that the tests ran", file)
 		default:

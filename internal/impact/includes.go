@@ -2,7 +2,9 @@ package impact
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/profcov/profcov/internal/source"
 )
@@ -12,6 +14,18 @@ import (
 type includeGraph struct {
 	// up leads from a file to those that include it, and down the other way.
 	up, down map[string][]string
+}
+
+// mayInclude reports, by its ending, a file that is no C source but may have #include lines.
+func mayInclude(file string) bool {
+	endings := []string{".s", ".y", ".yy", ".l", ".ll", ".rl", ".re", ".in", ".def", ".tpp", ".txx", ".ixx"}
+	return slices.Contains(endings, strings.ToLower(filepath.Ext(file)))
+}
+
+// isLoose reports a file that is no unit, and that nothing includes.
+// The build may bring it into any unit, as it does a precompiled header.
+func (t *tree) isLoose(path string) bool {
+	return !source.IsUnit(path) && len(t.includes().up[path]) == 0
 }
 
 func (t *tree) includes() *includeGraph {

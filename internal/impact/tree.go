@@ -24,6 +24,8 @@ type tree struct {
 	// sources has today's text of all that git tracks or the record has code in. It is filled if any is edited.
 	sources map[string]*source.File
 	graph   *includeGraph
+	// isBuildPackage has the folder of each of cargo's packages.
+	isBuildPackage map[string]bool
 }
 
 // versions are the texts of a source file.
@@ -31,8 +33,8 @@ type versions struct {
 	today *source.File
 	// earlier has that of the base and those of the recorded commits, unless they are today's.
 	earlier []*source.File
-	// recorded is the one among them whose lines the record has, or nil.
-	recorded *source.File
+	// recorded is the pieces of the one whose lines the record has, or nil.
+	recorded []source.Piece
 }
 
 // countEndings are those of the files that a measured program leaves wherever it runs.
@@ -62,6 +64,7 @@ func readTree(ctx context.Context, record *Record, change Change) (*tree, error)
 	}
 	t.findRecordedTexts()
 	if len(t.edited) > 0 {
+		t.findBuildPackages(tracked)
 		t.readSources(slices.AppendSeq(tracked, maps.Keys(record.code)))
 	}
 	return t, nil
@@ -85,8 +88,6 @@ func (t *tree) compareWith(ctx context.Context, commit string) error {
 			t.doubts.add("%s %s", path, difference.Oddity)
 		case !source.HasPieces(path):
 			t.doubts.add("%s has changed, and is no C, C++ or Rust source", path)
-		case filepath.Base(path) == "build.rs":
-			t.doubts.add("%s has changed, and is part of the build", path)
 		default:
 			t.addVersion(ctx, path, commit)
 		}
@@ -132,7 +133,7 @@ func (t *tree) findRecordedTexts() {
 		}
 		known := append(slices.Clone(file.earlier), file.today)
 		if at := slices.IndexFunc(known, fitsAll); at >= 0 {
-			file.recorded = known[at]
+			file.recorded = known[at].Pieces()
 		} else {
 			t.doubts.add(lost, path)
 		}
@@ -149,10 +150,14 @@ func (t *tree) readSources(paths []string) {
 	t.sources = map[string]*source.File{}
 	for _, path := range paths {
 		isForeign := filepath.IsAbs(path) && len(t.record.texts[path]) == 0
-		if t.sources[path] != nil || isForeign || !source.HasPieces(path) && len(t.record.code[path]) == 0 {
+		isSource := source.HasPieces(path) || mayInclude(path) || len(t.record.code[path]) > 0
+		if t.sources[path] != nil || isForeign || !isSource {
 			continue
 		}
 		if file := t.read(path); file != nil {
+			if file.Language == source.Unlexed {
+				file.Language = source.CFamily
+			}
 			t.sources[path] = file
 		}
 	}

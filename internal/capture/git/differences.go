@@ -17,10 +17,10 @@ func MergeBase(ctx context.Context, root, commit string) (string, error) {
 	return workTree{root: root}.word(ctx, "merge-base", commit, "HEAD")
 }
 
-// Files lists those in the index, and those that git neither tracks nor ignores. It does not enter submodules.
+// Files lists the tracked ones, in submodules too, and those that git neither tracks nor ignores.
 func Files(ctx context.Context, root string) (tracked, untracked []string, err error) {
 	tree := workTree{root: root}
-	tracked, err = tree.records(ctx, "ls-files", "-z")
+	tracked, err = tree.records(ctx, "ls-files", "-z", "--recurse-submodules")
 	if err != nil {
 		return nil, nil, err
 	}
