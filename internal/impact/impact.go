@@ -180,25 +180,32 @@ func (s *selector) selection(ctx context.Context) *Selection {
 	tests := s.record.Tests
 	ranChange := s.record.probe(s.reached)
 	holdsNewTest := s.probeNewTests()
-	isNeeded := make([]bool, len(tests))
+	isAffected := make([]bool, len(tests))
 	par.Each(ctx, len(tests), func(_, i int) {
 		test := &tests[i]
-		isNeeded[i] = len(s.doubts) > 0 || !isTrusted(test) || ranChange(test) || holdsNewTest(test)
+		isAffected[i] = len(s.doubts) > 0 || test.Incomplete || ranChange(test) || holdsNewTest(test)
 	})
-	selection := &Selection{Doubts: s.doubts, NewTests: slices.Compact(slices.Sorted(slices.Values(s.newTests)))}
+	var all []snapshot.TestInfo
+	var affected, unproven []string
 	for i, test := range tests {
-		if isNeeded[i] {
-			selection.Needed = append(selection.Needed, test.TestInfo)
+		all = append(all, test.TestInfo)
+		switch {
+		case isAffected[i]:
+			affected = append(affected, test.Name)
+		case test.Result.IsFailure(), test.Result == snapshot.Skipped, test.IsEmpty():
+			unproven = append(unproven, test.Name)
+		}
+	}
+	needed := withFixtures(all, affected, unproven)
+	selection := &Selection{Doubts: s.doubts, NewTests: slices.Compact(slices.Sorted(slices.Values(s.newTests)))}
+	for _, test := range all {
+		if _, isNeeded := slices.BinarySearch(needed, test.Name); isNeeded {
+			selection.Needed = append(selection.Needed, test)
 		} else {
-			selection.Spared = append(selection.Spared, test.TestInfo)
+			selection.Spared = append(selection.Spared, test)
 		}
 	}
 	return selection
-}
-
-// isTrusted reports a test whose record shows all that it runs.
-func isTrusted(test *load.Test) bool {
-	return !test.Result.IsFailure() && test.Result != snapshot.Skipped && !test.Incomplete && !test.IsEmpty()
 }
 
 // probeNewTests returns a function that reports the tests under whose names a new test case may run.

@@ -61,13 +61,13 @@ func (t *tree) includers(paths ...string) []string { return closure(t.includes()
 // included returns some files with all that they include, at any depth.
 func (t *tree) included(paths ...string) []string { return closure(t.includes().down, paths) }
 
-// closure returns, in order, all that some paths lead to.
-func closure(edges map[string][]string, paths []string) []string {
+// closure returns, in order, some names with all that they lead to.
+func closure(edges map[string][]string, names []string) []string {
 	seen := map[string]bool{}
-	for pending := slices.Clone(paths); len(pending) > 0; pending = pending[1:] {
-		if path := pending[0]; !seen[path] {
-			seen[path] = true
-			pending = append(pending, edges[path]...)
+	for pending := slices.Clone(names); len(pending) > 0; pending = pending[1:] {
+		if name := pending[0]; !seen[name] {
+			seen[name] = true
+			pending = append(pending, edges[name]...)
 		}
 	}
 	return slices.Sorted(maps.Keys(seen))
