@@ -62,18 +62,30 @@ func Function(ctx context.Context, program *cover.Program, name string) (*Target
 var identifier = regexp.MustCompile(`^\w+$`)
 
 func compareName(symbol, typed string) likeness {
+	qualified := symtab.QualifiedName(symbol)
 	best := unlike
-	for _, name := range []string{symbol, symtab.DemangleSymbol(symbol), symtab.QualifiedName(symbol)} {
-		// Rust writes a method as <app::Parser>::dump.
-		plain := strings.Replace(strings.TrimPrefix(name, "<"), ">::", "::", 1)
-		switch {
-		case name == typed || plain == typed:
+	for _, name := range []string{symbol, symtab.DemangleSymbol(symbol), qualified, plainPath(qualified)} {
+		if name == typed {
 			return sameName
-		case strings.HasSuffix(plain, "::"+typed):
+		}
+		if strings.HasSuffix(name, "::"+typed) {
 			best = sameEnding
 		}
 	}
 	return best
+}
+
+var (
+	innermostArguments = regexp.MustCompile(`(\w)(?:::)?<[^<>]*>`)
+	typeOfMethod       = regexp.MustCompile(`^<([^<>]*?)(?: as [^<>]*)?>`)
+)
+
+// plainPath spells a method of Rust as its callers do: app::Stack::drop for <app::Stack<u8> as core::Drop>::drop.
+func plainPath(name string) string {
+	for innermostArguments.MatchString(name) {
+		name = innermostArguments.ReplaceAllString(name, "$1")
+	}
+	return typeOfMethod.ReplaceAllString(name, "$1")
 }
 
 // bestCandidates returns the functions whose symbols are judged best, in the order of files and lines.
