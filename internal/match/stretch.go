@@ -75,8 +75,11 @@ func (p *Plan) Stretches(wanted []string, staysWhole func(path string) bool) (st
 				s.Last = max(s.Last, parts[n].last)
 			}
 			p.fill(s, parts[:n], membersOf)
-			stretches = append(stretches, s)
 			parts = parts[n:]
+			if len(parts) > 0 {
+				s.addSequel()
+			}
+			stretches = append(stretches, s)
 		}
 	}
 	return stretches
@@ -118,6 +121,19 @@ func (p *Plan) fill(s *Stretch, parts []placedPart, membersOf [][]member) {
 		}
 	}
 	s.outline = slices.Compact(s.outline)
+}
+
+// addSequel puts skipped text after the stretch, in place of the code that follows it. An empty
+// region, such as that of NULL, takes the count from its line if it is the last of a file.
+func (s *Stretch) addSequel() {
+	next := cover.Span{Start: cover.At(s.Last+1, 1), End: cover.At(s.Last+1, 2)}
+	shape := &cover.Shape{
+		Regions: []cover.Region{{Span: next, Kind: cover.Skipped}},
+		Parts:   []cover.Part{{End: 1, Parent: cover.None, Site: cover.None, Next: cover.None}},
+		Main:    cover.None,
+	}
+	s.outline = append(s.outline, cover.Instance{Definition: uint32(len(s.definitions))})
+	s.definitions = append(s.definitions, cover.Definition{Shape: shape, Files: []uint32{inside}})
 }
 
 // layout is equal for the uses of a macro that divide its text alike. One of those can stand for thousands.
