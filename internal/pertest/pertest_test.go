@@ -29,7 +29,7 @@ var builds = [][]string{
 }
 
 // realSuite has a test for each profile of a build.
-func realSuite(t *testing.T, build []string) *pertest.Suite {
+func realSuite(t testing.TB, build []string) *pertest.Suite {
 	options := config.Options{FunctionNames: true, Tests: config.Tests{OfProfiles: true}}
 	for _, file := range build {
 		options.Inputs.Paths = append(options.Inputs.Paths, testkit.Path("releases/"+file))
@@ -44,7 +44,7 @@ func realSuite(t *testing.T, build []string) *pertest.Suite {
 func all(uint32) bool { return true }
 
 // randomSuite has tests that each ran some functions and branches of a real suite. A few have failed.
-func randomSuite(t *testing.T, real *pertest.Suite, random *rand.Rand) *pertest.Suite {
+func randomSuite(t testing.TB, real *pertest.Suite, random *rand.Rand) *pertest.Suite {
 	suite := *real
 	suite.Tests = nil
 	for i := range 12 {
@@ -84,7 +84,7 @@ func someOf[T any](items []T, random *rand.Rand) []T {
 }
 
 // evaluate goes the slow way: it applies the whole plan to some tests.
-func evaluate(t *testing.T, suite *pertest.Suite, tests ...load.Test) *cover.Program {
+func evaluate(t testing.TB, suite *pertest.Suite, tests ...load.Test) *cover.Program {
 	flats := map[string][]cover.Flat{}
 	for path, own := range suite.Flat {
 		for _, flat := range own {
@@ -182,7 +182,7 @@ func TestSharesAreWhatEachTestGivesByItself(t *testing.T) {
 	})
 }
 
-func matrixOf(t *testing.T, suite *pertest.Suite) *pertest.Matrix {
+func matrixOf(t testing.TB, suite *pertest.Suite) *pertest.Matrix {
 	return suite.Matrix(suite.Index(t.Context(), suite.Stretches()), slices.Values(filesOf(suite.Program)))
 }
 
@@ -249,5 +249,14 @@ func TestVisitsTellOfCountsThatAreNoTests(t *testing.T) {
 		if hasGcov := len(suite.Flat) > 0; len(visits) != 1 || hasOthers != hasGcov {
 			t.Errorf("%v gives %v, and others: %v", build, visits, hasOthers)
 		}
+	}
+}
+
+// BenchmarkMinimal has 10,000 tests, each with the counts of one of a dozen.
+func BenchmarkMinimal(b *testing.B) {
+	suite := randomSuite(b, realSuite(b, builds[0]), rand.New(rand.NewPCG(1, 2)))
+	suite.Tests = slices.Repeat(suite.Tests, 1000)[:10_000]
+	for b.Loop() {
+		matrixOf(b, suite).Minimal()
 	}
 }

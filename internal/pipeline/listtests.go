@@ -30,8 +30,8 @@ func ListTests(ctx context.Context, options *config.Options, onlyMinimal bool) (
 	listing := &pertest.Listing{Rows: matrix.Rows(), Total: matrix.Total}
 	problems = append(problems, r.Suite.ExplainIncomplete()...)
 	if unowned := matrix.Unowned; unowned != (pertest.Amount{}) {
-		problems = append(problems, explainNoTest(fmt.Sprintf("the counts of %s and %s belong to no test",
-			diag.Count(unowned.Lines, "line"), diag.Count(unowned.Sides, "branch side"))))
+		lines, sides := diag.Count(unowned.Lines, "line"), diag.Count(unowned.Sides, "branch side")
+		problems = append(problems, explainNoTest(fmt.Sprintf("the counts of %s and %s belong to no test", lines, sides)))
 	}
 	if onlyMinimal {
 		all := listing.Rows
@@ -43,7 +43,7 @@ func ListTests(ctx context.Context, options *config.Options, onlyMinimal bool) (
 				failed = append(failed, all[test].Name)
 			}
 		}
-		needsFailed := diag.New(diag.Note, diag.TestsPartial, "the set has tests that failed, since no other covers as much")
+		needsFailed := diag.New(diag.Note, diag.TestsPartial, "the set has tests that failed, for code that no other test covers")
 		problems = append(problems, needsFailed.WithItems(failed).IfAny()...)
 	}
 	return unlessFailed(listing, problems.With(ctx.Err()))
