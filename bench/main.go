@@ -9,13 +9,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	suites := map[string]func(folder string){"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots}
+	suites := map[string]func(folder string){
+		"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots, "tests": measureTests,
+	}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")
 	}
 	chosen := os.Args[2:]
 	if len(chosen) == 0 {
-		chosen = []string{"speed", "growth", "snapshots"}
+		chosen = []string{"speed", "growth", "snapshots", "tests"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {
