@@ -108,6 +108,8 @@ type Ending struct {
 	Output []byte
 	// Program is the file that ran.
 	Program string
+	// HadChildren is set if it waited for some process. Only Linux tells that.
+	HadChildren bool
 	// LeftProcesses is set if processes of its group were still there when it ended.
 	LeftProcesses bool
 }
@@ -120,7 +122,7 @@ func (b *Batch) Run(ctx context.Context, number int, c Command, limit time.Durat
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	pattern := strings.Replace(b.settings.pattern(), "%p", fmt.Sprint("%p-", number), 1)
+	pattern := strings.Replace(b.settings.pattern(), "%p", "%p-"+strconv.Itoa(number), 1)
 	c.Env = slices.Concat(c.Env, countingEnv(filepath.Join(b.profiles(), pattern), b.gcovFolder(number)))
 	var ending Ending
 	var output tail
@@ -138,6 +140,7 @@ func (b *Batch) Run(ctx context.Context, number int, c Command, limit time.Durat
 	if err := b.start(command); err != nil {
 		return ending, err
 	}
+	ending.HadChildren = endsWithChildren(command.Process.Pid)
 	if err := b.wait(command); command.ProcessState == nil {
 		return ending, err
 	}
@@ -240,6 +243,9 @@ func (c *Counts) addProcess(folder string) {
 		c.Unwritten++
 	}
 }
+
+// Processes returns how many started a profile. A forked child shares that of its parent.
+func (c *Counts) Processes() int { return len(c.folders) }
 
 // Remove deletes the files. What it cannot delete goes with the folder of the batch.
 func (c *Counts) Remove() {

@@ -48,6 +48,24 @@ func reapAll() (anyRunning bool) {
 	}
 }
 
+// endsWithChildren waits for a child to end, without clearing it away, and
+// reports whether it has waited for children of its own. Their page faults tell.
+func endsWithChildren(id int) bool {
+	for unix.Waitid(unix.P_PID, id, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
+	}
+	const faultsOfChildren = 8
+	fields := bytes.Fields(statusAfterName(id))
+	return len(fields) > faultsOfChildren && string(fields[faultsOfChildren]) != "0"
+}
+
+// statusAfterName returns what the kernel says of a process, or nothing if it is gone. The whole line starts:
+//
+//	ID (name, which may hold anything) state parent
+func statusAfterName(id int) []byte {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
+	return line[bytes.LastIndexByte(line, ')')+1:]
+}
+
 // descendants describes all processes below this one.
 func descendants() []Process {
 	children := childrenByParent()
@@ -62,9 +80,7 @@ func descendants() []Process {
 	return found
 }
 
-// childrenByParent reads the tree of processes. Each has a line that starts:
-//
-//	ID (name, which may hold anything) state parent
+// childrenByParent reads the tree of processes.
 func childrenByParent() map[int][]int {
 	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")
@@ -73,11 +89,9 @@ func childrenByParent() map[int][]int {
 		if err != nil {
 			continue
 		}
-		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
-		afterName := line[bytes.LastIndexByte(line, ')')+1:]
 		var state string
 		var parent int
-		if _, err := fmt.Sscan(string(afterName), &state, &parent); err == nil {
+		if _, err := fmt.Sscan(string(statusAfterName(id)), &state, &parent); err == nil {
 			children[parent] = append(children[parent], id)
 		}
 	}

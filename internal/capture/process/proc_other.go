@@ -20,3 +20,5 @@ func reapOrphans(...int) {}
 func reapAll() (anyRunning bool) { return false }
 
 func descendants() []Process { return nil }
+
+func endsWithChildren(int) bool { return false }

@@ -126,3 +126,9 @@ func judgeGoogleTest(ending process.Ending) verdict {
 	}
 	return byExitCode(ending)
 }
+
+// mayBeDeathTest finds those that are not named so: a GoogleTest program had a child, and no child started a profile.
+func mayBeDeathTest(ending process.Ending, counts process.Counts) bool {
+	return ending.HadChildren && counts.Processes() <= 1 &&
+		bytes.Contains(ending.Output, []byte("[==========]")) && containsAny(ending.Program, googleTestMarks...)
+}

@@ -40,13 +40,19 @@ type Result struct {
 type recorder struct {
 	*Suite
 	batch *process.Batch
-	// These are indexed by test, and each entry is in the hands of one goroutine at a time.
-	outcomes  []Outcome
-	isNoTest  []bool
-	lostCount []bool
+	// states is indexed by test, and each entry is in the hands of one goroutine at a time.
+	states []testState
 
 	mu sync.Mutex // guards the lists of Result
 	Result
+}
+
+// testState is what is known of a test that has run.
+type testState struct {
+	Outcome
+	isNoTest bool
+	// leftEmptyProfile is set if one of its processes is known to have lost its counts, and mayHaveDied if one may have.
+	leftEmptyProfile, mayHaveDied bool
 }
 
 // Record runs the tests, and takes in the counts of each as it ends. It then calls report, never twice at once.
@@ -56,14 +62,13 @@ func (s *Suite) Record(ctx context.Context, settings process.Settings, report fu
 	if err != nil {
 		return nil, err
 	}
-	n := len(s.Tests)
-	r := recorder{Suite: s, batch: batch, outcomes: make([]Outcome, n), isNoTest: make([]bool, n), lostCount: make([]bool, n)}
-	r.Recording = recording.New(n)
+	r := recorder{Suite: s, batch: batch, states: make([]testState, len(s.Tests))}
+	r.Recording = recording.New(len(s.Tests))
 	schedule(ctx, s.Tests, max(s.Jobs, 1), func(i int) { r.record(ctx, i) }, func(i int) {
 		if ctx.Err() == nil {
-			report(r.outcomes[i])
+			report(r.states[i].Outcome)
 		}
-		r.outcomes[i].Output = nil
+		r.states[i].Output = nil
 	})
 	running, binaries := batch.End(ctx)
 	if ctx.Err() != nil {
@@ -86,15 +91,17 @@ func (r *recorder) record(ctx context.Context, i int) {
 	test := &r.Tests[i]
 	r.Recording.Tests[i].Name = test.Name
 	ending, verdict := r.run(ctx, i)
-	r.isNoTest[i] = verdict.isNoTest
-	r.outcomes[i] = Outcome{
+	r.states[i].isNoTest = verdict.isNoTest
+	r.states[i].Outcome = Outcome{
 		Name:     test.Name,
 		Result:   verdict.result,
 		Duration: ending.Duration,
 		Reason:   verdict.reason,
 		Output:   ending.Output,
 	}
-	if counts := r.batch.Counts(i); !ending.LeftProcesses && !counts.MayGrow {
+	counts := r.batch.Counts(i)
+	r.states[i].mayHaveDied = mayBeDeathTest(ending, counts)
+	if !ending.LeftProcesses && !counts.MayGrow {
 		r.takeCounts(i, counts)
 	}
 	if ending.Program != "" {
@@ -107,7 +114,7 @@ func (r *recorder) record(ctx context.Context, i int) {
 func (r *recorder) run(ctx context.Context, i int) (process.Ending, verdict) {
 	test := &r.Tests[i]
 	for _, setup := range test.setups {
-		if slices.Contains(test.after, setup) && r.outcomes[setup].Result.IsFailure() {
+		if slices.Contains(test.after, setup) && r.states[setup].Result.IsFailure() {
 			reason := fmt.Sprintf("not run, since its fixture %s failed", r.Tests[setup].Name)
 			return process.Ending{}, verdict{result: snapshot.Failed, reason: reason}
 		}
@@ -140,7 +147,9 @@ func (r *recorder) takeCounts(i int, counts process.Counts) {
 	if len(test.Bare) == 0 {
 		counts.Remove()
 	}
-	r.lostCount[i] = r.lostCount[i] || counts.Unwritten > 0
+	if counts.Unwritten > 0 {
+		r.states[i].leftEmptyProfile = true
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.Problems = append(r.Problems, problems...)
@@ -149,24 +158,24 @@ func (r *recorder) takeCounts(i int, counts process.Counts) {
 // describeTests gives each test of the recording all that is known of it, and warns of those that lost counts.
 func (r *recorder) describeTests() {
 	lost := diag.Warnf(diag.ProfileEmpty, "in some tests, a process ended without writing its counts").
-		Lost().WithFix(profraw.SurviveKill)
+		Lost().WithFix("%s", profraw.SurviveKill)
 	for i, test := range r.Tests {
 		recorded := &r.Recording.Tests[i]
-		outcome := &r.outcomes[i]
-		if r.isNoTest[i] {
+		state := &r.states[i]
+		if state.isNoTest {
 			recorded.Name = ""
 			continue
 		}
-		if r.lostCount[i] {
+		if state.leftEmptyProfile {
 			lost.Items = append(lost.Items, test.Name)
 		}
-		wasCutShort := outcome.Result >= snapshot.Crashed || r.lostCount[i]
+		wasCutShort := state.Result >= snapshot.Crashed || state.leftEmptyProfile || state.mayHaveDied
 		recorded.TestInfo = snapshot.TestInfo{
 			Name:       test.Name,
 			Runner:     test.Runner,
 			Selector:   test.Selector,
-			Duration:   outcome.Duration,
-			Result:     outcome.Result,
+			Duration:   state.Duration,
+			Result:     state.Result,
 			Incomplete: recorded.Incomplete || wasCutShort || test.losesCounts,
 		}
 		if !test.cleansUp {
