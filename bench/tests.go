@@ -56,7 +56,8 @@ func watchUntilEnded(id int, folder string) (own cost, disk float64) {
 			own.seconds = (number(stat[userField]) + number(stat[systemField])) / ticksInSecond
 			return own, disk
 		}
-		if _, peak, isKnown := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", id)))), "VmHWM:"); isKnown {
+		status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", id)))
+		if _, peak, isKnown := strings.Cut(string(status), "VmHWM:"); isKnown {
 			own.megabytes = number(strings.Fields(peak)[0]) / 1024
 		}
 		// du fails if a file is deleted under it, and still prints its sum.

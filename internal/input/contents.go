@@ -149,7 +149,8 @@ func haveSameContents(a, b *File) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-// Compressed returns a file that is on no disk, as if a search had found it. It keeps the data, which is in zstd's format.
+// Compressed returns a file that is on no disk, as if a search had found it.
+// It keeps the data, which is in zstd's format.
 func Compressed(path string, kind Kind, data []byte) *File {
 	return &File{Path: path, Kind: kind, Weight: 1, Found: true, held: true, data: data, compression: fileio.Zstd}
 }

@@ -20,9 +20,11 @@ func (r *runReader) recordedRuns(c *correlator) (runs []Run) {
 	sums, problems := r.options.Recording.Sums.Profiles()
 	r.report(problems...)
 	// The tests ended in any order.
-	slices.SortStableFunc(sums, func(a, b *profile.Profile) int { return strings.Compare(a.Origin.Path, b.Origin.Path) })
+	byPath := func(a, b *profile.Profile) int { return strings.Compare(a.Origin.Path, b.Origin.Path) }
+	slices.SortStableFunc(sums, byPath)
 	for _, sum := range sums {
-		runs = append(runs, Run{Profile: sum, File: &input.File{Path: sum.Origin.Path, Kind: input.RawProfile, Found: true}})
+		file := &input.File{Path: sum.Origin.Path, Kind: input.RawProfile, Found: true}
+		runs = append(runs, Run{Profile: sum, File: file})
 	}
 	return runs
 }
@@ -76,7 +78,8 @@ func (c *LineCounts) GcovShares(
 	var mu sync.Mutex
 	par.Each(ctx, len(pairs), func(_, i int) {
 		notes, data := pairs[i].notes, pairs[i].data
-		share := GcovShare{Recorded: c.recorded[data], Prefix: gcovPrefix(notes, data), Flats: map[string][]cover.Flat{}}
+		share := GcovShare{Recorded: c.recorded[data], Prefix: gcovPrefix(notes, data)}
+		share.Flats = map[string][]cover.Flat{}
 		graphs, problems := readGcovFiles(notes, []*input.File{data})
 		share.Lost = len(problems) > 0
 		for _, source := range gcovSourcesOf(graphs, notes.Path, in.Names) {

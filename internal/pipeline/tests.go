@@ -85,7 +85,8 @@ func (m measurement) testsOfProfiles(ctx context.Context) (tests []load.Test) {
 func testsOfGcovFolders(gcov []load.GcovShare) (tests []load.Test) {
 	for _, share := range gcov {
 		if share.Prefix != "" {
-			tests = append(tests, load.NewTest(snapshot.TestInfo{Name: share.Prefix, Incomplete: share.Lost}, nil, share.Flats))
+			info := snapshot.TestInfo{Name: share.Prefix, Incomplete: share.Lost}
+			tests = append(tests, load.NewTest(info, nil, share.Flats))
 		}
 	}
 	return tests

@@ -46,7 +46,8 @@ func IsTestCommand(args []string) bool {
 	return at >= 0 && (command[at] == "test" || command[at] == "t")
 }
 
-// TestPrograms has cargo test build its programs, and returns them in place of running them. It writes a file in scratch.
+// TestPrograms has cargo test build its programs, and returns them in place of running them.
+// It writes a file in scratch.
 func TestPrograms(ctx context.Context, command process.Command, scratch string, log io.Writer) ([]TestProgram, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -59,7 +60,8 @@ func TestPrograms(ctx context.Context, command process.Command, scratch string, 
 	line := commandLine(command.Args)
 	s := readSettings(line, current, os.LookupEnv)
 	triple := cmp.Or(cmp.Or(line.values("--target")...), s.target(), hostOf(line))
-	runnerVariable := "CARGO_TARGET_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(triple)) + "_RUNNER"
+	underscored := strings.NewReplacer("-", "_", ".", "_").Replace(triple)
+	runnerVariable := "CARGO_TARGET_" + strings.ToUpper(underscored) + "_RUNNER"
 	runner := s.runner(triple, runnerVariable)
 
 	calls := filepath.Join(scratch, "cargo-calls.json")

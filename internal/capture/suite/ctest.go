@@ -105,7 +105,8 @@ func (t ctestTest) prepare(ctest process.Command, args ctestArgs) Test {
 	if args.needsCTest || needsCTest || !canJudge || len(t.Command) == 0 {
 		ctest.Args = ctest.Args[:1]
 		only := "^" + regexp.QuoteMeta(t.Name) + "$"
-		test.Command = ctest.With(args.common...).With("-R", only, "-FA", ".*", "--output-on-failure", "--no-tests=error")
+		ctest = ctest.With(args.common...)
+		test.Command = ctest.With("-R", only, "-FA", ".*", "--output-on-failure", "--no-tests=error")
 		test.judge = judgeByCTest
 		return test
 	}

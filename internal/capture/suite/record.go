@@ -51,7 +51,7 @@ type recorder struct {
 type testState struct {
 	Outcome
 	isNoTest bool
-	// leftEmptyProfile is set if one of its processes is known to have lost its counts, and mayHaveDied if one may have.
+	// leftEmptyProfile is set if one of its processes has lost its counts, and mayHaveDied if one may have.
 	leftEmptyProfile, mayHaveDied bool
 }
 

@@ -15,7 +15,8 @@ import (
 
 func TestGoogleTestListLosesCommentsAndNoise(t *testing.T) {
 	listing := "Running main() from gtest_main.cc\n  an indented greeting\n" +
-		"Typed/0.  # TypeParam = int\n  Adds\r\nSizes/Buffer.\n  Grows/0  # GetParam() = \"a  # b.\"\nAll is done.\n  bye\n"
+		"Typed/0.  # TypeParam = int\n  Adds\r\n" +
+		"Sizes/Buffer.\n  Grows/0  # GetParam() = \"a  # b.\"\nAll is done.\n  bye\n"
 	want := []string{"Typed/0.Adds", "Sizes/Buffer.Grows/0"}
 	if got := parseGoogleTests(listing); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -52,7 +53,7 @@ func TestCTestJudgesByItsProperties(t *testing.T) {
 }
 
 func TestEnvironmentModification(t *testing.T) {
-	changes := strings.Fields("A=cmake_list_append:2 A=string_prepend:0 B=unset: C=set:x C=reset: D=cmake_list_append:d")
+	changes := strings.Fields("A=cmake_list_append:2 A=string_prepend:0 B=unset: C=set:x C=reset: D=string_append:d")
 	want := []string{"A=01;2", "C=c", "D=d"}
 	if got := modified([]string{"A=1", "B=b", "C=c"}, changes); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

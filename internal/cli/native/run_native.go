@@ -77,7 +77,8 @@ func (p *runPlace) setInputs(options *config.Options, ran []string, running []pr
 	binaries := sortedSet(append(ran, p.program))
 	targets := cargo.TargetFolders(options.Sources.Folder, p.args, p.getenv, binaries)
 	inputs.Wanted = inputs.Builds
-	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, sortedSet(slices.Concat(binaries, p.builds, targets, notes)))
+	elsewhere := slices.Concat(binaries, p.builds, targets, notes)
+	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, sortedSet(elsewhere))
 
 	const elsewhereFix = "if the build is not below the current folder, name it with --binaries"
 	options.Advice = map[diag.Code]string{

@@ -16,7 +16,6 @@ import (
 
 	"github.com/profcov/profcov/internal/capture/process"
 	"github.com/profcov/profcov/internal/capture/suite"
-	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/load"
@@ -63,7 +62,8 @@ func (f *testFlags) complete(flags *pflag.FlagSet) (err error) {
 // runTests runs each test of a command, and sets the inputs to what they counted. It returns those that failed.
 func (a *app) runTests(ctx context.Context, args []string, folder string, f *runFlags) ([]suite.Outcome, error) {
 	// The tests are in process groups of their own, where no signal from the terminal reaches them.
-	ctx, stop := signal.NotifyContext(ctx, process.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)...)
+	signals := process.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := signal.NotifyContext(ctx, signals...)
 	defer stop()
 	command, builds, err := a.prepareCommand(args)
 	if err != nil {
@@ -88,14 +88,17 @@ func (a *app) runTests(ctx context.Context, args []string, folder string, f *run
 	for _, data := range result.Recording.Gcov {
 		gcovData = append(gcovData, data.Path)
 	}
-	place.setInputs(&f.options, result.Binaries, result.Running, load.NotesOfData(sortedSet(gcovData), f.options.Sources.Folder))
+	notes := load.NotesOfData(sortedSet(gcovData), f.options.Sources.Folder)
+	place.setInputs(&f.options, result.Binaries, result.Running, notes)
 	f.options.Inputs.Recording = result.Recording
 	f.options.Inputs.Problems = append(f.options.Inputs.Problems, result.Problems...)
-	f.options.Tests = config.Tests{Wanted: true}
+	f.options.Tests.Wanted = true
 	return log.failures, nil
 }
 
-func (a *app) listTests(ctx context.Context, command process.Command, folder string, f *testFlags) (*suite.Suite, error) {
+func (a *app) listTests(
+	ctx context.Context, command process.Command, folder string, f *testFlags,
+) (*suite.Suite, error) {
 	scratch := filepath.Join(folder, "listing")
 	if err := os.Mkdir(scratch, 0o777); err != nil {
 		return nil, diag.From(err, diag.OutputUnwritable)
