@@ -15,7 +15,8 @@ func TestMethodsOfRustGoByTheirPlainPaths(t *testing.T) {
 }
 
 func TestNearMisses(t *testing.T) {
-	for typed, want := range map[string]bool{"parse": true, "prase_number": true, "parse_numbr": true, "print_list": false} {
+	cases := map[string]bool{"parse": true, "prase_number": true, "parse_numbr": true, "print_list": false}
+	for typed, want := range cases {
 		if got := isNear("parse_number", typed); got != want {
 			t.Errorf("%s gives %v", typed, got)
 		}

@@ -228,8 +228,8 @@ func TestMinimalSetKeepsAllAndNeedsEachOfItsTests(t *testing.T) {
 		}
 		for _, left := range chosen {
 			isPeer := func(test int) bool { return isSound(test) || !isSound(left) }
-			rest := amountOf(counts, func(test int) bool { return test != left && isPeer(test) && slices.Contains(chosen, test) })
-			if rest == amountOf(counts, isPeer) {
+			stays := func(test int) bool { return test != left && isPeer(test) && slices.Contains(chosen, test) }
+			if amountOf(counts, stays) == amountOf(counts, isPeer) {
 				t.Fatalf("%v need not have %d", chosen, left)
 			}
 		}

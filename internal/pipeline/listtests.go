@@ -43,7 +43,8 @@ func ListTests(ctx context.Context, options *config.Options, onlyMinimal bool) (
 				failed = append(failed, all[test].Name)
 			}
 		}
-		needsFailed := diag.New(diag.Note, diag.TestsPartial, "the set has tests that failed, for code that no other test covers")
+		needsFailed := diag.New(diag.Note, diag.TestsPartial,
+			"the set has tests that failed, for code that no other test covers")
 		problems = append(problems, needsFailed.WithItems(failed).IfAny()...)
 	}
 	return unlessFailed(listing, problems.With(ctx.Err()))
