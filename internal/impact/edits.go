@@ -34,7 +34,9 @@ func compare(earlier, today []source.Piece, isOnlyIn func(era, string) bool) (e 
 			switch {
 			case piece.Role == source.Declarations, otherHeads[piece.Head]:
 				kept = append(kept, piece)
-			case piece.Role == source.TestCase, piece.Role == source.Helper && isOnlyIn(own, piece.Name):
+			case own == before && piece.IsRemovable,
+				piece.Role == source.TestCase,
+				piece.Role == source.Helper && isOnlyIn(own, piece.Name):
 				detached = append(detached, piece)
 			default:
 				kept = append(kept, piece)

@@ -45,6 +45,8 @@ func TestEditsArePlaced(t *testing.T) {
 		{"a.cc", "void f() { g([] { return «1→2»; }); }", "f"},
 		{"a.c", "«→static int h() { return 2; }» int f() { return 1; }", nothing},
 		{"a.c", "«static int h() { return 2; }→» int f() { return 1; }", "h"},
+		{"a.c", "«int h() { return 2; }→» int f() { return h(); }", "h"},
+		{"a.cc", "struct A { «int size() { return 2; }→» };", outside},
 		{"a.cc", "«→TEST(Suite, Name) { g(); }»", "new Suite.Name"},
 		{"a.cc", "«→static int h(int) { return 2; }» int f() { return h(1); }", outside},
 		{"a.c", "«→__attribute__((constructor)) static void h() { g(); }»", outside},

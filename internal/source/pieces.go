@@ -16,6 +16,8 @@ type Piece struct {
 	Name                string
 	FirstLine, LastLine uint32
 	Role                Role
+	// IsRemovable is set if only the code that calls it can miss it. In C++, a template can ask whether it exists.
+	IsRemovable bool
 }
 
 // Role says how a piece can come to matter to a program.
@@ -60,9 +62,11 @@ func (s *File) Pieces() (pieces []Piece) {
 		if s.Language == Rust {
 			blocks.follow(s.words(next, d.head))
 			piece.Role = roleInRust(head, s.words(d.open, d.close), &blocks)
+			piece.IsRemovable = piece.Role == Helper
 		} else {
 			piece.Role = s.roleInC(&d, head)
 			piece.Name = nameInC(&piece, head)
+			piece.IsRemovable = hasEnding(s.path, ".c") && piece.Role != Leaky && !slices.ContainsFunc(head, mayBeAttribute)
 		}
 		pieces = append(pieces, piece)
 		next = d.close + 1
