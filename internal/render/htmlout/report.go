@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -162,7 +163,8 @@ func (s *Site) WriteFile([]byte) error { return s.files.Err() }
 
 // Finish adds the style sheet, the scripts and the index.
 func (s *Site) Finish(summary *render.Summary) error {
-	for _, name := range [...]string{styleSheet, indexScript, sourceScript, namesScript} {
+	s.add(styleSheet, styles())
+	for _, name := range [...]string{indexScript, sourceScript, namesScript} {
 		s.add(name, asset(name))
 	}
 	s.addTestFiles()
@@ -173,6 +175,11 @@ func (s *Site) Finish(summary *render.Summary) error {
 func asset(name string) []byte {
 	data, _ := assets.ReadFile("assets/" + name) // The names are constants, and the files embedded.
 	return data
+}
+
+// styles joins the parts of the style sheet, so that a page loads one file.
+func styles() []byte {
+	return slices.Concat(asset("base.css"), asset("index.css"), asset("source.css"))
 }
 
 // Commit replaces the older report.
@@ -201,7 +208,7 @@ type Document struct {
 func NewDocument(ctx context.Context, out io.Writer, options *Options, code *Code) *Document {
 	var m markup
 	m.printf("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><title>%s</title><style>\n", options.Title)
-	m.raw(string(asset(styleSheet)) + "</style>\n")
+	m.raw(string(styles()) + "</style>\n")
 	_, _ = out.Write(m)
 	return &Document{pageMaker: newPageMaker(options, code, par.Workers(ctx)), out: out}
 }
