@@ -36,7 +36,7 @@ var keyKinds = map[string]keyKind{
 	"all-files": boolean, "no-markers": boolean, "strict": boolean, "missing": boolean, "all": boolean,
 	"sparse": boolean, "salvage": boolean, "text": boolean, "tsv": boolean, "per-test": boolean,
 	"limit": integer,
-	"color": text, "sort": text, "by": text, "for": text, "function": text,
+	"color": text, "sort": text, "by": text, "for": text, "function": text, "title": text,
 	"ignore": textList, "exclude-macro": textList, "exclude-function": textList,
 	"exclude-line": textList, "exclude-branch": textList,
 	"include": globList, "exclude": globList, "expect": globList,

@@ -28,7 +28,9 @@ type Options struct {
 	// MaySave keeps what a snapshot needs for as long as the report lives. It needs FunctionNames.
 	MaySave bool
 	// Time is the date that outputs bear. If it is zero, they bear the present.
-	Time  time.Time
+	Time time.Time
+	// Title names the project in HTML. If it is empty, the folder's name does.
+	Title string
 	Table Table
 	// SettingsFile is the path of the file that some options came from, or "".
 	SettingsFile string

@@ -3,7 +3,9 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/profcov/profcov/internal/capture/git"
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/input"
@@ -27,12 +29,17 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 		return nil, diag.List{}.With(err)
 	}
 	finder := source.NewFinder(&options.Sources)
+	head := askForHead(ctx, finder, options)
 	m, problems := measureInputs(ctx, options, finder, rules.NeedNames())
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
 	expected := options.Exclusions.Expect
 	coverage := *m.coverage
+	// What is checked out now says nothing of a snapshot, which may have been saved anywhere.
+	if m.hasOriginals() && len(coverage.Commits) == 0 {
+		coverage.Head = head
+	}
 	if len(m.tests) > 0 {
 		coverage.Suite = m.suite()
 	} else if options.Tests.Required {
@@ -59,6 +66,19 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
 	narrower, err := r.WithoutEmptied(ctx)
 	return unlessFailed(narrower, r.Problems.With(err))
+}
+
+// askForHead returns a function that gives the commit that is checked out, or "". Only HTML shows it.
+// If that is among the outputs, git starts now, and has its answer by the time that the inputs are read.
+func askForHead(ctx context.Context, finder *source.Finder, options *config.Options) func() string {
+	root := finder.Repository()
+	// The Go API may ask for pages after the context of loading has ended.
+	ctx = context.WithoutCancel(ctx)
+	head := sync.OnceValue(func() string { return git.Head(ctx, root) })
+	if slices.ContainsFunc(options.Outputs, report.IsHTML) {
+		go head()
+	}
+	return head
 }
 
 // measureInputs goes from paths to coverage. If there is none, the diagnostics have an error.

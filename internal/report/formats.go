@@ -2,18 +2,15 @@ package report
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/render/htmlout"
 	"github.com/profcov/profcov/internal/render/jsonout"
 	"github.com/profcov/profcov/internal/render/lcovout"
 	"github.com/profcov/profcov/internal/render/services"
-	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/version"
 )
 
@@ -106,20 +103,3 @@ func newSonar(w io.Writer, _ *Report) render.Renderer    { return &services.Sona
 func newCodecov(w io.Writer, _ *Report) render.Renderer  { return &services.Codecov{Out: w} }
 func newGitHub(w io.Writer, _ *Report) render.Renderer   { return &services.GitHub{Out: w} }
 func newMarkdown(w io.Writer, _ *Report) render.Renderer { return &services.Markdown{Out: w} }
-
-func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
-	sources := r.paths()
-	for i, path := range sources {
-		sources[i] = r.repository.Relative(path)
-	}
-	options := htmlout.Everything()
-	options.Footer = "Made by profcov " + version.String() + "."
-	if r.baseline != nil {
-		options.Compared = r.baseline.Compared
-	}
-	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths}
-	if r.Suite != nil {
-		code.Tests = r.Suite.Names()
-	}
-	return htmlout.NewSite(ctx, folder, sources, &options, code)
-}

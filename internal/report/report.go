@@ -29,6 +29,8 @@ type Coverage struct {
 	// Texts has what the snapshots among the inputs know of each file's text, and Commits says where they were saved.
 	Texts   map[string][]snapshot.Text
 	Commits []string
+	// Head returns the commit that is checked out, or "". It is nil if the snapshots say what was measured.
+	Head func() string
 	// Suite is set if the options ask for tests, and there are any.
 	Suite *pertest.Suite
 	// EncodeSnapshot is set if the options say that one may be asked for.

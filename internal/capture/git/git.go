@@ -83,6 +83,15 @@ func Commit(ctx context.Context, root, name string) (string, error) {
 	return "", first
 }
 
+// Head returns the commit that is checked out. That is "" without a repository, a first commit or git.
+func Head(ctx context.Context, root string) string {
+	if !IsRoot(root) {
+		return ""
+	}
+	commit, _ := Commit(ctx, root, "HEAD")
+	return commit
+}
+
 // Blob returns the contents that a file had in a commit. Its path starts at the root.
 func Blob(ctx context.Context, root, commit, path string) ([]byte, error) {
 	return workTree{root: root}.run(ctx, "cat-file", "blob", "--end-of-options", commit+":"+path)

@@ -70,6 +70,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
+	flags.StringVar(&f.options.Title, "title", "", "head the HTML with `TEXT`, not with the name of the project's folder")
 	flags.BoolVar(&f.options.Tests.InLCOV, "lcov-tests", false, "give LCOV a record for each test, named in TN")
 	flags.StringVar(&f.options.Gate.Diff, "diff", "",
 		"measure the lines changed since `REF`, or those of a unified diff in that file")
@@ -108,7 +109,7 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 	}
 	tests.Required = tests.InLCOV
 	tests.Wanted = tests.InLCOV || command.Flags().Changed(report.HTML)
-	if command.Flags().Changed("cobertura") {
+	if command.Flags().Changed("cobertura") || command.Flags().Changed(report.HTML) {
 		f.options.Time, err = parseEpoch(getenv("SOURCE_DATE_EPOCH"))
 		if err != nil {
 			return err

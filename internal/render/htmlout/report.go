@@ -40,8 +40,9 @@ type Options struct {
 	Compared [cover.Metrics]bool
 	// Title heads the index, and Footer ends every page.
 	Title, Footer string
-	TabSize       int
-	Watermarks    render.Watermarks
+	Identity
+	TabSize    int
+	Watermarks render.Watermarks
 	// Hidden marks the metrics that get no figures.
 	Hidden [cover.Metrics]bool
 
@@ -143,7 +144,7 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 	s.files.Add(s.pathOf(name), func(write func([]byte)) {
 		p.markup = p.markup[:0]
 		p.write = write
-		p.head(name, root, path.Base(file.Relative), namesScript, sourceScript)
+		p.head(name, root, s.windowTitle(path.Base(file.Relative)), namesScript, sourceScript)
 		p.file(file, root+indexName)
 		p.tests(file, root)
 		p.foot(s.Footer)
