@@ -46,10 +46,15 @@ func Read(t testing.TB, name string) []byte {
 func InCI() bool { return os.Getenv("PROFCOV_CI") != "" }
 
 // Need skips the test if a program is not installed, or fails it in CI.
+// An absolute path may name any file, such as a header.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil && InCI() {
+		_, err := exec.LookPath(program)
+		if filepath.IsAbs(program) {
+			_, err = os.Stat(program)
+		}
+		if err != nil && InCI() {
 			t.Fatal(err)
 		} else if err != nil {
 			t.Skip(err)
