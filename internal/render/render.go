@@ -46,6 +46,8 @@ type File struct {
 	ExcludedBy map[uint32]string
 	// Shares has what single tests ran, if some output shows that.
 	Shares []Share
+	// Problems are those that reading this file's text brought to light, other than a Misfit.
+	Problems diag.List
 }
 
 // Summary is what is known once all files are done. All renderers share it, and none changes it.

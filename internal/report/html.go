@@ -27,7 +27,7 @@ func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
 	if r.baseline != nil {
 		options.Compared = r.baseline.Compared
 	}
-	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths}
+	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths, Problems: r.Problems}
 	if r.Suite != nil {
 		code.Tests = r.Suite.Names()
 	}

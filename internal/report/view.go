@@ -113,6 +113,7 @@ func (v *fileViewer) exclude(f *render.File) {
 	result := r.rules.Apply(&subject, v.found.excluded)
 	f.Excluded = result.Lines
 	f.ExcludedBy = result.Reasons
+	f.Problems = result.Problems
 	v.found.problems = append(v.found.problems, result.Problems...)
 }
 

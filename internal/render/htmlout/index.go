@@ -2,11 +2,9 @@ package htmlout
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
 )
 
@@ -46,7 +44,7 @@ func (s *Site) index(summary *render.Summary) []byte {
 	m.figures(s.Options, &summary.Totals, patch)
 	m.raw("</header>\n<main class=index>")
 	m.missedThresholds(summary.Checks)
-	m.warnings(summary.Problems)
+	m.warnings(summary.Problems, "the inputs")
 	s.changes(&m, summary)
 	columns := s.columns(&summary.Totals, patch.Total > 0)
 	m.components(columns, summary.Components, s.Watermarks)
@@ -108,24 +106,6 @@ func (m *markup) missedThresholds(checks []render.Check) {
 				check.Subject(), render.Percent(check.Tally), check.Least)
 		}
 	}
-}
-
-// warnings repeats what the terminal showed, since the reader of a page may never see that.
-func (m *markup) warnings(problems diag.List) {
-	warnings := slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
-		return d.Severity != diag.Warning
-	})
-	if len(warnings) == 0 {
-		return
-	}
-	var text strings.Builder
-	diag.Printer{}.Print(&text, warnings)
-	m.printf("<details class=notice><summary><b>%s</b> about the inputs</summary><pre>",
-		diag.Count(len(warnings), "warning"))
-	for line := range strings.SplitSeq(strings.TrimSpace(text.String()), "\n") {
-		m.printf("%s\n", line)
-	}
-	m.raw("</pre></details>\n")
 }
 
 // indexColumn is a column of the index's tables: the changed lines, or a metric.

@@ -22,6 +22,8 @@ type page struct {
 	excerpts excerpts
 	pieces   []cover.Piece
 	members  []member
+
+	changedStops stopFinder
 }
 
 // spill keeps the text of a large page within the processor's cache.
@@ -40,6 +42,7 @@ const (
 
 // file renders a source file. It has no links or controls if indexLink is empty.
 func (p *page) file(f *render.File, indexLink string) {
+	p.changedStops = stopFinder{}
 	p.raw("<header class=file><h1>")
 	p.breadcrumbs(f.Relative, indexLink)
 	p.raw("</h1>")
@@ -49,6 +52,7 @@ func (p *page) file(f *render.File, indexLink string) {
 	}
 	p.raw("</header>\n")
 	p.sourceNotice(f)
+	p.fileWarnings(f)
 	p.fileChange(f)
 
 	p.raw("<div class=columns>")
@@ -227,6 +231,7 @@ func (p *page) line(f *render.File, d *details) {
 	case f.Excluded.Has(d.Number):
 		class = classExcluded
 	}
+	p.changedStops.see(d.Number, class, f.Changed.Has(d.Number))
 
 	p.raw("<p id=L")
 	p.number(uint64(d.Number))

@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
@@ -79,6 +80,8 @@ type Code struct {
 	Paths []string
 	// Tests has the names of those that the shares of files refer to.
 	Tests []string
+	// Problems are those known before any page is written.
+	Problems diag.List
 }
 
 // pageMaker is what a Site and a Document share: the settings, and a page for each goroutine.
@@ -89,6 +92,8 @@ type pageMaker struct {
 	macroFiles []func() *styledSource
 	// workers is indexed by render.File's Worker.
 	workers []page
+	// knownWarnings has those of Problems.
+	knownWarnings warningsByPath
 }
 
 func newPageMaker(options *Options, code *Code, workers int) *pageMaker {
@@ -97,6 +102,8 @@ func newPageMaker(options *Options, code *Code, workers int) *pageMaker {
 		Code:       code,
 		macroFiles: make([]func() *styledSource, len(code.Paths)),
 		workers:    make([]page, workers),
+
+		knownWarnings: groupWarnings(code.Problems),
 	}
 	for file, path := range code.Paths {
 		maker.macroFiles[file] = sync.OnceValue(func() *styledSource { return readStyled(path) })
@@ -116,6 +123,8 @@ type Site struct {
 	isNew bool
 	// names has the page of each source file, as a path within the folder.
 	names []string
+	// facts is filled in as the pages are written.
+	facts []pageFacts
 	// files holds what is written, under temporary names, until Commit.
 	files fileio.Batch
 	// unlock lets the next run write into the folder.
@@ -132,6 +141,7 @@ func NewSite(ctx context.Context, folder string, sources []string, options *Opti
 		folder:    folder,
 		isNew:     err != nil,
 		names:     pageNames(sources),
+		facts:     make([]pageFacts, len(sources)),
 		unlock:    unlock,
 	}
 }
@@ -146,6 +156,7 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 		p.write = write
 		p.head(name, root, s.windowTitle(path.Base(file.Relative)), namesScript, sourceScript)
 		p.file(file, root+indexName)
+		s.facts[file.Index] = pageFacts{path: file.Path, stops: p.changedStops.stops}
 		p.tests(file, root)
 		p.foot(s.Footer)
 		write(p.markup)
