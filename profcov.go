@@ -152,6 +152,8 @@ const (
 	FormatCodecov   Format = "codecov"
 	FormatMarkdown  Format = "markdown"
 	FormatGitHub    Format = "github"
+	// FormatHTML has the pages of [Coverage.WriteHTML] in one file.
+	FormatHTML Format = "html"
 	// FormatSnapshot keeps all coverage, whatever the options left out. [Load] reads it, and adds it to other inputs.
 	FormatSnapshot Format = "save"
 )
@@ -159,7 +161,7 @@ const (
 // Write writes the coverage in a format.
 func (c *Coverage) Write(ctx context.Context, w io.Writer, format Format) error {
 	known, isKnown := report.FormatNamed(string(format))
-	if !isKnown || known.IsFolder() {
+	if !isKnown {
 		return fmt.Errorf("profcov: %q is no format", format)
 	}
 	_, err := publish(ctx, c.report, []config.Output{{Format: known.Name, Path: "-"}}, w)
@@ -171,6 +173,7 @@ func (c *Coverage) WriteHTML(ctx context.Context, folder string) error {
 	if folder == "" {
 		return errors.New("profcov: WriteHTML needs a folder")
 	}
-	_, err := publish(ctx, c.report, []config.Output{{Format: report.HTML, Path: folder}}, nil)
+	// With the slash it is a folder, whatever its name ends in.
+	_, err := publish(ctx, c.report, []config.Output{{Format: report.HTML, Path: folder + "/"}}, nil)
 	return err
 }

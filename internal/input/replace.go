@@ -41,6 +41,7 @@ var traitsByFormat = map[string]outputTraits{
 	"cobertura": {mark: xmlMark, extensions: []string{".xml"}},
 	"sonar":     {mark: xmlMark, extensions: []string{".xml"}},
 	"markdown":  {mark: "## Coverage: ", extensions: []string{".md", ".markdown"}},
+	"html":      {mark: "<!DOCTYPE html><!-- profcov, all pages -->"},
 	"github":    {mark: "::"},
 	"output":    mergedTraits,
 	"profile":   mergedTraits,

@@ -22,19 +22,16 @@ type Format struct {
 	NeedsNames bool
 	// showsText is set if it has the text of the sources, so that a missing one deserves a warning.
 	showsText bool
-	// newRenderer is nil for HTML, which is a folder, and for the snapshot.
+	// newRenderer is nil for HTML, which may be a folder, and for the snapshot.
 	newRenderer func(io.Writer, *Report) render.Renderer
 }
 
 const (
-	// HTML is the name of the format that is a folder.
+	// HTML is the name of the format that is a folder or one file.
 	HTML = "html"
 	// Snapshot is the name of the format that keeps all coverage, before any exclusion.
 	Snapshot = "save"
 )
-
-// IsFolder reports the format that is many files.
-func (f *Format) IsFolder() bool { return f.Name == HTML }
 
 // Formats lists all formats. A new one is a render.Renderer and a row here, from which it gets its flag.
 func Formats() []Format {

@@ -3,10 +3,15 @@ package report
 import (
 	"cmp"
 	"context"
+	"io"
+	"os"
 	"path"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/profcov/profcov/internal/config"
+	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/render/htmlout"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/version"
@@ -15,7 +20,25 @@ import (
 // IsHTML reports the output that is pages to browse.
 func IsHTML(output config.Output) bool { return output.Format == HTML }
 
-func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
+// isOneFile reports a path that asks for all pages in one file: it is named as a page is, and is no folder yet.
+func isOneFile(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return false
+	}
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".html" || extension == ".htm" || path == "-"
+}
+
+// FirstPage returns the file at which a reader starts, given the path of the HTML.
+func FirstPage(path string) string {
+	if isOneFile(path) {
+		return path
+	}
+	return filepath.Join(path, "index.html")
+}
+
+// newSite starts the pages, in a folder or in one file.
+func (r *Report) newSite(ctx context.Context, output string, stdout io.Writer) (*htmlout.Site, error) {
 	sources := r.paths()
 	for i, path := range sources {
 		sources[i] = r.repository.Relative(path)
@@ -31,7 +54,19 @@ func (r *Report) newSite(ctx context.Context, folder string) *htmlout.Site {
 	if r.Suite != nil {
 		code.Tests = r.Suite.Names()
 	}
-	return htmlout.NewSite(ctx, folder, sources, &options, code)
+	if isOneFile(output) {
+		file, err := fileio.Create(output, stdout)
+		if err != nil {
+			return nil, err
+		}
+		return htmlout.NewBundle(ctx, file, sources, &options, code), nil
+	}
+	site := htmlout.NewSite(ctx, output, sources, &options, code)
+	if err := site.Check(); err != nil {
+		site.Discard()
+		return nil, err
+	}
+	return site, nil
 }
 
 // projectName is the name of the repository's folder or, outside one, of the current folder. The root has none.

@@ -21,7 +21,7 @@ import (
 // CheckOutputs finds the faults that can be known before there is a report.
 func CheckOutputs(outputs []config.Output) error {
 	for _, output := range outputs {
-		if output.Format == HTML {
+		if IsHTML(output) && !isOneFile(output.Path) {
 			return htmlout.CheckFolder(output.Path)
 		}
 	}
@@ -104,13 +104,9 @@ func (r *Report) protectSources() error {
 }
 
 func (r *Report) newDraft(ctx context.Context, format Format, path string, stdout io.Writer) (draft, error) {
-	if format.IsFolder() {
-		site := r.newSite(ctx, path)
-		if err := site.CheckFolder(); err != nil {
-			site.Discard()
-			return draft{}, err
-		}
-		return draft{Renderer: site, file: site}, nil
+	if format.Name == HTML {
+		site, err := r.newSite(ctx, path, stdout)
+		return draft{Renderer: site, file: site}, err
 	}
 	file, err := fileio.Create(path, stdout)
 	if err != nil {

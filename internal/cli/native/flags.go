@@ -83,7 +83,7 @@ func readOutputs(command *cobra.Command, flags ...string) ([]config.Output, erro
 		case strings.HasPrefix(output.Path, "--"):
 			return nil, fmt.Errorf("--%s needs a file name, and %s looks like a flag", flag, output.Path)
 		case flag == report.HTML && fileio.IsStdout(output.Path):
-			return nil, fmt.Errorf("--%s needs a folder", flag)
+			return nil, fmt.Errorf("--%s needs a folder, or a file that ends in .html", flag)
 		case other != "" && output.Path != os.DevNull:
 			return nil, fmt.Errorf("--%s and --%s cannot both write to %s", other, flag, destination)
 		}
@@ -122,10 +122,10 @@ func destinationOf(output config.Output) string {
 	if fileio.IsStdout(output.Path) {
 		return "standard output"
 	}
-	destination, _ := filepath.Abs(output.Path)
-	if output.Format == report.HTML {
-		return filepath.Join(destination, "index.html")
+	if report.IsHTML(output) {
+		output.Path = report.FirstPage(output.Path)
 	}
+	destination, _ := filepath.Abs(output.Path)
 	return destination
 }
 

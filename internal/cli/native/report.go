@@ -64,8 +64,8 @@ func (a *app) reportCommand() *cobra.Command {
 func (f *reportFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	for _, format := range report.Formats() {
-		if format.IsFolder() {
-			flags.String(format.Name, "", "write "+format.Description+" into `FOLDER`")
+		if format.Name == report.HTML {
+			flags.String(format.Name, "", "write "+format.Description+" into `FOLDER`, or into one FILE.html")
 		} else {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}

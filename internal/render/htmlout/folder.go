@@ -1,17 +1,20 @@
 package htmlout
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
@@ -81,43 +84,106 @@ func CheckFolder(folder string, names ...string) error {
 	return nil
 }
 
-// CheckFolder looks at every page that the site will have.
-func (s *Site) CheckFolder() error {
-	if s.isNew {
-		return CheckFolder(s.folder)
+// folderStore is the store of a site that has a file for each page.
+type folderStore struct {
+	path string
+	// pages are those of the sources. isNew is set if there are none yet, and so none to check or remove.
+	pages []string
+	isNew bool
+	// others has the names of all other files.
+	others []string
+	// files holds what is written, under temporary names, until Commit.
+	files fileio.Batch
+	// unlock lets the next run write into the folder.
+	unlock func()
+}
+
+func openFolder(ctx context.Context, path string, pages []string) *folderStore {
+	unlock := fileio.LockFolder(ctx, path)
+	_, err := os.Stat(filepath.Join(path, pageFolder))
+	return &folderStore{path: path, pages: pages, isNew: err != nil, unlock: unlock}
+}
+
+func (f *folderStore) pathOf(name string) string {
+	return filepath.Join(f.path, filepath.FromSlash(name))
+}
+
+// appendPage writes the page itself, so that pages are written in parallel. It appends nothing.
+func (f *folderStore) appendPage(dst []byte, _ int, name string, produce func(write func([]byte))) []byte {
+	f.files.Add(f.pathOf(name), produce)
+	return dst
+}
+
+// WriteFile stops the report once a page has failed.
+func (f *folderStore) WriteFile([]byte) error { return f.files.Err() }
+
+func (f *folderStore) add(name string, data []byte) {
+	f.others = append(f.others, name)
+	f.files.Add(f.pathOf(name), func(write func([]byte)) { write(data) })
+}
+
+func (f *folderStore) finish(*render.Summary) error { return f.files.Err() }
+
+func (f *folderStore) Check() error {
+	if f.isNew {
+		return CheckFolder(f.path)
 	}
-	return CheckFolder(s.folder, s.names...)
+	return CheckFolder(f.path, f.pages...)
+}
+
+func (f *folderStore) Commit() error {
+	defer f.unlock()
+	if err := f.files.Commit(); err != nil || f.isNew {
+		return err
+	}
+	f.removeStaleTestFiles()
+	return f.removeStalePages()
+}
+
+func (f *folderStore) Discard() {
+	f.files.Discard()
+	f.unlock()
+}
+
+// removeStaleTestFiles removes those of an older report, if this one has no tests.
+func (f *folderStore) removeStaleTestFiles() {
+	for _, name := range [...]string{testNamesScript, testsScript, testsStyle} {
+		if !slices.Contains(f.others, name) {
+			// Most often there is none, and one that stays does no harm.
+			_ = os.Remove(f.pathOf(name))
+		}
+	}
 }
 
 // removeStalePages removes the pages of an older report that this one lacks, what an interrupted
 // run left behind, and the folders that this leaves empty. It follows no link.
-func (s *Site) removeStalePages() error {
-	current := make(map[string]bool, len(s.names))
-	for _, name := range s.names {
+func (f *folderStore) removeStalePages() error {
+	current := make(map[string]bool, len(f.pages))
+	for _, name := range f.pages {
 		current[name] = true
 	}
 	var failed error
 	// The walk goes on after any failure, so it has no error of its own.
-	_ = fs.WalkDir(os.DirFS(s.folder), pageFolder, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(f.path), pageFolder, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || current[name] || !entry.Type().IsRegular() {
 			return nil
 		}
-		if !fileio.IsTemporary(entry.Name()) && !isOurs(s.folder, name) {
+		if !fileio.IsTemporary(entry.Name()) && !isOurs(f.path, name) {
 			return nil
 		}
-		if err := os.Remove(s.pathOf(name)); err != nil {
+		if err := os.Remove(f.pathOf(name)); err != nil {
 			failed = diag.From(err, diag.OutputUnwritable)
 		}
-		s.removeEmptyParents(name)
+		f.removeEmptyParents(name)
 		return nil
 	})
 	return failed
 }
 
-func (s *Site) removeEmptyParents(name string) {
+func (f *folderStore) removeEmptyParents(name string) {
 	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 		// Unlike os.Remove, this cannot remove a link to a folder.
-		if syscall.Rmdir(s.pathOf(folder)) != nil {
+		if syscall.Rmdir(f.pathOf(folder)) != nil {
 			return
 		}
 	}

@@ -1,5 +1,5 @@
 // Package htmlout writes coverage as HTML: a Site, which has an index and a page for each
-// source file, or a Document, which has all files on one page.
+// source file, in a folder or bundled into one file; or a Document, which has all files on one page.
 //
 // The markup is terse, with one-letter classes and no optional tags, because a large report
 // has millions of lines. What opens on demand is stored as numbers (see excerpts), and the
@@ -10,16 +10,13 @@ import (
 	"context"
 	"embed"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
-	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
@@ -114,44 +111,58 @@ func newPageMaker(options *Options, code *Code, workers int) *pageMaker {
 	return maker
 }
 
-// Site is the render.Renderer of a folder. Until Commit, an older report there is untouched.
+// Site is the render.Renderer of an index and a page for each source. Until Commit, an older report is untouched.
 // Its owner must end it with Commit or Discard.
 type Site struct {
 	*pageMaker
-	folder string
-	// isNew is set if the folder has no pages yet, so that there are none to check or remove.
-	isNew bool
-	// names has the page of each source file, as a path within the folder.
+	store
+	// names has the page of each source file, as a path within the site.
 	names []string
 	// facts is filled in as the pages are written.
 	facts []pageFacts
-	// files holds what is written, under temporary names, until Commit.
-	files fileio.Batch
-	// unlock lets the next run write into the folder.
-	unlock func()
 }
 
-// NewSite prepares a page for each of some source files, which are named as the index will name them.
+// store keeps the files of a Site: a folder, or a bundle.
+type store interface {
+	// appendPage takes the page that produce writes, on the goroutine of a worker.
+	// What it appends to dst comes back to WriteFile, in the order of the sources.
+	appendPage(dst []byte, worker int, name string, produce func(write func([]byte))) []byte
+	WriteFile(fragment []byte) error
+	// add takes any other file, after all pages. A failure shows in finish.
+	add(name string, data []byte)
+	finish(summary *render.Summary) error
+
+	// Check refuses to replace a page that profcov did not write.
+	Check() error
+	// Commit replaces the older report.
+	Commit() error
+	// Discard abandons the report. It does nothing after Commit.
+	Discard()
+}
+
+// NewSite prepares a page in a folder for each of some source files, which are named as the index will name them.
 // It waits for any other run that is writing into the folder, since each would remove the other's files as stale.
 func NewSite(ctx context.Context, folder string, sources []string, options *Options, code *Code) *Site {
-	unlock := fileio.LockFolder(ctx, folder)
-	_, err := os.Stat(filepath.Join(folder, pageFolder))
+	site := newSite(ctx, sources, options, code)
+	site.store = openFolder(ctx, folder, site.names)
+	return site
+}
+
+// newSite returns a site that still lacks its store.
+func newSite(ctx context.Context, sources []string, options *Options, code *Code) *Site {
 	return &Site{
 		pageMaker: newPageMaker(options, code, par.Workers(ctx)),
-		folder:    folder,
-		isNew:     err != nil,
 		names:     pageNames(sources),
 		facts:     make([]pageFacts, len(sources)),
-		unlock:    unlock,
 	}
 }
 
-// AppendFile writes a page itself, so that pages are written in parallel. It appends nothing.
+// AppendFile renders the page of a source.
 func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 	p := &s.workers[file.Worker]
 	name := s.names[file.Index]
 	root := strings.Repeat("../", strings.Count(name, "/"))
-	s.files.Add(s.pathOf(name), func(write func([]byte)) {
+	return s.appendPage(dst, file.Worker, name, func(write func([]byte)) {
 		p.markup = p.markup[:0]
 		p.write = write
 		p.head(name, root, s.windowTitle(path.Base(file.Relative)), namesScript, sourceScript)
@@ -161,17 +172,7 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 		p.foot(s.Footer)
 		write(p.markup)
 	})
-	return dst
 }
-
-func (s *Site) pathOf(name string) string { return filepath.Join(s.folder, filepath.FromSlash(name)) }
-
-func (s *Site) add(name string, data []byte) {
-	s.files.Add(s.pathOf(name), func(write func([]byte)) { write(data) })
-}
-
-// WriteFile stops the report once a page has failed.
-func (s *Site) WriteFile([]byte) error { return s.files.Err() }
 
 // Finish adds the style sheet, the scripts and the index.
 func (s *Site) Finish(summary *render.Summary) error {
@@ -181,7 +182,7 @@ func (s *Site) Finish(summary *render.Summary) error {
 	}
 	s.addTestFiles()
 	s.add(indexName, s.index(summary))
-	return s.files.Err()
+	return s.finish(summary)
 }
 
 func asset(name string) []byte {
@@ -192,22 +193,6 @@ func asset(name string) []byte {
 // styles joins the parts of the style sheet, so that a page loads one file.
 func styles() []byte {
 	return slices.Concat(asset("base.css"), asset("index.css"), asset("source.css"))
-}
-
-// Commit replaces the older report.
-func (s *Site) Commit() error {
-	defer s.unlock()
-	if err := s.files.Commit(); err != nil || s.isNew {
-		return err
-	}
-	s.removeStaleTestFiles()
-	return s.removeStalePages()
-}
-
-// Discard abandons the report. It does nothing after Commit.
-func (s *Site) Discard() {
-	s.files.Discard()
-	s.unlock()
 }
 
 // Document is the renderer of one page that holds all files and needs no script.

@@ -3,7 +3,6 @@ package htmlout
 import (
 	"encoding/json"
 	"math/bits"
-	"os"
 	"slices"
 
 	"github.com/profcov/profcov/internal/render"
@@ -34,17 +33,6 @@ func (s *Site) addTestFiles() {
 	s.add(testNamesScript, slices.Concat([]byte("window.profcovTestNames = "), names, []byte(";\n")))
 	s.add(testsScript, asset(testsScript))
 	s.add(testsStyle, asset(testsStyle))
-}
-
-// removeStaleTestFiles removes those of an older report, if this one has no tests.
-func (s *Site) removeStaleTestFiles() {
-	if len(s.Tests) > 0 {
-		return
-	}
-	for _, name := range [...]string{testNamesScript, testsScript, testsStyle} {
-		// Most often there is none, and one that stays does no harm.
-		_ = os.Remove(s.pathOf(name))
-	}
 }
 
 // tests adds those of a file's lines, and what shows them. Root is the way to the site's folder.

@@ -1,0 +1,225 @@
+// Shows the pages that a report in one file holds, with the very scripts that they have in a folder.
+//
+// A page's address is the one that it would have there, and the file's fragment holds it: the page
+// coverage/a.c.html#L4 is report.html#coverage/a.c.html!L4. The pages' scripts get a `location` and
+// a `history` that translate between the two, and so do their links.
+"use strict";
+(() => {
+	// An older browser keeps the plain list of files.
+	if (!window.DecompressionStream) {
+		return;
+	}
+	document.documentElement.hidden = true;
+
+	/** The pages' addresses start here. Nothing is ever requested from it. */
+	const index = new URL("file:///index.html");
+	const fileAddress = location.href.split("#")[0];
+	const pushState = history.pushState.bind(history);
+	const replaceState = history.replaceState.bind(history);
+
+	/** @type {Map<string, Element>} The compressed pages, style sheets and scripts, by path. */
+	const parts = new Map();
+	/** @type {Map<string, number>} How far each address was scrolled when the reader left it. */
+	const scrolled = new Map();
+	/** The address of the page that is shown. */
+	let shown = index;
+	/** @type {URL | null} That of the page that is being inflated to replace it. */
+	let awaited = null;
+
+	/** @param {URL} address */
+	function inFile(address) {
+		const page = address.pathname.slice(1) + address.search.replaceAll("!", "%21");
+		return `${fileAddress}#${page}${address.hash.replace("#", "!")}`;
+	}
+
+	/** Returns the address that the file's fragment stands for. One that names no page is of the page shown. */
+	function wanted() {
+		if (!location.href.includes("#")) {
+			return index;
+		}
+		const named = /^#((?:index\.html|coverage\/)[^!]*)(?:!(.*))?$/.exec(location.hash);
+		return named ? new URL(`${named[1]}#${named[2] ?? ""}`, index) : new URL(location.hash || "#", shown);
+	}
+
+	/** @param {URL} address */
+	const isShown = (address) => address.pathname === shown.pathname && address.search === shown.search;
+
+	/** @param {URL} address */
+	async function inflate(address) {
+		const text = window.atob(parts.get(address.pathname)?.textContent ?? "");
+		const bytes = new Uint8Array(text.length);
+		for (let i = 0; i < text.length; i++) {
+			bytes[i] = text.charCodeAt(i);
+		}
+		return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+	}
+
+	/**
+	 * Returns a page with its style sheets within it, and its scripts apart. A user's text has no "<" left to match.
+	 * @param {URL} address
+	 */
+	async function assemble(address) {
+		let markup = await inflate(address), script = "";
+		for (const [tag, sheet, code] of markup.matchAll(/<link rel=stylesheet href="(.*?)">|<script src="(.*?)".*?<\/script>/g)) {
+			const text = await inflate(new URL(sheet ?? code, address));
+			markup = markup.replace(tag, () => sheet ? `<style>${text}</style>` : "");
+			script += sheet ? "" : `${text};\n`;
+		}
+		return { markup, script };
+	}
+
+	/** @param {URL} address */
+	function explainAbsence(address) {
+		const cause = parts.has(address.pathname) ? "This page is damaged; download the report again." : "This report has no such page.";
+		const markup = `<!DOCTYPE html><meta name=color-scheme content="light dark"><title>No page</title>
+			<p style="font: 16px system-ui; margin: 24px">${cause} <a href="/index.html">See all files</a>`;
+		return { markup, script: "" };
+	}
+
+	/**
+	 * Replaces the document with a page.
+	 * @param {URL} address
+	 * @param {number} [top] Where to scroll to, if not to what the address names.
+	 */
+	async function load(address, top) {
+		awaited = address;
+		const page = await assemble(address).catch(() => explainAbsence(address));
+		if (awaited !== address) {
+			return;
+		}
+		awaited = null;
+		shown = address;
+		const { state } = history;
+		// This removes all listeners, those of the last page and ours.
+		document.open();
+		replaceState(state, "", location.href);
+		listen();
+		document.write(page.markup);
+		window.scrollTo(0, 0);
+		const script = Object.assign(document.createElement("script"), { pageLocation });
+		script.text = `((location) => {"use strict";\n${page.script}})(document.currentScript.pageLocation);`;
+		document.head.append(script);
+		document.addEventListener("DOMContentLoaded", () => {
+			markTarget();
+			if (top) {
+				window.scrollTo(0, top);
+			}
+		});
+		document.close();
+	}
+
+	/**
+	 * Goes to a fragment of the page shown. The browser's own way there scrolls, sets :target and tells the page.
+	 * All of that outlasts the return of the page's name to the address.
+	 * @param {URL} address
+	 * @param {boolean} replaces
+	 */
+	function jump(address, replaces) {
+		const state = replaces ? history.state : null;
+		shown = address;
+		location[replaces ? "replace" : "assign"](fileAddress + (address.hash || "#"));
+		replaceState(state, "", inFile(address));
+	}
+
+	function markTarget() {
+		if (document.getElementById(shown.hash.slice(1))?.matches(":not(:target)")) {
+			jump(shown, true);
+		}
+	}
+
+	/**
+	 * Does what a link does.
+	 * @param {string | URL} link
+	 * @param {boolean} replaces
+	 */
+	function go(link, replaces) {
+		const address = new URL(link, shown);
+		if (isShown(address)) {
+			jump(address, replaces || address.hash === shown.hash);
+			return;
+		}
+		window.dispatchEvent(new PageTransitionEvent("pagehide"));
+		scrolled.set(inFile(shown), window.scrollY);
+		(replaces ? replaceState : pushState)(null, "", inFile(address));
+		load(address);
+	}
+
+	/**
+	 * Follows Back, Forward or a typed address. A page hears only of its own fragments.
+	 * @param {Event} event
+	 */
+	function follow(event) {
+		const address = wanted();
+		if (isShown(address)) {
+			awaited = null;
+			shown = address;
+			if (event.type === "hashchange") {
+				markTarget();
+			}
+			return;
+		}
+		event.stopImmediatePropagation();
+		if (address.href !== awaited?.href) {
+			scrolled.set(inFile(shown), window.scrollY);
+			load(address, scrolled.get(inFile(address)));
+		}
+	}
+
+	/**
+	 * Follows a plain click on a link. For any other use, such as a new tab or a copy, lends it a real address.
+	 * @param {MouseEvent} event
+	 */
+	function useLink(event) {
+		const link = event.target instanceof Element ? event.target.closest("a[href]") : null;
+		const href = link?.getAttribute("href") ?? "";
+		if (!link || event.defaultPrevented || /^\w+:/.test(href)) {
+			return;
+		}
+		if (event.type === "click" && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+			event.preventDefault();
+			go(href, false);
+			return;
+		}
+		link.setAttribute("href", inFile(new URL(href, shown)));
+		window.setTimeout(() => link.setAttribute("href", href));
+	}
+
+	function listen() {
+		window.addEventListener("popstate", follow);
+		window.addEventListener("hashchange", follow);
+		for (const type of /** @type {const} */ (["click", "auxclick", "contextmenu", "dragstart"])) {
+			window.addEventListener(type, useLink);
+		}
+	}
+
+	const pageLocation = {
+		get href() { return shown.href; },
+		set href(link) { go(link, false); },
+		get hash() { return shown.hash; },
+		set hash(fragment) { go(fragment.replace(/^#?/, "#"), false); },
+		get pathname() { return shown.pathname; },
+		get search() { return shown.search; },
+		assign: (/** @type {string} */ link) => go(link, false),
+		replace: (/** @type {string} */ link) => go(link, true),
+		toString: () => shown.href,
+	};
+
+	/**
+	 * Returns a method of history for the pages. One that is being left can no longer change the address.
+	 * @param {History["pushState"]} write
+	 * @returns {History["pushState"]}
+	 */
+	const forPages = (write) => (state, _, link) => {
+		if (!awaited) {
+			shown = new URL(link ?? shown, shown);
+			write(state, "", inFile(shown));
+		}
+	};
+	history.pushState = forPages(pushState);
+	history.replaceState = forPages(replaceState);
+
+	document.addEventListener("DOMContentLoaded", () => {
+		document.querySelectorAll("script[data-name]").forEach((part) => parts.set(`/${part.getAttribute("data-name")}`, part));
+		load(wanted());
+	});
+})();
