@@ -31,6 +31,8 @@ type Options struct {
 	Time time.Time
 	// Title names the project in HTML. If it is empty, the folder's name does.
 	Title string
+	// Open shows the HTML in a browser, once it is written.
+	Open  bool
 	Table Table
 	// SettingsFile is the path of the file that some options came from, or "".
 	SettingsFile string

@@ -70,6 +70,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
+	flags.BoolVar(&f.options.Open, "open", false, "show the HTML in a browser; without --html, it goes to "+defaultPages)
 	flags.StringVar(&f.options.Title, "title", "", "head the HTML with `TEXT`, not with the name of the project's folder")
 	flags.BoolVar(&f.options.Tests.InLCOV, "lcov-tests", false, "give LCOV a record for each test, named in TN")
 	flags.StringVar(&f.options.Gate.Diff, "diff", "",
@@ -91,6 +92,11 @@ func (f *reportFlags) add(command *cobra.Command) {
 
 // complete checks the flags and finishes the options. It takes the names of any further flags that are outputs.
 func (f *reportFlags) complete(command *cobra.Command, getenv func(string) string, outputFlags ...string) error {
+	if f.options.Open {
+		if err := askForPages(command); err != nil {
+			return err
+		}
+	}
 	for _, format := range report.Formats() {
 		outputFlags = append(outputFlags, format.Name)
 		if format.NeedsNames && command.Flags().Changed(format.Name) {
@@ -180,10 +186,14 @@ func (a *app) present(ctx context.Context, r *report.Report, problems diag.List,
 		return a.conclude(ctx, problems)
 	}
 	summary, err := a.publish(ctx, r, options)
-	if err == nil && !takesStdout(options) && !summary.Problems.Has(diag.Strict) {
+	isWritten := err == nil && !summary.Problems.Has(diag.Strict)
+	if isWritten && !takesStdout(options) {
 		err = a.writeTable(summary, options.Table)
 	}
 	verdict := a.conclude(ctx, summary.Problems)
+	if isWritten && options.Open && ctx.Err() == nil {
+		a.openPages(ctx, options.Outputs)
+	}
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
