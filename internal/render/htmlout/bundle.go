@@ -101,8 +101,11 @@ func (b *bundle) finish(summary *render.Summary) error {
 // plainProblems says what a reader must know to trust the figures, and which thresholds they miss.
 func (m *markup) plainProblems(problems diag.List) {
 	for _, problem := range problems {
-		if problem.Severity == diag.Warning || problem.Severity == diag.Error {
-			m.printf("<p><strong>%s</strong></p>\n", problem.Error())
+		switch problem.Severity {
+		case diag.Warning:
+			m.printf("<p><strong>Warning:</strong> %s</p>\n", problem.Error())
+		case diag.Error:
+			m.printf("<p><strong>Failed:</strong> %s</p>\n", problem.Error())
 		}
 	}
 }

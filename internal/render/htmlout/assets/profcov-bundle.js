@@ -2,7 +2,8 @@
 //
 // A page's address is the one that it would have there, and the file's fragment holds it: the page
 // coverage/a.c.html#L4 is report.html#coverage/a.c.html!L4. The pages' scripts get a `location` and
-// a `history` that translate between the two, and so do their links.
+// a `history` that translate between the two, and so do their links. No element is the browser's
+// own :target, so an attribute takes its place in the style sheets.
 "use strict";
 (() => {
 	// An older browser keeps the plain list of files.
@@ -32,13 +33,10 @@
 		return `${fileAddress}#${page}${address.hash.replace("#", "!")}`;
 	}
 
-	/** Returns the address that the file's fragment stands for. One that names no page is of the page shown. */
+	/** Returns the address that the file's fragment stands for. One that names no page is the index's own. */
 	function wanted() {
-		if (!location.href.includes("#")) {
-			return index;
-		}
 		const named = /^#((?:index\.html|coverage\/)[^!]*)(?:!(.*))?$/.exec(location.hash);
-		return named ? new URL(`${named[1]}#${named[2] ?? ""}`, index) : new URL(location.hash || "#", shown);
+		return new URL(named ? `${named[1]}#${named[2] ?? ""}` : location.hash, index);
 	}
 
 	/** @param {URL} address */
@@ -60,19 +58,24 @@
 	 */
 	async function assemble(address) {
 		let markup = await inflate(address), script = "";
-		for (const [tag, sheet, code] of markup.matchAll(/<link rel=stylesheet href="(.*?)">|<script src="(.*?)".*?<\/script>/g)) {
-			const text = await inflate(new URL(sheet ?? code, address));
-			markup = markup.replace(tag, () => sheet ? `<style>${text}</style>` : "");
-			script += sheet ? "" : `${text};\n`;
+		for (const [tag, name] of markup.matchAll(/<link rel=stylesheet href="(.*?)">/g)) {
+			const styles = (await inflate(new URL(name, address))).replaceAll(":target", "[data-is-target]");
+			markup = markup.replace(tag, () => `<style>${styles}</style>`);
+		}
+		for (const [tag, name] of markup.matchAll(/<script src="(.*?)".*?<\/script>/g)) {
+			script += `${await inflate(new URL(name, address))};\n`;
+			markup = markup.replace(tag, "");
 		}
 		return { markup, script };
 	}
 
 	/** @param {URL} address */
 	function explainAbsence(address) {
-		const cause = parts.has(address.pathname) ? "This page is damaged; download the report again." : "This report has no such page.";
-		const markup = `<!DOCTYPE html><meta name=color-scheme content="light dark"><title>No page</title>
-			<p style="font: 16px system-ui; margin: 24px">${cause} <a href="/index.html">See all files</a>`;
+		const isDamaged = parts.has(address.pathname);
+		const markup = `<!DOCTYPE html><meta name=color-scheme content="light dark"><link rel=icon href="data:,">
+			<title>No page</title><p style="font: 16px system-ui; margin: 24px">
+			${isDamaged ? "This page is damaged; download the report again." : "This report has no such page."}
+			<a href="/index.html">See all files</a>`;
 		return { markup, script: "" };
 	}
 
@@ -100,7 +103,7 @@
 		script.text = `((location) => {"use strict";\n${page.script}})(document.currentScript.pageLocation);`;
 		document.head.append(script);
 		document.addEventListener("DOMContentLoaded", () => {
-			markTarget();
+			markTarget()?.scrollIntoView();
 			if (top) {
 				window.scrollTo(0, top);
 			}
@@ -108,23 +111,12 @@
 		document.close();
 	}
 
-	/**
-	 * Goes to a fragment of the page shown. The browser's own way there scrolls, sets :target and tells the page.
-	 * All of that outlasts the return of the page's name to the address.
-	 * @param {URL} address
-	 * @param {boolean} replaces
-	 */
-	function jump(address, replaces) {
-		const state = replaces ? history.state : null;
-		shown = address;
-		location[replaces ? "replace" : "assign"](fileAddress + (address.hash || "#"));
-		replaceState(state, "", inFile(address));
-	}
-
+	/** Marks the element that the address names, and returns it. */
 	function markTarget() {
-		if (document.getElementById(shown.hash.slice(1))?.matches(":not(:target)")) {
-			jump(shown, true);
-		}
+		document.querySelector("[data-is-target]")?.removeAttribute("data-is-target");
+		const target = document.getElementById(shown.hash.slice(1));
+		target?.setAttribute("data-is-target", "");
+		return target;
 	}
 
 	/**
@@ -134,13 +126,17 @@
 	 */
 	function go(link, replaces) {
 		const address = new URL(link, shown);
+		const write = replaces || inFile(address) === inFile(shown) ? replaceState : pushState;
 		if (isShown(address)) {
-			jump(address, replaces || address.hash === shown.hash);
+			write(null, "", inFile(address));
+			shown = address;
+			markTarget()?.scrollIntoView();
+			window.setTimeout(() => window.dispatchEvent(new HashChangeEvent("hashchange")));
 			return;
 		}
-		window.dispatchEvent(new PageTransitionEvent("pagehide"));
 		scrolled.set(inFile(shown), window.scrollY);
-		(replaces ? replaceState : pushState)(null, "", inFile(address));
+		window.dispatchEvent(new PageTransitionEvent("pagehide"));
+		write(null, "", inFile(address));
 		load(address);
 	}
 
@@ -151,10 +147,11 @@
 	function follow(event) {
 		const address = wanted();
 		if (isShown(address)) {
+			const hasMoved = address.hash !== shown.hash;
 			awaited = null;
 			shown = address;
-			if (event.type === "hashchange") {
-				markTarget();
+			if (hasMoved) {
+				markTarget()?.scrollIntoView({ block: "center" });
 			}
 			return;
 		}
@@ -219,7 +216,9 @@
 	history.replaceState = forPages(replaceState);
 
 	document.addEventListener("DOMContentLoaded", () => {
-		document.querySelectorAll("script[data-name]").forEach((part) => parts.set(`/${part.getAttribute("data-name")}`, part));
+		for (const part of document.querySelectorAll("script[data-name]")) {
+			parts.set(`/${part.getAttribute("data-name")}`, part);
+		}
 		load(wanted());
 	});
 })();

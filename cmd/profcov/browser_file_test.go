@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/profcov/profcov/internal/testkit"
+)
+
+// reportInOneFile returns the path of a report with two tests, on a source whose name and text need escaping.
+func reportInOneFile(t *testing.T) string {
+	testkit.Need(t, "clang-22")
+	folder := t.TempDir()
+	writeFile(t, filepath.Join(folder, "lib é/#a!.c"), []byte(twoWays+"// </script><script src=\"x\"></script> $& <!--\n"))
+	shellIn(t, folder)(`clang-22 -fprofile-instr-generate -fcoverage-mapping */*.c
+		LLVM_PROFILE_FILE='</script>!.profraw' ./a.out early
+		LLVM_PROFILE_FILE=late.profraw ./a.out
+		profcov report --per-test --title Awkward --html report.html`)
+	return filepath.Join(folder, "report.html")
+}
+
+// await waits until a JavaScript expression is true.
+func (b browser) await(condition string) {
+	b.Helper()
+	for range 200 {
+		// It fails while one document gives way to the next.
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")")); holds {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	b.Fatalf("%s is false at %s", condition, b.run("location.href"))
+}
+
+func TestOneFileInABrowser(t *testing.T) {
+	report := contentsOf(t, reportInOneFile(t))
+	// The server has the policy that the query gives. Its sandbox is that of an iframe.
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/report.html" {
+			t.Errorf("the report asked for %s", r.URL)
+		}
+		w.Header().Set("Content-Security-Policy", r.FormValue("policy"))
+		_, _ = w.Write(report)
+	}))
+	t.Cleanup(server.Close)
+	b := openBrowser(t)
+
+	const file, page = "#files tbody a[href*='.c.html']", "#coverage/lib%20%C3%A9/%23a%21.c.html"
+	for _, policy := range []string{"", "sandbox+allow-scripts"} {
+		address := server.URL + "/report.html?policy=" + policy
+		b.do(chromedp.Navigate(address))
+		b.expect(file, `#a!\.c$`)
+		b.click("#search")
+		b.run(`(search.value = "lib", search.dispatchEvent(new Event("input")))`)
+		b.await(`/^#index.html!.*lib/.test(location.hash)`)
+
+		b.click(file)
+		b.expect("#L6", `// </script><script src="x"></script> \$& <!--`)
+		b.await(fmt.Sprintf(`location.hash == %q && document.title.startsWith("#a!.c · Awkward")`, page))
+		b.run("history.back()")
+		b.await(`document.querySelector("#search")?.value == "lib"`)
+		b.run("history.forward()")
+
+		// A line and a test are in the address, and so survive a reload.
+		b.await(`document.querySelector("#L3 .tests")`)
+		b.click("#L3 > a")
+		b.click("#L3 .tests")
+		b.click("#test-list li button")
+		b.await(`/\?test=.*!L3$/.test(location.hash)`)
+		b.do(chromedp.Reload())
+		b.expect("#test-alone span", "! alone ran")
+		b.await(`document.querySelector("#L3[data-is-target]")`)
+
+		b.run(fmt.Sprintf("location.hash = %q", page+"!L4"))
+		b.await(`document.querySelector("#L4[data-is-target]") && location.hash.endsWith(".html!L4")`)
+		b.run(`location.hash = "#coverage/gone.c.html"`)
+		b.expect("p", "no such page")
+		b.click("a")
+		b.expect(file, `#a!\.c$`)
+	}
+
+	b.do(chromedp.Navigate("about:blank"))
+	b.run(fmt.Sprintf(`document.documentElement.setHTMLUnsafe(%q)`, report))
+	b.expect("td", `(?s)^Total,100.0% 5/5,.*,lib é/#a!\.c,100.0% 5/5,`)
+}
