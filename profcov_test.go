@@ -33,7 +33,7 @@ func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	site := t.TempDir()
+	site := filepath.Join(t.TempDir(), "folder.html")
 	if err := coverage.WriteHTML(t.Context(), site); err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,11 @@ func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
 		t.Error(err)
 	}
 	if coverage.Write(t.Context(), io.Discard, "pdf") == nil {
-		t.Error("HTML went into one file")
+		t.Error("an unknown format was written")
+	}
+	var page strings.Builder
+	if err := coverage.Write(t.Context(), &page, profcov.FormatHTML); !strings.Contains(page.String(), "calendar.c") {
+		t.Errorf("the pages in one file lack a source: %v", err)
 	}
 }
 
