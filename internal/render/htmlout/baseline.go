@@ -3,6 +3,7 @@ package htmlout
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
@@ -16,14 +17,13 @@ type changeTable struct {
 	metrics []cover.Metric
 }
 
-// changes adds the limits that were missed, and a row for the total, each component and each file that changed.
+// changes adds a row for the total, each component and each file that changed.
 func (s *Site) changes(m *markup, summary *render.Summary) {
 	baseline := summary.Baseline
 	if baseline == nil {
 		return
 	}
-	m.missedLimits(baseline.Limits)
-	m.printf("<details id=baseline open><summary><b>Change from the baseline.</b> %s</summary>",
+	m.printf(`<details id=baseline class="box whole" open><summary><h2>Change from the baseline</h2> %s</summary>`,
 		baseline.Lines.Sentence())
 	m.raw("<div><table class=tallies><thead><tr><th scope=col>In percentage points")
 	table := changeTable{markup: m}
@@ -101,15 +101,31 @@ func remarkOn(change *render.FileChange) string {
 	return ""
 }
 
+// classOfChange colours what render.Change returns. It is empty if nothing changed.
+func classOfChange(change string) string {
+	switch {
+	case strings.HasPrefix(change, "-"):
+		return "worse"
+	case strings.HasPrefix(change, "+"):
+		return "better"
+	}
+	return ""
+}
+
 // cells ends a row. It leaves a count of 0 blank.
 func (t changeTable) cells(before, after *cover.Totals, lines render.LineChanges) {
 	for _, metric := range t.metrics {
-		t.printf("<td>%s", render.Change(before[metric], after[metric]))
+		change := render.Change(before[metric], after[metric])
+		if class := classOfChange(change); class != "" {
+			t.printf("<td class=%s>%s", class, change)
+		} else {
+			t.printf("<td>%s", change)
+		}
 	}
 	for _, count := range []int{lines.Lost, lines.Gained, lines.UncoveredNew, lines.Deleted} {
 		t.raw("<td>")
 		if count > 0 {
-			t.number(uint64(count))
+			t.raw(grouped(count))
 		}
 	}
 }

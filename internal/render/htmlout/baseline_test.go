@@ -42,9 +42,9 @@ func TestPagesShowTheChangeFromABaseline(t *testing.T) {
 
 	for name, want := range map[string][]string{
 		indexName: {
-			"lost lines: 1 line; at most 0 allowed", "<b>Total</b><td>-5.00<td>1<td>1<td><td>\n",
-			"<b>Core</b><td>-5.00<td><td>",
-			"a.c</a> (was &lt;i>.c)<td>-5.00<td>1<td>1", "old.c (no longer in the report)<td><td>1<td><td><td>1",
+			"lost lines: 1 line; at most 0 allowed", "<b>Total</b><td class=worse>-5.00<td>1<td>1<td><td>\n",
+			"<b>Core</b><td class=worse>-5.00<td><td>",
+			"a.c</a> (was &lt;i>.c)<td class=worse>-5.00<td>1<td>1", "old.c (no longer in the report)<td><td>1<td><td><td>1",
 		},
 		pageFolder + "/a.c.html": {
 			"<span>Lines -5.00</span>", "<p id=L1 class=h data-change=gained>", "<p id=L3 class=h>",

@@ -2,11 +2,14 @@ package htmlout
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
 )
 
@@ -95,8 +98,26 @@ var gradeClasses = [...]string{render.Low: "low", render.Medium: "medium", rende
 // figure is a percentage with its bar.
 func (m *markup) figure(title string, t cover.Tally, watermarks render.Watermarks) {
 	m.printf(`<div class=%s><dt>%s`, gradeClasses[watermarks.Grade(t)], title)
-	m.printf(`<dd><b>%s</b> <span>%s</span>`, render.Percent(t), render.Fraction(t))
-	m.printf(`<progress aria-hidden=true value=%d max=%d></progress></div>`, t.Covered, max(t.Total, 1))
+	m.printf(`<dd><b>%s</b> <span>%s/%s</span>`, render.Percent(t), grouped(t.Covered), grouped(t.Total))
+	m.bar(t)
+	m.raw("</div>")
+}
+
+func (m *markup) bar(t cover.Tally) {
+	m.printf("<progress aria-hidden=true value=%d max=%d></progress>", t.Covered, max(t.Total, 1))
+}
+
+// grouped writes a count with a comma between thousands.
+func grouped(count int) string {
+	if count < 1000 {
+		return strconv.Itoa(count)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(count/1000), count%1000)
+}
+
+// counted is diag.Count with such commas.
+func counted(count int, noun string) string {
+	return strings.Replace(diag.Count(count, noun), strconv.Itoa(count), grouped(count), 1)
 }
 
 // figures has a figure for the patch and for each metric, if they were measured.

@@ -10,6 +10,7 @@ import (
 	"context"
 	"embed"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -185,9 +186,20 @@ func (s *Site) Finish(summary *render.Summary) error {
 	return s.finish(summary)
 }
 
+// asset returns a file that the pages load. A script may be kept as a folder of parts, which then share one scope.
+// Nothing here can fail, since the names are constants and the files embedded.
 func asset(name string) []byte {
-	data, _ := assets.ReadFile("assets/" + name) // The names are constants, and the files embedded.
-	return data
+	parts, _ := fs.Glob(assets, "assets/"+strings.TrimSuffix(name, ".js")+"/*.js")
+	if len(parts) == 0 {
+		data, _ := assets.ReadFile("assets/" + name)
+		return data
+	}
+	script := []byte("(() => {\n\"use strict\";\n")
+	for _, part := range parts {
+		data, _ := assets.ReadFile(part)
+		script = append(script, data...)
+	}
+	return append(script, "})();\n"...)
 }
 
 // styles joins the parts of the style sheet, so that a page loads one file.
