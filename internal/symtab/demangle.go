@@ -44,14 +44,23 @@ func WithoutFile(name string) string {
 
 // DemangleSymbol is Demangle for a name that cannot have a file prefix.
 func DemangleSymbol(name string) string {
-	isMangled := strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
-	if !isMangled || len(name) > longestDemangled {
+	if !isMangled(name) {
 		return name
 	}
+	return demangle.Filter(name, optionsFor(name)...)
+}
+
+// isMangled reports a C++ or Rust symbol that is short enough to demangle.
+func isMangled(name string) bool {
+	return (strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")) && len(name) <= longestDemangled
+}
+
+func optionsFor(name string) []demangle.Option {
+	options := []demangle.Option{demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2)}
 	if len(name) > longestReadable {
-		return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2), demangle.NoParams)
+		options = append(options, demangle.NoParams)
 	}
-	return demangle.Filter(name, demangle.LLVMStyle, demangle.MaxLength(maxDemangledLog2))
+	return options
 }
 
 // QualifiedName returns a function's name with its scopes, and without parameters or template
