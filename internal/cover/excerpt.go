@@ -139,17 +139,25 @@ func (x *Excerpter) sumBranches() {
 			profile.AddCounts(b.counts[:], x.branches[i-1].counts[:], 1)
 		}
 		if i+1 == len(x.branches) || x.branches[i+1].Span != b.Span {
-			x.excerpt.Outcomes = AppendOutcomes(x.excerpt.Outcomes, Place{Span: b.Span}, b.Region, b.counts)
+			e := &x.excerpt
+			e.Outcomes = AppendOutcomes(e.Outcomes, Place{Span: b.Span}, e.File, b.Region, b.counts)
 		}
 	}
 }
 
 // AppendOutcomes adds the sides of a branch that the compiler did not fold away. Side indexes counts.
-func AppendOutcomes(outcomes []Outcome, place Place, branch *Region, counts [2]uint64) []Outcome {
-	number := uint32(len(outcomes))
+// The branch is shown at place, and written in file.
+func AppendOutcomes(outcomes []Outcome, place Place, file uint32, branch *Region, counts [2]uint64) []Outcome {
+	outcome := Outcome{Place: place, Branch: uint32(len(outcomes))}
+	if place.InMacro {
+		outcome.MacroFile = file
+		outcome.MacroText = branch.Span
+	}
 	for side, slot := range [2]Slot{SideTrue: branch.Count, SideFalse: branch.False} {
 		if slot != 0 {
-			outcomes = append(outcomes, Outcome{Place: place, Branch: number, Side: Side(side), Count: counts[side]})
+			outcome.Side = Side(side)
+			outcome.Count = counts[side]
+			outcomes = append(outcomes, outcome)
 		}
 	}
 	return outcomes

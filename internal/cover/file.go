@@ -108,6 +108,10 @@ type Outcome struct {
 	Set       uint32
 	Origin    Origin
 	Exception ExceptionRole
+	// MacroFile and MacroText say where the branch is written, if it is InMacro.
+	// The file indexes the paths that definitions refer to.
+	MacroFile uint32
+	MacroText Span
 }
 
 // ListedLine returns the line that has the outcome in formats without columns. For a case, that is the line of

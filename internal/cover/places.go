@@ -35,6 +35,8 @@ type placedBranch struct {
 	// inner is its own span, and key its identity. They order the branches at one use of a macro.
 	inner Span
 	key   uint64
+	// file is the one that has inner.
+	file uint32
 	// Side indexes counts and live. A side is live if some instantiation has not folded it away.
 	counts [2]uint64
 	live   [2]bool
@@ -152,7 +154,8 @@ func (s *placeSet) addRegion(f *File, g *group, r *Region, root uint32) {
 func (s *placeSet) addBranch(g *group, r *Region, root, switchLine uint32) {
 	at, key, isNew := s.branchIndex.find(g.Shape, r, root)
 	if isNew {
-		s.branches = bulk.Append(s.branches, placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key})
+		branch := placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key, file: g.Files[r.Part]}
+		s.branches = bulk.Append(s.branches, branch)
 	}
 	b := &s.branches[at]
 	if !b.InMacro {
@@ -177,11 +180,16 @@ func (s *placeSet) addOutcomes(f *File) {
 
 	f.Outcomes = bulk.Grow(f.Outcomes, 2*len(s.branches))
 	for i, b := range s.sortedBranches {
+		outcome := Outcome{Place: b.Place, Branch: uint32(i), SwitchLine: b.switchLine}
+		if b.InMacro {
+			outcome.MacroFile = b.file
+			outcome.MacroText = b.inner
+		}
 		for side, live := range b.live {
 			if live {
-				f.Outcomes = append(f.Outcomes, Outcome{
-					Place: b.Place, Branch: uint32(i), Side: Side(side), Count: b.counts[side], SwitchLine: b.switchLine,
-				})
+				outcome.Side = Side(side)
+				outcome.Count = b.counts[side]
+				f.Outcomes = append(f.Outcomes, outcome)
 			}
 		}
 	}

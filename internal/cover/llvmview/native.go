@@ -68,7 +68,7 @@ func functionOf(group []*Function) cover.Function {
 func appendOutcomes(outcomes []cover.Outcome, f *Function) []cover.Outcome {
 	for i := range f.Shape.Regions {
 		if r := &f.Shape.Regions[i]; r.Kind.IsBranch() {
-			outcomes = cover.AppendOutcomes(outcomes, f.Shape.PlaceOf(r), r, f.region(r).Counts())
+			outcomes = cover.AppendOutcomes(outcomes, f.Shape.PlaceOf(r), f.Files[r.Part], r, f.region(r).Counts())
 		}
 	}
 	return outcomes
