@@ -48,7 +48,7 @@ func TestPagesShowTheTestsOfALine(t *testing.T) {
 	b.expect("#test-alone span", `^x <b>&é" alone ran 4 of 5 lines.$`)
 	b.expect("p.z > a", "^4$")
 	b.click("#test-alone button")
-	b.expect("p.h > a", "^1,2,3,4,5$")
+	b.expect("p[data-n]:not(.z) > a", "^1,2,3,4,5$")
 	b.click("#tests")
 	b.expect("#test-list h2", "^This file: 252 tests$")
 

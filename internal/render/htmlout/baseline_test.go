@@ -47,7 +47,7 @@ func TestPagesShowTheChangeFromABaseline(t *testing.T) {
 			"a.c</a> (was &lt;i>.c)<td class=worse>-5.00<td>1<td>1", "old.c (no longer in the report)<td><td>1<td><td><td>1",
 		},
 		pageFolder + "/a.c.html": {
-			"<span>Lines -5.00</span>", "<p id=L1 class=h data-change=gained>", "<p id=L3 class=h>",
+			"<span>Lines -5.00</span>", "<p id=L1 data-n=3 data-change=gained>", "<p id=L3 data-n=3>",
 			"<p id=L4 class=z data-change=lost>",
 		},
 	} {

@@ -13,6 +13,10 @@ import (
 const (
 	uncovered byte = 8 << iota
 	macroUse
+	// hidesUncovered comes with macroUse, if a part of the macro never ran.
+	hidesUncovered
+
+	kindMask = uncovered - 1
 )
 
 // styledSource is a source file with a style for each byte.
@@ -58,12 +62,12 @@ func (m *markup) code(s *styledSource, line uint32) {
 	// Most runs have nothing to escape, so one search for the next such byte serves many.
 	nextEscape := -1
 
-	dst := append(*m, "<code>"...)
+	dst := *m
 	for from := 0; from < len(text); {
 		style := styles[from]
 		to := min(len(text), from+leadingEqual(styles[from:]))
 		if style != highlight.Plain {
-			dst = appendOpening(dst, style)
+			dst = append(dst, openings[style]...)
 		}
 		if nextEscape < from {
 			nextEscape = from + plainPrefix(text[from:])
@@ -73,31 +77,44 @@ func (m *markup) code(s *styledSource, line uint32) {
 			dst = appendEscaped(dst, text[nextEscape:to])
 		}
 		if style != highlight.Plain {
-			dst = append(dst, "</i>"...)
+			dst = append(dst, closings[style&kindMask]...)
 		}
 		from = to
 	}
-	*m = append(dst, "</code>"...)
+	*m = dst
 }
 
-// appendOpening starts the element of a style. Its classes are a letter for the highlight.Kind,
-// x for code that never ran, and m for the use of a macro.
-func appendOpening(dst []byte, style byte) []byte {
-	const kindClasses = " ktsncd"
-	kind := style &^ (uncovered | macroUse)
-	if style == kind {
-		dst = append(dst, "<i class="...)
-		return append(dst, kindClasses[kind], '>')
+// kindTags has an element for each kind of token. A class would make a large report a fifth larger.
+var kindTags = [highlight.Kinds]string{
+	highlight.Plain:     "span",
+	highlight.Keyword:   "b",
+	highlight.Type:      "u",
+	highlight.String:    "q",
+	highlight.Number:    "i",
+	highlight.Comment:   "em",
+	highlight.Directive: "dfn",
+}
+
+// openings has the tag that starts each style, and closings the one that ends each kind.
+var openings, closings = styleTags()
+
+// styleTags gives the flags of a style as classes: x for code that never ran, m for the use of a macro,
+// and w for one that hides such code.
+func styleTags() (openings [2 * hidesUncovered]string, closings [highlight.Kinds]string) {
+	for kind, tag := range kindTags {
+		closings[kind] = "</" + tag + ">"
+		openings[kind] = "<" + tag + ">"
+		for flags, classes := range map[byte]string{
+			uncovered:                             "x",
+			macroUse:                              "m",
+			macroUse | uncovered:                  `"x m"`,
+			macroUse | hidesUncovered:             `"m w"`,
+			macroUse | hidesUncovered | uncovered: `"x m"`,
+		} {
+			openings[byte(kind)|flags] = "<" + tag + " class=" + classes + ">"
+		}
 	}
-	dst = append(dst, `<i class="`...)
-	dst = append(dst, kindClasses[kind])
-	if style&uncovered != 0 {
-		dst = append(dst, " x"...)
-	}
-	if style&macroUse != 0 {
-		dst = append(dst, " m"...)
-	}
-	return append(dst, `">`...)
+	return openings, closings
 }
 
 // leadingEqual counts the bytes that equal the first. Taking eight at a time saves report --html
@@ -114,13 +131,20 @@ func leadingEqual(styles []byte) (n int) {
 	return n
 }
 
+func (o *Options) shownCount(count uint64) uint64 {
+	if o.BinaryCounts {
+		return min(count, 1)
+	}
+	return count
+}
+
+// isShortened reports a count of which appendCount drops digits.
+func (o *Options) isShortened(count uint64) bool { return count >= 1e6 && !o.BinaryCounts }
+
 // appendCount writes a count in at most six characters. It rounds down: 1299999 is 1.2M.
 func (o *Options) appendCount(dst []byte, count uint64) []byte {
-	if o.BinaryCounts {
-		count = min(count, 1)
-	}
 	start := len(dst)
-	dst = render.AppendNumber(dst, count)
+	dst = render.AppendNumber(dst, o.shownCount(count))
 	digits := len(dst) - start
 	if digits <= 6 {
 		return dst

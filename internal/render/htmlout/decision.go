@@ -79,7 +79,11 @@ func (p *page) decision(d *cover.Decision) {
 	p.raw("<tbody>")
 	for id := range d.Conditions {
 		p.raw("<tr><th>")
-		p.quote(d.Conditions[id].Place, fmt.Sprint("condition ", id+1))
+		var written cover.Passage
+		if d.IsSpelled() {
+			written = d.TextOf(id)
+		}
+		p.quote(p.quotationOf(d.Conditions[id].Place, written.File, written.Span), fmt.Sprint("condition ", id+1))
 		row(func(c *column) { p.markup = append(p.markup, c.Values[id].Letter()) })
 		p.verdict(d, &d.Conditions[id], needs[id])
 	}

@@ -15,15 +15,19 @@ import (
 //	[file, first line, last line, [line, count ...], uncovered, branch sides, macro uses]
 //
 // The last three lists hold stretches (line, from, to), followed by nothing, by a side and a count,
-// and by the number of an excerpt. File is the number of a macro file, or ownFile.
+// and by the number of an excerpt and 1 if some of that never ran.
+// File is the number of a macro file, or ownFile.
 type excerpts struct {
 	*pageMaker
+	sum       *cover.File
 	own       *styledSource
 	excerpter cover.Excerpter
 
 	// encoded has the finished excerpts, and numberOf the number of each by its encoding.
 	encoded  []byte
 	numberOf map[string]int
+	// findings has one for each number.
+	findings []finding
 	// unfinished has the excerpts that are being encoded, the outermost first.
 	unfinished []byte
 	// macros and members have the excerpts by their keys, which saves making one again to find that it is known.
@@ -36,6 +40,14 @@ type excerpts struct {
 	hasText map[fileLine]bool
 }
 
+// finding is what the page says of an excerpt while it is closed.
+type finding struct {
+	// hasUncovered is set if some of a macro never ran, or of the macros in it.
+	hasUncovered bool
+	// missed names what an instantiation never ran though another did, or is empty.
+	missed string
+}
+
 type fileLine struct{ file, line uint32 }
 
 const (
@@ -45,8 +57,10 @@ const (
 	noExcerpt = -1
 )
 
-// reset starts a page, whose text is own.
-func (e *excerpts) reset(maker *pageMaker, own *styledSource) {
+// reset starts a page, whose coverage is sum and whose text is own.
+func (e *excerpts) reset(maker *pageMaker, sum *cover.File, own *styledSource) {
+	e.sum = sum
+	e.findings = e.findings[:0]
 	e.pageMaker = maker
 	e.own = own
 	e.encoded = e.encoded[:0]
@@ -57,10 +71,10 @@ func (e *excerpts) reset(maker *pageMaker, own *styledSource) {
 	e.hasText = map[fileLine]bool{}
 }
 
-// appendNumbers adds to the JSON list that is open at the end of dst.
+// appendNumbers adds to the list that is open at the end of dst, or starts one in an empty dst.
 func appendNumbers(dst []byte, numbers ...int) []byte {
 	for _, n := range numbers {
-		if last := dst[len(dst)-1]; last != '[' {
+		if len(dst) > 0 && dst[len(dst)-1] != '[' {
 			dst = append(dst, ',')
 		}
 		if n < 0 {
@@ -105,8 +119,12 @@ func (e *excerpts) begin(file int, s *styledSource, x *cover.Excerpt) (start int
 		}
 	}
 	dst = append(dst, "],["...)
-	for _, outcome := range x.Outcomes {
-		if line := outcome.Start.Line(); e.Branches && s.has(line) {
+	for branch := range cover.Branches(x.Outcomes) {
+		line := branch[0].Start.Line()
+		if !e.Branches || !s.has(line) || isIdiom(branch, s, branch[0].Span) {
+			continue
+		}
+		for _, outcome := range branch {
 			dst = appendStretch(dst, s, line, outcome.Span)
 			dst = appendNumbers(dst, int(outcome.Side))
 			dst = e.appendQuotedCount(dst, outcome.Count)
@@ -123,6 +141,7 @@ func (e *excerpts) end(start int) int {
 	number, known := e.numberOf[string(excerpt)]
 	if !known {
 		number = len(e.numberOf)
+		e.findings = append(e.findings, finding{})
 		e.numberOf[string(excerpt)] = number
 		if number > 0 {
 			e.encoded = append(e.encoded, ",\n"...)
@@ -142,8 +161,10 @@ func (e *excerpts) ofMember(f *cover.Function, compiled, member int) int {
 	key := hashtab.Mix(c.MemberKey(member), uint64(compiled))
 	number, known := e.members.Get(key)
 	if !known {
-		start := e.begin(ownFile, e.own, e.excerpter.OfMember(c, member))
+		x := e.excerpter.OfMember(c, member)
+		start := e.begin(ownFile, e.own, x)
 		number, _ = e.members.Intern(key, e.end(start))
+		e.findings[number].missed = missedBy(x, e.sum)
 	}
 	return number
 }
@@ -170,15 +191,23 @@ func (e *excerpts) encodeMacro(pieces []cover.Piece) int {
 	}
 	file := e.addText(s, x)
 	start := e.begin(file, s, x)
+	hasUncovered := len(x.Uncovered) > 0
 	// The inner macros reuse the excerpter, so x ends here.
 	for _, use := range cover.UsesIn(pieces) {
-		if line := use.Site.Start.Line(); s.has(line) {
+		if s.has(use.Site.Start.Line()) {
 			inner := e.ofMacro(use.Pieces)
-			e.unfinished = appendStretch(e.unfinished, s, line, use.Site)
-			e.unfinished = appendNumbers(e.unfinished, inner)
+			e.unfinished = e.appendUse(e.unfinished, s, use.Site, inner)
+			hasUncovered = hasUncovered || e.hasUncovered(inner)
 		}
 	}
-	return e.end(start)
+	number := e.end(start)
+	e.findings[number].hasUncovered = hasUncovered
+	return number
+}
+
+// hasUncovered takes what ofMacro returned.
+func (e *excerpts) hasUncovered(macro int) bool {
+	return macro != noExcerpt && e.findings[macro].hasUncovered
 }
 
 // addText puts the lines of a macro on the page, unless they are there. It returns the number of its file.
@@ -204,13 +233,13 @@ func (e *excerpts) addText(s *styledSource, x *cover.Excerpt) (file int) {
 	return file
 }
 
-// appendUses lists the macros of one line of the page.
-func (e *excerpts) appendUses(dst []byte, s *styledSource, uses []cover.Use) []byte {
-	for _, use := range uses {
-		dst = appendStretch(dst, s, max(1, use.Site.Start.Line()), use.Site)
-		dst = appendNumbers(dst, e.ofMacro(use.Pieces))
+// appendUse adds a macro to a list of uses.
+func (e *excerpts) appendUse(dst []byte, s *styledSource, site cover.Span, macro int) []byte {
+	dst = appendStretch(dst, s, max(1, site.Start.Line()), site)
+	if e.hasUncovered(macro) {
+		return appendNumbers(dst, macro, 1)
 	}
-	return dst
+	return appendNumbers(dst, macro, 0)
 }
 
 // appendTo ends a page with its excerpts and the texts that they need.

@@ -2,29 +2,68 @@ package htmlout
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// mostIdle limits the instantiations that never ran, which all look alike and would be half of a Rust report.
-const mostIdle = 10
+// A list that is longer than longList names only mostAlike of the instantiations that fared alike, and no list names
+// more of those that never ran. Demangling all would more than double the time of the C++ benchmark.
+const (
+	longList  = 24
+	mostAlike = 4
+)
 
-// member is an instantiation, with the way to its own counts: Compiled[compiled].Members[index].
+// member is a row in the list of a function's instantiations.
 type member struct {
 	cover.Instantiation
-	// compiled is None for a function that is known only from gcov or LCOV.
-	compiled, index int
+	// excerpt is noExcerpt if it has no counts of its own to show, and missed is as in finding.
+	excerpt int
+	missed  string
 }
 
-// membersOf lists the instantiations of a function, the most called first. The list lasts until the next call.
+// faredAs reports that both never ran, or that both missed the same, which may be nothing.
+func (m *member) faredAs(other *member) bool {
+	return m.missed == other.missed && (m.Count == 0) == (other.Count == 0)
+}
+
+// instanceName demangles the name of an instantiation.
+func (p *page) instanceName(hash uint64) string {
+	name, known := p.instanceNames[hash]
+	if !known {
+		name = symtab.InstanceName(p.Spell(p.Names.Name(hash)))
+		p.instanceNames[hash] = name
+	}
+	return name
+}
+
+// isTemplate reports a function that was compiled under names that a reader can tell apart. The copies that units
+// have of a static function are no instantiations, and neither are the forms of a constructor.
+func (p *page) isTemplate(f cover.Function) bool {
+	return slices.ContainsFunc(f.Instantiations, func(other cover.Instantiation) bool {
+		first := f.Instantiations[0].NameHash
+		return other.NameHash != first && p.instanceName(other.NameHash) != p.instanceName(first)
+	})
+}
+
+// membersOf lists the instantiations of a function: those that missed something, and then the others, the most
+// called first. The list lasts until the next call.
 func (p *page) membersOf(f *cover.Function) []member {
 	members := bulk.Grow(p.members[:0], len(f.Instantiations))
+	p.excerpts.startFunction()
 	for compiled, c := range f.Compiled {
-		for i, m := range c.Members {
-			members = append(members, member{Instantiation: m, compiled: compiled, index: i})
+		for i, instantiation := range c.Members {
+			m := member{Instantiation: instantiation, excerpt: noExcerpt}
+			if m.Count > 0 {
+				m.excerpt = p.excerpts.ofMember(f, compiled, i)
+				m.missed = p.excerpts.findings[m.excerpt].missed
+			}
+			members = append(members, m)
 		}
 	}
 	if len(members) < len(f.Instantiations) {
@@ -32,43 +71,89 @@ func (p *page) membersOf(f *cover.Function) []member {
 		members = members[:0]
 		for _, named := range f.Names(p.Names) {
 			instantiation := cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}
-			members = append(members, member{Instantiation: instantiation, compiled: cover.None})
+			members = append(members, member{Instantiation: instantiation, excerpt: noExcerpt})
 		}
 	}
 	slices.SortFunc(members, func(a, b member) int {
-		if a.Count != b.Count {
-			return cmp.Compare(b.Count, a.Count)
-		}
-		return cmp.Compare(a.NameHash, b.NameHash)
+		// The empty text sorts last.
+		return cmp.Or(cmp.Compare(b.missed, a.missed), cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
 	})
 	p.members = members
 	return members
 }
 
+// missedBy names the code that an instantiation never ran, though the sum of all shows it as covered.
+func missedBy(x *cover.Excerpt, sum *cover.File) string {
+	ranInSum := func(line uint32) bool {
+		count, _ := sum.CountOf(line)
+		return count > 0
+	}
+	var missed []render.LineRange
+	continues := false
+	for _, line := range x.Lines {
+		isMissed := line.Count == 0 && ranInSum(line.Number)
+		if isMissed && continues {
+			missed[len(missed)-1].Last = line.Number
+		} else if isMissed {
+			missed = append(missed, render.LineRange{First: line.Number, Last: line.Number})
+		}
+		continues = isMissed
+	}
+	if len(missed) == 1 && missed[0].First == missed[0].Last {
+		return "missed line " + render.Ranges(missed)
+	}
+	if len(missed) > 0 {
+		return "missed lines " + render.Ranges(missed)
+	}
+	for _, span := range x.Uncovered {
+		if ranInSum(span.Start.Line()) && !startsWithin(span, sum.Uncovered) {
+			return fmt.Sprint("missed a part of line ", span.Start.Line())
+		}
+	}
+	return ""
+}
+
+// startsWithin takes spans that are in order.
+func startsWithin(span cover.Span, spans []cover.Span) bool {
+	next := sort.Search(len(spans), func(i int) bool { return spans[i].End > span.Start })
+	return next < len(spans) && spans[next].Start <= span.Start
+}
+
 // instantiations go in a template, which costs a browser nothing until it is opened.
-// The page's script demangles them then.
 func (p *page) instantiations(f *cover.Function) {
 	members := p.membersOf(f)
-	idle := 0
-	p.excerpts.startFunction()
-	p.raw("<template><ul class=instantiations>")
-	for i, m := range members {
-		if idle == mostIdle {
-			p.printf("<li class=z><b>0</b>and %d more", len(members)-i)
-			break
+	missed := sort.Search(len(members), func(i int) bool { return members[i].missed == "" })
+	p.printf("<template><ul class=instantiations data-total=%d data-incomplete=%d>", len(members), missed)
+	for rest := members; len(rest) > 0; {
+		alike := sort.Search(len(rest), func(i int) bool { return !rest[i].faredAs(&rest[0]) })
+		named := alike
+		if len(members) > longList || rest[0].Count == 0 {
+			named = min(alike, mostAlike)
 		}
-		p.raw("<li")
-		if m.Count == 0 {
-			p.raw(" class=z")
-			idle++
-		} else if m.compiled != cover.None {
-			p.raw(" data-excerpt=")
-			p.number(uint64(p.excerpts.ofMember(f, m.compiled, m.index)))
+		for i := range named {
+			p.member(&rest[i])
 		}
-		p.raw(">")
-		p.count(m.Count)
-		p.text(p.Spell(p.Names.Name(m.NameHash)))
-		p.spill()
+		if named < alike {
+			p.printf("<li class=more>and %d more like these", alike-named)
+		}
+		rest = rest[alike:]
 	}
 	p.raw("</ul></template>")
+}
+
+func (p *page) member(m *member) {
+	p.raw("<li")
+	if m.Count == 0 {
+		p.raw(" class=z")
+	} else if m.excerpt != noExcerpt {
+		p.raw(" data-excerpt=")
+		p.number(uint64(m.excerpt))
+	}
+	if m.missed != "" {
+		p.printf(` data-missed="%s"`, m.missed)
+	}
+	p.raw(">")
+	p.count(m.Count)
+	p.text(p.instanceName(m.NameHash))
+	p.spill()
 }

@@ -30,7 +30,6 @@ const (
 	styleSheet   = "profcov.css"
 	indexScript  = "profcov-index.js"
 	sourceScript = "profcov-source.js"
-	namesScript  = "profcov-names.js"
 )
 
 // Options say what the pages show. They must not change while a report is written.
@@ -166,7 +165,7 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 	return s.appendPage(dst, file.Worker, name, func(write func([]byte)) {
 		p.markup = p.markup[:0]
 		p.write = write
-		p.head(name, root, s.windowTitle(path.Base(file.Relative)), namesScript, sourceScript)
+		p.head(name, root, s.windowTitle(path.Base(file.Relative)), sourceScript)
 		p.file(file, root+indexName)
 		s.facts[file.Index] = pageFacts{path: file.Path, stops: p.changedStops.stops}
 		p.tests(file, root)
@@ -178,9 +177,8 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 // Finish adds the style sheet, the scripts and the index.
 func (s *Site) Finish(summary *render.Summary) error {
 	s.add(styleSheet, styles())
-	for _, name := range [...]string{indexScript, sourceScript, namesScript} {
-		s.add(name, asset(name))
-	}
+	s.add(indexScript, asset(indexScript))
+	s.add(sourceScript, sourcePageScript())
 	s.addTestFiles()
 	s.add(indexName, s.index(summary))
 	return s.finish(summary)

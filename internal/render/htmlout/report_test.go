@@ -20,7 +20,7 @@ func TestDocumentMarksLinesAndKeepsTextText(t *testing.T) {
 		t.Fatal(err)
 	}
 	rendertest.Contains(t, out.String(), "<h1>&lt;i>.c</h1>", " &lt; ",
-		"<p id=L1 class=h>", "<p id=L2 class=y>", "<p id=L4 class=z>", `<i class="n x">1</i>`, "never true")
+		"<p id=L1 data-n=3>", "<p id=L2 class=y data-n=3>", "<p id=L4 class=z>", "<i class=x>1</i>", "never true")
 }
 
 // renderSite writes a site of one file, and leaves it to be committed.

@@ -16,11 +16,8 @@ type stopFinder struct {
 	isInRun bool
 }
 
-// see takes each line of a file, in order.
+// see takes each line that has code, in order.
 func (s *stopFinder) see(number uint32, class string, isChanged bool) {
-	if class == "" || class == classExcluded {
-		return
-	}
 	neverRan := isChanged && class == classNeverRan
 	switch {
 	case neverRan && s.isInRun:

@@ -1,5 +1,6 @@
 // The tests of each line of a source page, and one test's coverage alone. See tests.go for the data.
-(() => {
+/* global make, rowsWithCode, openDialog, linkedTest, linkTest, showPosition */
+document.addEventListener("DOMContentLoaded", () => {
 	"use strict";
 
 	/** A longer list is cut short, and the search finds the rest. */
@@ -30,24 +31,11 @@
 
 	const sets = data.sets.map((set) => typeof set === "string" ? bitsOf(set) : set);
 
-	/**
-	 * @template {keyof HTMLElementTagNameMap} Tag
-	 * @param {Tag} tag
-	 * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
-	 * @param {...(Node|string)} children
-	 * @returns {HTMLElementTagNameMap[Tag]}
-	 */
-	function make(tag, properties, ...children) {
-		const element = Object.assign(document.createElement(tag), properties);
-		element.append(...children);
-		return element;
-	}
-
 	/** @param {number} count */
 	const counted = (count) => `${count} test${count === 1 ? "" : "s"}`;
 
-	/** The rows that have code, with the class that the sum gives each. */
-	const rows = [...document.querySelectorAll("p[id]:is(.h, .y, .z)")].map((row) => ({ row, ofSum: row.className }));
+	/** The rows that have code, with what the sum says of each. */
+	const rows = rowsWithCode().map((row) => ({ row, isPartial: row.matches(".y"), neverRan: row.matches(".z") }));
 
 	const banner = make("p", { id: "test-alone", hidden: true });
 
@@ -55,20 +43,18 @@
 	function showAlone(test) {
 		const hasTest = sets.map((set) => set.includes(test));
 		let covered = 0;
-		for (const { row, ofSum } of rows) {
-			row.className = ofSum;
-			if (test >= 0) {
-				const ran = hasTest[setOfRow.get(row.id) ?? -1];
-				row.classList.remove("h", "y", "z");
-				row.classList.add(ran ? "h" : "z");
-				covered += ran ? 1 : 0;
-			}
+		for (const { row, isPartial, neverRan } of rows) {
+			const ran = test < 0 ? !neverRan : Boolean(hasTest[setOfRow.get(row.id) ?? -1]);
+			row.classList.toggle("y", test < 0 && isPartial);
+			row.classList.toggle("z", !ran);
+			covered += ran ? 1 : 0;
 		}
 		document.body.classList.toggle("one-test", test >= 0);
 		banner.hidden = test < 0;
 		banner.replaceChildren(
 			make("span", {}, make("b", {}, names[test] ?? ""), ` alone ran ${covered} of ${rows.length} lines.`),
 			make("button", { onclick: () => choose(-1) }, "Show all tests"));
+		showPosition();
 		// This redraws the marks beside the scroll bar.
 		window.dispatchEvent(new window.Event("resize"));
 	}
@@ -78,9 +64,7 @@
 	 * @param {number} test
 	 */
 	function choose(test) {
-		const address = new window.URL(location.href);
-		address.search = test < 0 ? "" : `test=${encodeURIComponent(names[test])}`;
-		window.history.replaceState(null, "", address);
+		linkTest(names[test]);
 		showAlone(test);
 	}
 
@@ -91,7 +75,7 @@
 	function openList(title, tests) {
 		const search = make("input", { type: "search", placeholder: "Find a test", ariaLabel: "Find a test" });
 		const list = make("ul", {}), note = make("p", {});
-		const dialog = make("dialog", { id: "test-list" }, make("h2", {}, title), search, list, note);
+		const dialog = openDialog("test-list", make("h2", {}, title), search, list, note);
 		/** @param {number} test */
 		const item = (test) => make("li", {}, make("button", { onclick: () => { dialog.close(); choose(test); } }, names[test]));
 		const fill = () => {
@@ -102,26 +86,18 @@
 			note.textContent = `${cut}Choose a test to see its coverage alone.`;
 		};
 		search.addEventListener("input", fill);
-		// The keys of the page are letters too.
-		dialog.addEventListener("keydown", (event) => event.stopPropagation());
-		dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-		dialog.addEventListener("close", () => dialog.remove());
 		fill();
-		document.body.append(dialog);
-		dialog.showModal();
 	}
 
-	/** A label shows where the tests change, and elsewhere under the pointer. It holds no text that could be copied. */
+	/** A label shows where the tests change, and elsewhere under the pointer. */
 	function addLabels() {
 		let above;
 		for (const { row } of rows) {
 			const set = setOfRow.get(row.id);
 			if (set !== undefined) {
 				const isRepeated = set === above;
-				const label = make("span", { className: isRepeated ? "tests repeated" : "tests", role: "button", tabIndex: isRepeated ? -1 : 0 });
-				label.dataset.label = counted(sets[set].length);
-				// The code must stay the row's last child.
-				row.lastElementChild?.before(label);
+				const className = isRepeated ? "tests repeated" : "tests";
+				row.prepend(make("button", { className, tabIndex: isRepeated ? -1 : 0 }, counted(sets[set].length)));
 			}
 			above = set;
 		}
@@ -132,7 +108,6 @@
 		const row = event.target instanceof Element && event.target.closest(".tests")?.parentElement;
 		if (row) {
 			const tests = sets[Number(setOfRow.get(row.id))];
-			event.preventDefault();
 			openList(`Line ${row.id.slice(1)}: ${counted(tests.length)}`, tests);
 		}
 	}
@@ -145,13 +120,12 @@
 	}
 
 	addLabels();
-	const source = document.querySelector("main");
-	source?.addEventListener("click", activate);
-	source?.addEventListener("keydown", (event) => event.key === "Enter" && activate(event));
-	document.querySelector(".controls")?.append(make("button", { id: "tests", title: "List the tests of this file", onclick: listTestsOfFile }, "Tests"));
+	document.querySelector("main")?.addEventListener("click", activate);
+	const listButton = make("button", { id: "tests", title: "List the tests of this file", onclick: listTestsOfFile }, "Tests");
+	document.querySelector("#help")?.before(listButton);
 	document.querySelector("header")?.append(banner);
-	const linked = names.indexOf(new window.URLSearchParams(location.search).get("test") ?? "");
+	const linked = names.indexOf(linkedTest() ?? "");
 	if (linked >= 0) {
 		showAlone(linked);
 	}
-})();
+});
