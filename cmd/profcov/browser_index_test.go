@@ -87,6 +87,7 @@ func TestIndexRanksFilesByMissedLines(t *testing.T) {
 	b.expect("#gaps a", "^1,234zparse.czone/deep/,29s19.csrc/,")
 	b.click("#all-gaps")
 	b.expect(fileRows, "^zone/deep/zparse.c,src/s19.c,src/s18.c,")
+	b.run(`document.querySelector("#files .more").focus()`)
 	b.click("#files .more")
 	b.expect("#files tr:last-child a", "^lib/src/l19.c$")
 	b.expectFocus("zone/deep/z179.c")

@@ -34,7 +34,7 @@ func (s *Site) changes(m *markup, summary *render.Summary) {
 		}
 	}
 	m.raw("<th scope=col>Lines lost<th scope=col>Gained")
-	m.raw("<th scope=col>New, not covered<th scope=col>Covered, deleted<tbody>")
+	m.raw("<th scope=col>New, not&nbsp;covered<th scope=col>Covered, deleted<tbody>")
 
 	m.raw("\n<tr><th scope=row><b>Total</b>")
 	table.cells(&baseline.Totals, &summary.Totals, baseline.Lines)

@@ -42,6 +42,13 @@ function tile(entries, { x, y, width, height }, weight, place) {
 	}
 }
 
+/** @param {string} name It is kept on one line, broken once after any of its words, or broken after all. */
+function waysToBreak(name) {
+	const words = name.split(/(?<=[-_/])/);
+	const brokenOnce = words.slice(1).map((_, i) => `${words.slice(0, i + 1).join("")}\n${words.slice(i + 1).join("")}`);
+	return [name, ...brokenOnce, words.join("\n")];
+}
+
 /**
  * Returns as much of a label as fits whole, since a name that is cut short says nothing.
  * @param {string[]} choices The best first.
@@ -82,8 +89,9 @@ function drawMap({ data, view, found }) {
 		const tally = entry.sums[data.lines];
 		const hasRoom = width > 60 && height > 3 * labelHeight && width * height > 250 * entry.children.length;
 		const isSplit = !entry.page && hasRoom;
-		const shorter = entry.label.match(/[^/]+\/?$/)?.[0] ?? entry.label;
-		const labels = [entry.label, shorter].flatMap((name) => [name + (isSplit ? "  " : "\n") + percent(tally), name]);
+		const labels = isSplit
+			? [`${entry.label}  ${percent(tally)}`, entry.label]
+			: waysToBreak(entry.label).flatMap((name) => [`${name}\n${percent(tally)}`, name]);
 		ruler.font = `${isSplit ? 600 : 400} 11px ${fontFamily}`;
 		const link = make("a", {
 			href: entry.page || folderLink(view, entry.path),
