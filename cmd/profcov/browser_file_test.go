@@ -56,15 +56,22 @@ func TestOneFileInABrowser(t *testing.T) {
 		address := server.URL + "/report.html?policy=" + policy
 		b.do(chromedp.Navigate(address))
 		b.expect(file, `#a!\.c$`)
-		b.click("#search")
-		b.run(`(search.value = "lib", search.dispatchEvent(new Event("input")))`)
-		b.await(`/^#index.html!.*lib/.test(location.hash)`)
+		b.search("a!")
+		b.await(`/^#index.html!.*q=a/.test(location.hash)`)
+
+		// A link that is copied, or opened in another tab, leads into the file.
+		copied := b.run(fmt.Sprintf(`(link => (link.dispatchEvent(new MouseEvent("contextmenu", {bubbles: true})), link.href))
+			(document.querySelector(%q))`, file))
+		if copied != address+page {
+			t.Errorf("the link is %s, want %s", copied, address+page)
+		}
+		b.await(fmt.Sprintf(`!document.querySelector(%q).hash`, file))
 
 		b.click(file)
 		b.expect("#L6", `// </script><script src="x"></script> \$& <!--`)
 		b.await(fmt.Sprintf(`location.hash == %q && document.title.startsWith("#a!.c · Awkward")`, page))
 		b.run("history.back()")
-		b.await(`document.querySelector("#search")?.value == "lib"`)
+		b.await(`document.querySelector("#search")?.value == "a!"`)
 		b.run("history.forward()")
 
 		// A line and a test are in the address, and so survive a reload.
@@ -75,10 +82,10 @@ func TestOneFileInABrowser(t *testing.T) {
 		b.await(`/\?test=.*!L3$/.test(location.hash)`)
 		b.do(chromedp.Reload())
 		b.expect("#test-alone span", "! alone ran")
-		b.await(`document.querySelector("#L3[data-is-target]")`)
+		b.await(`document.querySelector("#L3.current")`)
 
 		b.run(fmt.Sprintf("location.hash = %q", page+"!L4"))
-		b.await(`document.querySelector("#L4[data-is-target]") && location.hash.endsWith(".html!L4")`)
+		b.await(`document.querySelector("#L4.current") && location.hash.endsWith(".html!L4")`)
 		b.run(`location.hash = "#coverage/gone.c.html"`)
 		b.expect("p", "no such page")
 		b.click("a")

@@ -2,8 +2,8 @@
 //
 // A page's address is the one that it would have there, and the file's fragment holds it: the page
 // coverage/a.c.html#L4 is report.html#coverage/a.c.html!L4. The pages' scripts get a `location` and
-// a `history` that translate between the two, and so do their links. No element is the browser's
-// own :target, so an attribute takes its place in the style sheets.
+// a `history` that translate between the two, and so do their links. So they must use the bare name
+// `location`, not window.location, and cannot count on :target.
 "use strict";
 (() => {
 	// An older browser keeps the plain list of files.
@@ -59,7 +59,7 @@
 	async function assemble(address) {
 		let markup = await inflate(address), script = "";
 		for (const [tag, name] of markup.matchAll(/<link rel=stylesheet href="(.*?)">/g)) {
-			const styles = (await inflate(new URL(name, address))).replaceAll(":target", "[data-is-target]");
+			const styles = await inflate(new URL(name, address));
 			markup = markup.replace(tag, () => `<style>${styles}</style>`);
 		}
 		for (const [tag, name] of markup.matchAll(/<script src="(.*?)".*?<\/script>/g)) {
@@ -102,42 +102,37 @@
 		const script = Object.assign(document.createElement("script"), { pageLocation });
 		script.text = `((location) => {"use strict";\n${page.script}})(document.currentScript.pageLocation);`;
 		document.head.append(script);
-		document.addEventListener("DOMContentLoaded", () => {
-			markTarget()?.scrollIntoView();
-			if (top) {
-				window.scrollTo(0, top);
-			}
-		});
+		document.addEventListener("DOMContentLoaded", () => scrollToPlace(top));
 		document.close();
 	}
 
-	/** Marks the element that the address names, and returns it. */
-	function markTarget() {
-		document.querySelector("[data-is-target]")?.removeAttribute("data-is-target");
-		const target = document.getElementById(shown.hash.slice(1));
-		target?.setAttribute("data-is-target", "");
-		return target;
+	/**
+	 * Scrolls to where the reader was or, if that is not known, to what the address names.
+	 * @param {number} [top]
+	 */
+	function scrollToPlace(top) {
+		if (top === undefined) {
+			document.getElementById(shown.hash.slice(1))?.scrollIntoView();
+		} else {
+			window.scrollTo(0, top);
+		}
 	}
 
 	/**
 	 * Does what a link does.
-	 * @param {string | URL} link
-	 * @param {boolean} replaces
+	 * @param {URL} address
 	 */
-	function go(link, replaces) {
-		const address = new URL(link, shown);
-		const write = replaces || inFile(address) === inFile(shown) ? replaceState : pushState;
-		if (isShown(address)) {
-			write(null, "", inFile(address));
-			shown = address;
-			markTarget()?.scrollIntoView();
-			window.setTimeout(() => window.dispatchEvent(new HashChangeEvent("hashchange")));
-			return;
-		}
+	function go(address) {
+		const write = inFile(address) === inFile(shown) ? replaceState : pushState;
 		scrolled.set(inFile(shown), window.scrollY);
-		window.dispatchEvent(new PageTransitionEvent("pagehide"));
 		write(null, "", inFile(address));
-		load(address);
+		if (isShown(address)) {
+			shown = address;
+			scrollToPlace();
+			window.setTimeout(() => window.dispatchEvent(new HashChangeEvent("hashchange")));
+		} else {
+			load(address);
+		}
 	}
 
 	/**
@@ -151,7 +146,7 @@
 			awaited = null;
 			shown = address;
 			if (hasMoved) {
-				markTarget()?.scrollIntoView({ block: "center" });
+				scrollToPlace(scrolled.get(inFile(address)));
 			}
 			return;
 		}
@@ -174,7 +169,7 @@
 		}
 		if (event.type === "click" && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
 			event.preventDefault();
-			go(href, false);
+			go(new URL(href, shown));
 			return;
 		}
 		link.setAttribute("href", inFile(new URL(href, shown)));
@@ -189,16 +184,11 @@
 		}
 	}
 
+	/** The pages only read it. They move by links and through the history. */
 	const pageLocation = {
 		get href() { return shown.href; },
-		set href(link) { go(link, false); },
 		get hash() { return shown.hash; },
-		set hash(fragment) { go(fragment.replace(/^#?/, "#"), false); },
-		get pathname() { return shown.pathname; },
 		get search() { return shown.search; },
-		assign: (/** @type {string} */ link) => go(link, false),
-		replace: (/** @type {string} */ link) => go(link, true),
-		toString: () => shown.href,
 	};
 
 	/**
