@@ -17,7 +17,8 @@ import (
 func reportInOneFile(t *testing.T) string {
 	testkit.Need(t, "clang-22")
 	folder := t.TempDir()
-	writeFile(t, filepath.Join(folder, "lib é/#a!.c"), []byte(twoWays+"// </script><script src=\"x\"></script> $& <!--\n"))
+	source := twoWays + `// </script><script src="x"></script> $& <!--` + "\n"
+	writeFile(t, filepath.Join(folder, "lib é/#a!.c"), []byte(source))
 	shellIn(t, folder)(`clang-22 -fprofile-instr-generate -fcoverage-mapping */*.c
 		LLVM_PROFILE_FILE='</script>!.profraw' ./a.out early
 		LLVM_PROFILE_FILE=late.profraw ./a.out
@@ -60,8 +61,10 @@ func TestOneFileInABrowser(t *testing.T) {
 		b.await(`/^#index.html!.*q=a/.test(location.hash)`)
 
 		// A link that is copied, or opened in another tab, leads into the file.
-		copied := b.run(fmt.Sprintf(`(link => (link.dispatchEvent(new MouseEvent("contextmenu", {bubbles: true})), link.href))
-			(document.querySelector(%q))`, file))
+		copied := b.run(fmt.Sprintf(`(link => {
+			link.dispatchEvent(new MouseEvent("contextmenu", {bubbles: true}));
+			return link.href;
+		})(document.querySelector(%q))`, file))
 		if copied != address+page {
 			t.Errorf("the link is %s, want %s", copied, address+page)
 		}
@@ -92,6 +95,12 @@ func TestOneFileInABrowser(t *testing.T) {
 		b.expect(file, `#a!\.c$`)
 	}
 
+	cut := filepath.Join(t.TempDir(), "cut.html")
+	writeFile(t, cut, report[:len(report)*3/4])
+	b.do(chromedp.Navigate("file://" + cut))
+	b.expect("p", "This report is damaged")
+
+	// Markup that is set in this way runs no script.
 	b.do(chromedp.Navigate("about:blank"))
 	b.run(fmt.Sprintf(`document.documentElement.setHTMLUnsafe(%q)`, report))
 	b.expect("td", `(?s)^Total,100.0% 5/5,.*,lib é/#a!\.c,100.0% 5/5,`)

@@ -8,6 +8,7 @@ import (
 
 func TestBrowserCommands(t *testing.T) {
 	const path, address = "/a b/#1.html", "file:///a%20b/%231.html"
+	const or = string(os.PathListSeparator)
 	for _, c := range []struct {
 		chosen, system string
 		want           [][]string
@@ -16,7 +17,7 @@ func TestBrowserCommands(t *testing.T) {
 		{" ", "darwin", [][]string{{"open", address}}},
 		{"", "windows", [][]string{{"rundll32", "url.dll,FileProtocolHandler", path}}},
 		{"one --app=%s -n", "linux", [][]string{{"one", "--app=" + address, "-n"}}},
-		{"one" + string(os.PathListSeparator) + "two -n", "linux", [][]string{{"one", address}, {"two", "-n", address}}},
+		{"one" + or + "two -n", "linux", [][]string{{"one", address}, {"two", "-n", address}}},
 	} {
 		got := browserCommands(c.chosen, c.system, path)
 		if fmt.Sprintf("%q", got) != fmt.Sprintf("%q", c.want) {

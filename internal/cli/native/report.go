@@ -70,8 +70,10 @@ func (f *reportFlags) add(command *cobra.Command) {
 			flags.String(format.Name, "", "write "+format.Description+" to `FILE`; - is standard output")
 		}
 	}
-	flags.BoolVar(&f.options.Open, "open", false, "show the HTML in a browser; without --html, it goes to "+defaultPages)
-	flags.StringVar(&f.options.Title, "title", "", "head the HTML with `TEXT`, not with the name of the project's folder")
+	flags.BoolVar(&f.options.Open, "open", false,
+		"show the HTML in a browser; without --html, it goes to "+defaultPages)
+	flags.StringVar(&f.options.Title, "title", "",
+		"head the HTML with `TEXT`, not with the name of the project's folder")
 	flags.BoolVar(&f.options.Tests.InLCOV, "lcov-tests", false, "give LCOV a record for each test, named in TN")
 	flags.StringVar(&f.options.Gate.Diff, "diff", "",
 		"measure the lines changed since `REF`, or those of a unified diff in that file")

@@ -71,10 +71,11 @@
 
 	/** @param {URL} address */
 	function explainAbsence(address) {
-		const isDamaged = parts.has(address.pathname);
+		// The index is the last part, so a file that was cut short lacks it.
+		const isDamaged = parts.has(address.pathname) || !parts.has(index.pathname);
 		const markup = `<!DOCTYPE html><meta name=color-scheme content="light dark"><link rel=icon href="data:,">
 			<title>No page</title><p style="font: 16px system-ui; margin: 24px">
-			${isDamaged ? "This page is damaged; download the report again." : "This report has no such page."}
+			${isDamaged ? "This report is damaged; download it again." : "This report has no such page."}
 			<a href="/index.html">See all files</a>`;
 		return { markup, script: "" };
 	}
@@ -92,13 +93,14 @@
 		}
 		awaited = null;
 		shown = address;
+		// Opening removes all listeners, those of the last page and ours. The page's state must outlast it.
 		const { state } = history;
-		// This removes all listeners, those of the last page and ours.
 		document.open();
 		replaceState(state, "", location.href);
 		listen();
 		document.write(page.markup);
 		window.scrollTo(0, 0);
+		// The page's scripts share a scope of their own, so that the next page can declare their names anew.
 		const script = Object.assign(document.createElement("script"), { pageLocation });
 		script.text = `((location) => {"use strict";\n${page.script}})(document.currentScript.pageLocation);`;
 		document.head.append(script);
