@@ -40,12 +40,9 @@ function card(title, tally, data) {
 	return make("div", { className: gradeOf(tally, data) }, make("dt", {}, title), figure);
 }
 
-/**
- * A search changes what the overview has, but not its size, so that the search box stays where it is.
- * @param {Scene} scene
- */
+/** @param {Scene} scene */
 function drawOverview(scene) {
-	const { data, view, found } = scene;
+	const { data, found } = scene;
 	byId("overview").hidden = found.count <= gapsShown;
 	/** @param {Entry} file */
 	const gapOf = (file) => missed(file.sums[data.lines]);
@@ -59,22 +56,22 @@ function drawOverview(scene) {
 		item.style.setProperty("--size", `${100 * gapOf(file) / gapOf(gaps[0])}%`);
 		return item;
 	});
-	const nothing = make("li", { className: "none" }, found.files.length ? "Every line ran." : "No file is found.");
+	const nothing = make("li", { className: "none" }, "Every line ran.");
 	byId("gaps").replaceChildren(...items.length ? items : [nothing]);
 	byId("all-gaps").onclick = () => {
-		scene.change({ isFlat: true, sort: "-missed-lines" });
+		scene.change({ search: "", isFlat: true, sort: "-missed-lines" });
 		byId("search").scrollIntoView();
 	};
-	byId("as-tree").ariaPressed = String(!view.isFlat);
-	byId("as-list").ariaPressed = String(view.isFlat);
 	drawMap(scene);
 }
 
 /**
- * Says how many files are found and, if there is none, what to do about it.
+ * Says how the files are laid out, how many are found and, if there is none, what to do about it.
  * @param {Scene} scene
  */
 function drawStatus({ view, found: { top, base, count, files }, change }) {
+	byId("as-tree").ariaPressed = String(!view.isFlat);
+	byId("as-list").ariaPressed = String(view.isFlat);
 	const share = files.length < count ? `${grouped(files.length)} of ` : "";
 	byId("found").textContent = share + counted(count, "file") + (base && ` in ${base}`);
 	const advice = byId("nothing");

@@ -1,6 +1,6 @@
 // Joins the parts of the index: draws a view, keeps the reader's place in it, and takes the keys.
 /* global byId, select, currentView, storeView, storePlace, storedPlace, onArrival */
-/* global drawFolder, drawOverview, drawStatus, drawMap, drawTable, firstFile */
+/* global drawFolder, drawOverview, drawStatus, drawMap, drawTable, firstFile, folderLink */
 
 /**
  * What the parts draw from.
@@ -9,6 +9,8 @@
 
 /** @type {Scene} */
 let shown;
+/** @type {Scene} What the overview shows: the whole folder, whatever the search. */
+let surveyed;
 
 const searchBox = () => /** @type {HTMLInputElement} */ (byId("search"));
 
@@ -22,7 +24,11 @@ function show(data, view) {
 		searchBox().value = view.search;
 	}
 	drawFolder(shown);
-	drawOverview(shown);
+	const unsearched = { ...view, search: "" };
+	if (!surveyed || folderLink(unsearched, view.folder) !== folderLink(surveyed.view, surveyed.view.folder)) {
+		surveyed = view.search ? { ...shown, view: unsearched, found: select(data, unsearched) } : shown;
+		drawOverview(surveyed);
+	}
 	drawStatus(shown);
 	drawTable(shown);
 }
@@ -110,7 +116,7 @@ document.addEventListener("DOMContentLoaded", () => {
 	byId("as-tree").addEventListener("click", () => change({ isFlat: false }));
 	byId("as-list").addEventListener("click", () => change({ isFlat: true }));
 	document.addEventListener("keydown", onKey);
-	window.addEventListener("resize", () => drawMap(shown));
+	window.addEventListener("resize", () => drawMap(surveyed));
 	watchPlace();
 	onArrival(() => {
 		show(data, currentView());
