@@ -19,7 +19,8 @@ type indexData struct {
 
 type indexFile struct {
 	Name string `json:"name"`
-	Page string `json:"page"`
+	// Page is left out if it follows from the name.
+	Page string `json:"page,omitempty"`
 	// Sums has what is covered and the total, for each column.
 	Sums [][2]int `json:"sums"`
 	// Stops counts those among the changed lines, and Lost the lines that only the baseline covers.
@@ -199,7 +200,10 @@ func (s *Site) indexData(summary *render.Summary, columns []indexColumn) *indexD
 	}
 	for i := range files {
 		file := &files[i]
-		row := indexFile{Name: file.Relative, Page: href(s.names[i]), Stops: len(s.facts[i].stops)}
+		row := indexFile{Name: file.Relative, Stops: len(s.facts[i].stops)}
+		if page := href(s.names[i]); page != pageFolder+"/"+file.Relative+".html" {
+			row.Page = page
+		}
 		for _, column := range columns {
 			t := column.pick(&file.Sums, file.Patch)
 			row.Sums = append(row.Sums, [2]int{t.Covered, t.Total})

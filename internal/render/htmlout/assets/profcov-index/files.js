@@ -1,11 +1,11 @@
 // Which files a view has, their tree of folders, and their order.
 /* global missed */
-/* exported select, sortKeyOf, orderOf */
+/* exported select, sumsOf, sortKeyOf, orderOf */
 
 /**
  * See index.go. A tally is what is covered and the total.
  * @typedef {number[]} Tally
- * @typedef {{name: string, page: string, sums: Tally[], stops?: number, lost?: number, warnings?: string[]}} FileRow
+ * @typedef {{name: string, page?: string, sums: Tally[], stops?: number, lost?: number, warnings?: string[]}} FileRow
  * @typedef {{columns: string[], watermarks: number[], lines: number, files: FileRow[]}} Data
  */
 
@@ -57,11 +57,11 @@ function select(data, view) {
 	const base = top.startsWith(view.folder) ? top : view.folder;
 	const within = data.files.filter(({ name }) => name.startsWith(base));
 	const prefix = base.toLowerCase();
-	const words = view.search.toLowerCase().split(/\s+/)
+	const words = view.search.toLowerCase().split(/\s+/).filter(Boolean)
 		.map((word) => word.startsWith(prefix) ? word.slice(prefix.length) : word);
 	/** @type {Entry[]} */
 	const files = [];
-	for (const { name, page, sums, stops = 0, lost = 0, warnings = [] } of within) {
+	for (const { name, page = `coverage/${name}.html`, sums, stops = 0, lost = 0, warnings = [] } of within) {
 		const label = name.slice(base.length);
 		if (words.every((word) => label.toLowerCase().includes(word))) {
 			files.push({ label, path: name, page, sums, stops, lost, warnings, children: [] });
@@ -75,7 +75,14 @@ function select(data, view) {
  * @param {Data} data
  */
 function sumsOf(entries, data) {
-	return data.columns.map((_, column) => [0, 1].map((i) => entries.reduce((n, { sums }) => n + sums[column][i], 0)));
+	return data.columns.map((_, column) => {
+		const sum = [0, 0];
+		for (const { sums } of entries) {
+			sum[0] += sums[column][0];
+			sum[1] += sums[column][1];
+		}
+		return sum;
+	});
 }
 
 /**

@@ -1,11 +1,13 @@
 // The map: a tile for each file, as large as its lines, and filled as far as they are missed.
-/* global byId, make, keyed, grouped, percent, missed, gradeOf, folderLink */
+/* global byId, make, keyed, grouped, percent, missed, gradeOf, sumsOf, folderLink */
 /* exported drawMap */
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 /** The height of a line of a tile's label, as in the style sheet. */
 const labelHeight = 16;
+/** Tiles with fewer pixels are joined into one. Without that, a folder of 10,000 files takes 2 s more to draw. */
+const leastArea = 150;
 
 /**
  * Fills a box strip by strip along its shorter side. A strip takes entries while that makes them more square.
@@ -50,6 +52,26 @@ function waysToBreak(name) {
 }
 
 /**
+ * Returns what a tile could say, the best first.
+ * @param {Entry} entry
+ * @param {boolean} isCaption
+ * @param {Tally} tally
+ */
+function labelsOf({ label }, isCaption, tally) {
+	if (isCaption) {
+		return [`${label}  ${percent(tally)}`, label];
+	}
+	return waysToBreak(label).flatMap((name) => [`${name}\n${percent(tally)}`, name]);
+}
+
+/** @param {string} font */
+function rulerFor(font) {
+	const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+	ruler.font = font;
+	return ruler;
+}
+
+/**
  * Returns as much of a label as fits whole, since a name that is cut short says nothing.
  * @param {string[]} choices The best first.
  * @param {Box} box
@@ -68,8 +90,9 @@ function fittingLabel(choices, { width, height }, ruler) {
 function drawMap({ data, view, found }) {
 	const map = byId("map");
 	const tiles = document.createDocumentFragment();
-	const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 	const { fontFamily } = getComputedStyle(map);
+	const ruler = rulerFor(`11px ${fontFamily}`);
+	const boldRuler = rulerFor(`600 11px ${fontFamily}`);
 	/** @param {Entry} entry */
 	const weight = (entry) => entry.sums[data.lines][1];
 	/**
@@ -77,8 +100,12 @@ function drawMap({ data, view, found }) {
 	 * @param {Box} box
 	 */
 	const fill = (folder, box) => {
-		const largestFirst = folder.children.filter(weight).sort((a, b) => weight(b) - weight(a));
-		tile(largestFirst, box, weight, place);
+		const least = Math.max(1, weight(folder) * leastArea / (box.width * box.height));
+		const entries = folder.children.filter((child) => weight(child) >= least);
+		const small = folder.children.filter((child) => weight(child) && weight(child) < least);
+		const rest = { ...folder, label: `${grouped(small.length)} smaller`, sums: sumsOf(small, data), children: [] };
+		entries.push(...small.length > 1 ? [rest] : small);
+		tile(entries.sort((a, b) => weight(b) - weight(a)), box, weight, place);
 	};
 	/**
 	 * @param {Entry} entry
@@ -87,18 +114,15 @@ function drawMap({ data, view, found }) {
 	const place = (entry, box) => {
 		const { x, y, width, height } = box;
 		const tally = entry.sums[data.lines];
-		const hasRoom = width > 60 && height > 3 * labelHeight && width * height > 250 * entry.children.length;
-		const isSplit = !entry.page && hasRoom;
-		const labels = isSplit
-			? [`${entry.label}  ${percent(tally)}`, entry.label]
-			: waysToBreak(entry.label).flatMap((name) => [`${name}\n${percent(tally)}`, name]);
-		ruler.font = `${isSplit ? 600 : 400} 11px ${fontFamily}`;
+		const hasRoom = width > 60 && height > 3 * labelHeight && width * height > 3 * leastArea * entry.children.length;
+		const isSplit = entry.children.length > 0 && hasRoom;
+		const labels = width < 2 * labelHeight ? [] : labelsOf(entry, isSplit, tally);
 		const link = make("a", {
 			href: entry.page || folderLink(view, entry.path),
 			tabIndex: -1,
 			className: isSplit ? "folder" : gradeOf(tally, data),
-			title: `${entry.path}\n${percent(tally)}, ${grouped(missed(tally))} of ${grouped(tally[1])} lines missed`,
-		}, fittingLabel(labels, box, ruler));
+			title: `${entry.path || entry.label}\n${percent(tally)}, ${grouped(missed(tally))} of ${grouped(tally[1])} lines missed`,
+		}, fittingLabel(labels, box, isSplit ? boldRuler : ruler));
 		link.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;
 		link.style.setProperty("--missed", `${100 * missed(tally) / tally[1]}%`);
 		tiles.append(keyed(entry.path, link));
