@@ -6,23 +6,36 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Shorten demangles a symbol, and also returns a name for a narrow list: the function's own word after that of
-// its class or scope, such as "Box::get" for "int ns::Box<int>::get(long) const". A lambda or closure is named
-// after the function that it is in. If the symbol cannot be demangled, both results are the symbol.
-func Shorten(symbol string) (short, whole string) {
-	if isRust(symbol) {
-		whole = DemangleSymbol(symbol)
-		return lastScopes(rustScopes(whole)), whole
-	}
+// longestWithParameters limits the C++ symbols whose ShortName has their parameters, which are slow to demangle.
+const longestWithParameters = 96
+
+// ShortName is a function's name for a narrow list.
+type ShortName struct {
+	// Whole is the demangled name, such as "int ns::Box<int>::get(long) const". A long one lacks its parameters.
+	Whole string
+	// Scope is the word of its class or namespace, "Box", and Own is its own, "get".
+	// A lambda or closure is named after the function that it is in: "get::{lambda}".
+	Scope, Own string
+}
+
+// Shorten demangles a symbol. If it cannot, the symbol is both Whole and Own.
+func Shorten(symbol string) ShortName {
 	if !isMangled(symbol) {
-		return symbol, symbol
+		return ShortName{Whole: symbol, Own: symbol}
+	}
+	if isRust(symbol) {
+		whole := DemangleSymbol(symbol)
+		return shortName(whole, rustScopes(whole))
 	}
 	options := optionsFor(symbol)
+	if len(symbol) > longestWithParameters {
+		options = append(options, demangle.NoParams)
+	}
 	tree, err := demangle.ToAST(symbol, options...)
 	if err != nil {
-		return symbol, symbol
+		return ShortName{Whole: symbol, Own: symbol}
 	}
-	return lastScopes(appendScopes(nil, tree)), demangle.ASTToString(tree, options...)
+	return shortName(demangle.ASTToString(tree, options...), appendScopes(nil, tree))
 }
 
 // InstanceName returns what tells a template's instantiations apart, without the return type and the parameters
@@ -42,15 +55,17 @@ func isRust(symbol string) bool {
 		len(symbol) > len(hash) && strings.HasPrefix(symbol[len(symbol)-len(hash):], "17h")
 }
 
-// lastScopes joins the last two scopes that have names, and the nameless ones, in braces, that follow them.
-func lastScopes(scopes []string) string {
-	first := len(scopes)
-	for named := 0; first > 0 && named < 2; first-- {
-		if !strings.HasPrefix(scopes[first-1], "{") {
-			named++
-		}
+// shortName takes the words of a name, in which those of lambdas and closures are in braces.
+func shortName(whole string, words []string) ShortName {
+	own := max(0, len(words)-1)
+	for own > 0 && strings.HasPrefix(words[own], "{") {
+		own--
 	}
-	return strings.Join(scopes[first:], "::")
+	name := ShortName{Whole: whole, Own: strings.Join(words[own:], "::")}
+	if own > 0 {
+		name.Scope = words[own-1]
+	}
+	return name
 }
 
 // appendScopes adds the words of a C++ name, from the outermost scope to the function's own.
@@ -91,8 +106,10 @@ func appendScopes(scopes []string, tree demangle.AST) []string {
 
 // rustScopes returns the words of a Rust path. The demangler has no tree for Rust, but no Rust name has a
 // bracket without its partner, as operator<< has. The scope <a::Type<u8> as b::Trait> becomes Type.
-func rustScopes(path string) (scopes []string) {
-	for i, scope := range splitOutsideBrackets(path, "::") {
+func rustScopes(path string) []string {
+	parts := splitOutsideBrackets(path, "::")
+	scopes := parts[:0]
+	for i, scope := range parts {
 		inner, isBracketed := strings.CutPrefix(scope, "<")
 		inner, isImpl := strings.CutPrefix(strings.TrimSuffix(inner, ">"), "impl ")
 		switch {
@@ -111,24 +128,26 @@ func rustScopes(path string) (scopes []string) {
 
 // rustType drops the modules and the arguments of a type: &mut a::List<u8> is &mut List.
 func rustType(name string) string {
-	if strings.ContainsAny(name[:strings.IndexByte(name+"<", '<')], "([") {
+	head, _, _ := strings.Cut(name, "<")
+	if strings.ContainsAny(head, "([") {
 		// A tuple, slice or function has no word of its own.
 		return name
 	}
-	name, _, _ = strings.Cut(name, "<")
-	path := strings.LastIndexAny(name, "&* ") + 1
-	return name[:path] + name[max(path, strings.LastIndexByte(name, ':')+1):]
+	path := strings.LastIndexAny(head, "&* ") + 1
+	return head[:path] + head[max(path, strings.LastIndexByte(head, ':')+1):]
 }
 
 // splitOutsideBrackets is strings.Split for the separators that are in no kind of bracket.
-func splitOutsideBrackets(text, separator string) (parts []string) {
+func splitOutsideBrackets(text, separator string) []string {
+	const usualParts = 6
+	parts := make([]string, 0, usualParts)
 	start, depth := 0, 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '<', '(', '[', '{':
 			depth++
 		case '>', ')', ']', '}':
-			if !strings.HasSuffix(text[:i+1], "->") {
+			if isArrow := i > 0 && text[i-1] == '-'; !isArrow {
 				depth--
 			}
 		case separator[0]:

@@ -1,6 +1,9 @@
 package symtab
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestShorten(t *testing.T) {
 	for symbol, want := range map[string]string{
@@ -21,7 +24,8 @@ func TestShorten(t *testing.T) {
 		"_ZN1a12Vec$LT$T$GT$4push17h0123456789abcdefE":                       "Vec::push",
 		"_ZN1a37_$LT$impl$u20$a..T$u20$for$u20$u8$GT$1f17h0123456789abcdefE": "u8::f",
 	} {
-		short, whole := Shorten(symbol)
+		name := Shorten(symbol)
+		short, whole := strings.TrimPrefix(name.Scope+"::"+name.Own, "::"), name.Whole
 		if short != want || whole != DemangleSymbol(symbol) {
 			t.Errorf("%s: %q and %q, want %q and %q", symbol, short, whole, want, DemangleSymbol(symbol))
 		}

@@ -22,7 +22,7 @@ func (p *page) functionList(f *render.File) {
 }
 
 func (p *page) functionLink(function *cover.Function, lines cover.Tally) {
-	short, whole := symtab.Shorten(p.Spell(function.Symbol(p.Names)))
+	name := symtab.Shorten(p.Spell(function.Symbol(p.Names)))
 	p.raw("<a ")
 	if function.Count == 0 {
 		p.raw("class=" + classNeverRan + " ")
@@ -33,9 +33,9 @@ func (p *page) functionLink(function *cover.Function, lines cover.Tally) {
 	}
 	p.raw("href=#L")
 	p.number(uint64(function.Start.Line()))
-	if short != whole {
+	if name.Whole != name.Own {
 		p.raw(` title="`)
-		p.text(whole)
+		p.text(name.Whole)
 		p.raw(`"`)
 	}
 	p.raw(">")
@@ -46,7 +46,12 @@ func (p *page) functionLink(function *cover.Function, lines cover.Tally) {
 		p.raw("%")
 	}
 	p.raw("</i>")
-	p.text(short)
+	if name.Scope != "" {
+		p.raw("<span>")
+		p.text(name.Scope)
+		p.raw("</span>::")
+	}
+	p.text(name.Own)
 	p.raw("</a>")
 }
 
