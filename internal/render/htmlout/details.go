@@ -26,7 +26,7 @@ func (p *page) keepWanted(d *details) {
 	if !o.MCDC {
 		d.Decisions = nil
 	}
-	if !o.Instantiations || !slices.ContainsFunc(d.functions, p.isTemplate) {
+	if !o.Instantiations || !slices.ContainsFunc(d.functions, p.hasSeveralSymbols) {
 		d.functions = nil
 	}
 	differs := func(r cover.CodeRegion) bool { return r.Count != d.Count }
@@ -65,7 +65,7 @@ func (p *page) details(d *details) {
 		p.decision(&d.Decisions[i])
 	}
 	for i := range d.functions {
-		if p.isTemplate(d.functions[i]) {
+		if p.hasSeveralSymbols(d.functions[i]) {
 			p.instantiations(&d.functions[i])
 		}
 	}

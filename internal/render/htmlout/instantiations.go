@@ -12,11 +12,12 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// A list that is longer than longList names only mostAlike of the instantiations that fared alike, and no list names
-// more of those that never ran. Demangling all would more than double the time of the C++ benchmark.
+// Of the instantiations that fared alike, a list names as many as have their symbols fit in symbolBytes. It names
+// one in any case, and leastMissed if they missed something. Demangling all would more than double the time of the
+// C++ benchmark.
 const (
-	longList  = 24
-	mostAlike = 4
+	symbolBytes = 512
+	leastMissed = 3
 )
 
 // member is a row in the list of a function's instantiations.
@@ -25,6 +26,8 @@ type member struct {
 	// excerpt is noExcerpt if it has no counts of its own to show, and missed is as in finding.
 	excerpt int
 	missed  string
+	// size is the length of its symbol.
+	size int
 }
 
 // faredAs reports that both never ran, or that both missed the same, which may be nothing.
@@ -32,27 +35,58 @@ func (m *member) faredAs(other *member) bool {
 	return m.missed == other.missed && (m.Count == 0) == (other.Count == 0)
 }
 
+// compareMembers puts first those that missed something, and last those that never ran.
+// Of those that fared alike, the plainest come first.
+func compareMembers(a, b member) int {
+	if !a.faredAs(&b) {
+		return cmp.Or(cmp.Compare(b.missed, a.missed), cmp.Compare(b.Count, a.Count))
+	}
+	return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
+}
+
+func (p *page) symbolOf(m cover.Instantiation) string { return p.Spell(p.Names.Name(m.NameHash)) }
+
 // instanceName demangles the name of an instantiation.
-func (p *page) instanceName(hash uint64) string {
-	name, known := p.instanceNames[hash]
+func (p *page) instanceName(m cover.Instantiation) string {
+	name, known := p.instanceNames[m.NameHash]
 	if !known {
-		name = symtab.InstanceName(p.Spell(p.Names.Name(hash)))
-		p.instanceNames[hash] = name
+		name = symtab.InstanceName(p.symbolOf(m))
+		p.instanceNames[m.NameHash] = name
 	}
 	return name
 }
 
-// isTemplate reports a function that was compiled under names that a reader can tell apart. The copies that units
-// have of a static function are no instantiations, and neither are the forms of a constructor.
-func (p *page) isTemplate(f cover.Function) bool {
-	return slices.ContainsFunc(f.Instantiations, func(other cover.Instantiation) bool {
-		first := f.Instantiations[0].NameHash
-		return other.NameHash != first && p.instanceName(other.NameHash) != p.instanceName(first)
+// hasSeveralSymbols is false for the copies that units have of a static function, which are no instantiations.
+func (p *page) hasSeveralSymbols(f cover.Function) bool {
+	return len(f.Instantiations) > 1 && slices.ContainsFunc(f.Instantiations[1:], func(m cover.Instantiation) bool {
+		return p.symbolOf(m) != p.symbolOf(f.Instantiations[0])
 	})
 }
 
-// membersOf lists the instantiations of a function: those that missed something, and then the others, the most
-// called first. The list lasts until the next call.
+// haveSeveralNames is false for the forms of a constructor, and for the copies that crates have of a function.
+func (p *page) haveSeveralNames(members []member) bool {
+	return slices.ContainsFunc(members, func(m member) bool {
+		return p.instanceName(m.Instantiation) != p.instanceName(members[0].Instantiation)
+	})
+}
+
+// countToName takes members that fared alike.
+func countToName(members []member) int {
+	least := 1
+	if members[0].missed != "" {
+		least = leastMissed
+	}
+	size := 0
+	for i, m := range members {
+		size += m.size
+		if i >= least && size > symbolBytes {
+			return i
+		}
+	}
+	return len(members)
+}
+
+// membersOf lists the instantiations of a function in the order of compareMembers. The list lasts until the next call.
 func (p *page) membersOf(f *cover.Function) []member {
 	members := bulk.Grow(p.members[:0], len(f.Instantiations))
 	p.excerpts.startFunction()
@@ -74,10 +108,10 @@ func (p *page) membersOf(f *cover.Function) []member {
 			members = append(members, member{Instantiation: instantiation, excerpt: noExcerpt})
 		}
 	}
-	slices.SortFunc(members, func(a, b member) int {
-		// The empty text sorts last.
-		return cmp.Or(cmp.Compare(b.missed, a.missed), cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
-	})
+	for i := range members {
+		members[i].size = len(p.Names.Name(members[i].NameHash))
+	}
+	slices.SortFunc(members, compareMembers)
 	p.members = members
 	return members
 }
@@ -122,14 +156,14 @@ func startsWithin(span cover.Span, spans []cover.Span) bool {
 // instantiations go in a template, which costs a browser nothing until it is opened.
 func (p *page) instantiations(f *cover.Function) {
 	members := p.membersOf(f)
+	if !p.haveSeveralNames(members) {
+		return
+	}
 	missed := sort.Search(len(members), func(i int) bool { return members[i].missed == "" })
 	p.printf("<template><ul class=instantiations data-total=%d data-incomplete=%d>", len(members), missed)
 	for rest := members; len(rest) > 0; {
 		alike := sort.Search(len(rest), func(i int) bool { return !rest[i].faredAs(&rest[0]) })
-		named := alike
-		if len(members) > longList || rest[0].Count == 0 {
-			named = min(alike, mostAlike)
-		}
+		named := countToName(rest[:alike])
 		for i := range named {
 			p.member(&rest[i])
 		}
@@ -154,6 +188,6 @@ func (p *page) member(m *member) {
 	}
 	p.raw(">")
 	p.count(m.Count)
-	p.text(p.instanceName(m.NameHash))
+	p.text(p.instanceName(m.Instantiation))
 	p.spill()
 }
