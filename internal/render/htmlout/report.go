@@ -10,7 +10,6 @@ import (
 	"context"
 	"embed"
 	"io"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -177,27 +176,16 @@ func (s *Site) AppendFile(dst []byte, file *render.File) []byte {
 // Finish adds the style sheet, the scripts and the index.
 func (s *Site) Finish(summary *render.Summary) error {
 	s.add(styleSheet, styles())
-	s.add(indexScript, asset(indexScript))
-	s.add(sourceScript, sourcePageScript())
+	s.add(indexScript, joinScript("index/*.js"))
+	s.add(sourceScript, joinScript("source-*.js"))
 	s.addTestFiles()
 	s.add(indexName, s.index(summary))
 	return s.finish(summary)
 }
 
-// asset returns a file that the pages load. A script may be kept as a folder of parts, which then share one scope.
-// Nothing here can fail, since the names are constants and the files embedded.
 func asset(name string) []byte {
-	parts, _ := fs.Glob(assets, "assets/"+strings.TrimSuffix(name, ".js")+"/*.js")
-	if len(parts) == 0 {
-		data, _ := assets.ReadFile("assets/" + name)
-		return data
-	}
-	script := []byte("(() => {\n\"use strict\";\n")
-	for _, part := range parts {
-		data, _ := assets.ReadFile(part)
-		script = append(script, data...)
-	}
-	return append(script, "})();\n"...)
+	data, _ := assets.ReadFile("assets/" + name) // The names are constants, and the files embedded.
+	return data
 }
 
 // styles joins the parts of the style sheet, so that a page loads one file.
