@@ -95,6 +95,11 @@ func TestIndexRanksFilesByMissedLines(t *testing.T) {
 
 func TestIndexShowsAFolderAlone(t *testing.T) {
 	b, address := largeIndex(t)
+	b.do(chromedp.EmulateViewport(390, 800))
+	b.click(`#map [data-key="proj/zone/deep/"]`)
+	b.expect("#map a", `^zparse.c\s0.0%,260 smaller\s50.0%$`)
+	b.run("history.back()")
+	b.expect("#found", "^301 files")
 	b.click(`#map [data-key="proj/src/"]`)
 	b.expect(fileRows, `^(s\d\d.c,?){20}$`)
 	b.expect(".cards span", "^390 of 2,190 missed$")
@@ -217,7 +222,8 @@ func TestIndexLeadsToUntestedChanges(t *testing.T) {
 	b.expect("#files tr:has(a.name) th", `^a_rather\w+\.c3 places to test▼ \d lost,idle.c⚠ warning$`)
 	b.click("#changes .never")
 	b.expect("#L3:target", "n")
-	b.click("#changed[aria-pressed=false], body:has(#changed[aria-pressed=true]) #next")
+	b.expect("#position", "^2 of 3")
+	b.click("#next")
 	b.expect("#position", "^3 of 3")
 }
 

@@ -54,7 +54,8 @@ func patchSentence(patch cover.Tally) string {
 func (m *markup) stopLinks(page string, file *render.FileTotals, stops []stop) {
 	const mostLinks = 24
 	if len(stops) == 0 {
-		m.printf("<li><a href=\"%s\">%s</a> <span>never ran: %s</span>\n", page, file.Relative, render.Ranges(file.Untested))
+		m.printf("<li><a href=\"%s\">%s</a>", page, file.Relative)
+		m.printf(" <span>never ran: %s</span>\n", render.Ranges(file.Untested))
 		return
 	}
 	m.printf(`<li><a href="%s#L%d">%s</a>`, page, stops[0].First, file.Relative)

@@ -7,7 +7,7 @@
 /** The height of a line of a tile's label, as in the style sheet. */
 const labelHeight = 16;
 /** Tiles with fewer pixels are joined into one. Without that, a folder of 10,000 files takes 2 s more to draw. */
-const leastArea = 150;
+const leastArea = 200;
 
 /**
  * Fills a box strip by strip along its shorter side. A strip takes entries while that makes them more square.
@@ -117,11 +117,12 @@ function drawMap({ data, view, found }) {
 		const hasRoom = width > 60 && height > 3 * labelHeight && width * height > 3 * leastArea * entry.children.length;
 		const isSplit = entry.children.length > 0 && hasRoom;
 		const labels = width < 2 * labelHeight ? [] : labelsOf(entry, isSplit, tally);
+		const gap = `${grouped(missed(tally))} of ${grouped(tally[1])} lines missed`;
 		const link = make("a", {
 			href: entry.page || folderLink(view, entry.path),
 			tabIndex: -1,
 			className: isSplit ? "folder" : gradeOf(tally, data),
-			title: `${entry.path || entry.label}\n${percent(tally)}, ${grouped(missed(tally))} of ${grouped(tally[1])} lines missed`,
+			title: `${entry.path || entry.label}\n${percent(tally)}, ${gap}`,
 		}, fittingLabel(labels, box, isSplit ? boldRuler : ruler));
 		link.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;
 		link.style.setProperty("--missed", `${100 * missed(tally) / tally[1]}%`);

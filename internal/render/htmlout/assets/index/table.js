@@ -93,7 +93,8 @@ const fileName = (file) => keyed(file.path, make("a", { className: "name", href:
  */
 function folderName({ view, change }, folder, isOpen) {
 	const onclick = () => change({ opened: new Map(view.opened).set(folder.path, !isOpen) });
-	const toggle = make("button", { className: "name", ariaExpanded: String(isOpen), onclick }, ...pathLabel(folder.label));
+	const ariaExpanded = String(isOpen);
+	const toggle = make("button", { className: "name", ariaExpanded, onclick }, ...pathLabel(folder.label));
 	const ariaLabel = `Show only ${folder.label}`;
 	const only = make("a", { className: "only", href: folderLink(view, folder.path), ariaLabel }, "only this");
 	return [keyed(folder.path, toggle), ...marks(folder), keyed(`only ${folder.path}`, only)];
@@ -154,7 +155,8 @@ function tableHead({ data, view, change }) {
 	 */
 	const sorter = (label, first, title) => {
 		const reverse = first.startsWith("-") ? first.slice(1) : `-${first}`;
-		const button = make("button", { title, onclick: () => change({ sort: current === first ? reverse : first }) }, label);
+		const onclick = () => change({ sort: current === first ? reverse : first });
+		const button = make("button", { title, onclick }, label);
 		if (current === first || current === reverse) {
 			button.dataset.order = current.startsWith("-") ? "descending" : "ascending";
 		}
