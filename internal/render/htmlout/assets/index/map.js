@@ -59,7 +59,7 @@ function waysToBreak(name) {
  */
 function labelsOf({ label }, isCaption, tally) {
 	if (isCaption) {
-		return [`${label}  ${percent(tally)}`, label];
+		return [`${label}  ${percent(tally)}`, label, label.replace(/.*\/(?=.)/, "")];
 	}
 	return waysToBreak(label).flatMap((name) => [`${name}\n${percent(tally)}`, name]);
 }
