@@ -48,7 +48,7 @@ var keyKinds = map[string]keyKind{
 	"baseline": inputPath, "max-drop": thresholdTable, "max-lost": integer,
 	"dir": flagOnly, "env": flagOnly, "invoke": flagOnly, "pid": flagOnly, "memory": flagOnly, "since": flagOnly,
 	"each": flagOnly, "jobs": flagOnly, "timeout": flagOnly,
-	"minimal": flagOnly, "lcov-tests": flagOnly, "open": flagOnly,
+	"minimal": flagOnly, "lcov-tests": flagOnly, "open": flagOnly, "filter": flagOnly, "unrelated": flagOnly,
 	"config": flagOnly, "no-config": flagOnly,
 }
 
