@@ -145,8 +145,9 @@ func TestIndexKeepsThePlace(t *testing.T) {
 	b.run(`addEventListener("unload", () => {}), scrollTo(0, 300)`)
 	b.click(`#files [data-key="proj/src/s03.c"]`)
 	b.expect("h1 b", "^s03.c$")
-	for _, step := range []string{"history.back()", "document.body.replaceChildren(), location.reload()"} {
-		b.run(step)
+	for _, step := range []string{"history.back()", "location.reload()"} {
+		// The page must answer before it goes, and must not be taken for the next one.
+		b.run(`document.querySelector("#files tbody")?.replaceChildren(), setTimeout(() => ` + step + ")")
 		check(step)
 		b.expectFocus("s03.c")
 		if got := b.run("scrollY"); got != "300" {
