@@ -2,10 +2,10 @@ package htmlout
 
 import "github.com/profcov/profcov/internal/cover"
 
-// isIdiom reports the branch of a while (0) or while (1) that went its only way. One that was never reached
-// is a side that the totals miss, so it is shown. The condition is written at span in s.
-func isIdiom(branch []cover.Outcome, s *styledSource, span cover.Span) bool {
-	return len(branch) == 1 && branch[0].Count > 0 && isLiteral(s.textOf(span))
+// isIdiom reports the branch of a while (0) or while (1), written at span in s. One that was never reached though
+// the code around it ran is the very side that the totals miss, so it does not count as one.
+func isIdiom(branch []cover.Outcome, s *styledSource, span cover.Span, aroundRan bool) bool {
+	return len(branch) == 1 && (branch[0].Count > 0 || !aroundRan) && isLiteral(s.textOf(span))
 }
 
 func isLiteral(text string) bool {
@@ -16,7 +16,7 @@ func isLiteral(text string) bool {
 func (p *page) appendBranchesToShow(outcomes []cover.Outcome, d *details) []cover.Outcome {
 	for branch := range cover.Branches(d.Outcomes) {
 		s, span := p.writtenAt(branch[0].Place, branch[0].MacroFile, branch[0].MacroText)
-		if !isIdiom(branch, s, span) {
+		if !isIdiom(branch, s, span, d.Count > 0) {
 			outcomes = append(outcomes, branch...)
 		}
 	}

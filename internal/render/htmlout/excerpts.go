@@ -119,9 +119,10 @@ func (e *excerpts) begin(file int, s *styledSource, x *cover.Excerpt) (start int
 		}
 	}
 	dst = append(dst, "],["...)
+	ran := len(x.Lines) > 0 && x.Lines[0].Count > 0
 	for branch := range cover.Branches(x.Outcomes) {
 		line := branch[0].Start.Line()
-		if !e.Branches || !s.has(line) || isIdiom(branch, s, branch[0].Span) {
+		if !e.Branches || !s.has(line) || isIdiom(branch, s, branch[0].Span, ran) {
 			continue
 		}
 		for _, outcome := range branch {
