@@ -38,8 +38,10 @@ function addMarks(source) {
 	document.body.append(canvas);
 	window.addEventListener("resize", draw);
 	window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+	// This draws for the first time too.
+	const observer = new ResizeObserver(draw);
+	observer.observe(header);
 	if (isLaidOut) {
-		new ResizeObserver(draw).observe(source);
+		observer.observe(source);
 	}
-	draw();
 }

@@ -44,11 +44,12 @@ function showFunctions(shows) {
 /** @param {Element} source */
 function controls(source) {
 	const functions = switchButton("functions", "Functions", "Show or hide the functions", showFunctions);
-	const hasRoom = window.matchMedia("(min-width: 901px)").matches;
+	const hasRoom = window.matchMedia("(min-width: 1100px)").matches;
 	functions.ariaPressed = String(hasRoom);
 	showFunctions(hasRoom);
 	// On a narrow screen the list covers the code.
-	document.querySelector(".functions")?.addEventListener("click", () => hasRoom || functions.click());
+	const list = /** @type {HTMLElement} */ (document.querySelector(".functions"));
+	list.addEventListener("click", () => getComputedStyle(list).position === "fixed" && functions.click());
 
 	const bar = make("nav", { className: "controls", ariaLabel: "This file" },
 		make("span", { id: "position", role: "status" }),

@@ -29,7 +29,10 @@ function goTo(row, scrolls) {
 }
 
 /** @param {Element} row */
-const hasMissedInstantiation = (row) => !document.body.matches(".one-test") && instantiationsIn(asideOf(row)).missed > 0;
+function hasMissedInstantiation(row) {
+	const aside = asideOf(row);
+	return aside !== null && !document.body.matches(".one-test") && instantiationsIn(aside).missed > 0;
+}
 
 /**
  * A run of lines that never ran is one stop. Those among the changed lines must be the ones that stops.go finds.
