@@ -61,7 +61,7 @@ let openedTogether = [];
 function showAllBranches(shows) {
 	if (shows) {
 		const rows = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("p[id]")]);
-		const hasTable = (/** @type {HTMLElement} */ row) => row.dataset.b || asideOf(row)?.querySelector(":scope > table");
+		const hasTable = (/** @type {HTMLElement} */ row) => row.dataset.b || asideOf(row)?.matches(":has(> table)");
 		openedTogether = rows.filter((row) => hasTable(row) && !isOpen(row));
 	}
 	openedTogether.forEach((row) => toggleDetails(row, shows));
