@@ -7,7 +7,7 @@ import (
 )
 
 // longestWithParameters limits the C++ symbols whose ShortName has their parameters, which are slow to demangle.
-const longestWithParameters = 96
+const longestWithParameters = 64
 
 // ShortName is a function's name for a narrow list.
 type ShortName struct {

@@ -12,11 +12,12 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// Of the instantiations that fared alike, a list names as many as have their symbols fit in symbolBytes. It names
-// one in any case, and leastMissed if they missed something. Demangling all would more than double the time of the
-// C++ benchmark.
+// A list names all instantiations that fared alike if their symbols fit in allBytes, and otherwise those that fit
+// in sampleBytes. It names one in any case, and leastMissed if they missed something. Demangling them all would more
+// than double the time of the C++ benchmark.
 const (
-	symbolBytes = 512
+	allBytes    = 512
+	sampleBytes = 160
 	leastMissed = 3
 )
 
@@ -77,10 +78,13 @@ func countToName(members []member) int {
 		least = leastMissed
 	}
 	size := 0
+	sample := least
 	for i, m := range members {
 		size += m.size
-		if i >= least && size > symbolBytes {
-			return i
+		if size <= sampleBytes {
+			sample = max(sample, i+1)
+		} else if size > allBytes {
+			return min(sample, len(members))
 		}
 	}
 	return len(members)

@@ -45,5 +45,5 @@ func TestLongListNamesThePlainestInstantiations(t *testing.T) {
 		symbols = append(symbols, fmt.Sprintf("_Z1fI240T%0239dEvv", i))
 	}
 	rendertest.Contains(t, pageWithSymbols(t, symbols...), "data-total=100 data-incomplete=0><li><b>1</b>f&lt;int>",
-		"<li class=more>and 97 more")
+		"<li class=more>and 99 more")
 }
