@@ -22,7 +22,7 @@ var layers = [][]string{
 	internal("input"),
 	internal("render", "capture", "source"),
 	internal("format", "config", "recording"),
-	internal("object", "profile", "heap", "cover", "symtab", "srcpath"),
+	internal("object", "profile", "sample", "heap", "cover", "symtab", "srcpath"),
 	internal("diag", "wire", "fileio", "hashtab", "par", "bulk", "progress", "version", "testkit", "cruntime"),
 }
 
