@@ -24,6 +24,8 @@ const (
 // member is a row in the list of a function's instantiations.
 type member struct {
 	cover.Instantiation
+	// compiled indexes the function's Compiled, and index the Members of that.
+	compiled, index int
 	// excerpt is noExcerpt if it has no counts of its own to show, and missed is as in finding.
 	excerpt int
 	missed  string
@@ -93,17 +95,13 @@ func countToName(members []member) int {
 // membersOf lists the instantiations of a function in the order of compareMembers. The list lasts until the next call.
 func (p *page) membersOf(f *cover.Function) []member {
 	members := bulk.Grow(p.members[:0], len(f.Instantiations))
-	p.excerpts.startFunction()
 	for compiled, c := range f.Compiled {
 		for i, instantiation := range c.Members {
-			m := member{Instantiation: instantiation, excerpt: noExcerpt}
-			if m.Count > 0 {
-				m.excerpt = p.excerpts.ofMember(f, compiled, i)
-				m.missed = p.excerpts.findings[m.excerpt].missed
-			}
+			m := member{Instantiation: instantiation, compiled: compiled, index: i, excerpt: noExcerpt}
 			members = append(members, m)
 		}
 	}
+	p.addExcerpts(f, members)
 	if len(members) < len(f.Instantiations) {
 		// Some have no mapping, so all are listed by name alone.
 		members = members[:0]
@@ -118,6 +116,20 @@ func (p *page) membersOf(f *cover.Function) []member {
 	slices.SortFunc(members, compareMembers)
 	p.members = members
 	return members
+}
+
+// addExcerpts gives one to each member that ran. It sorts the members first, since
+// excerpts are numbered as they are made, and a page must not follow the order of the inputs.
+func (p *page) addExcerpts(f *cover.Function, members []member) {
+	slices.SortFunc(members, func(a, b member) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
+	})
+	p.excerpts.startFunction()
+	for i := 0; i < len(members) && members[i].Count > 0; i++ {
+		m := &members[i]
+		m.excerpt = p.excerpts.ofMember(f, m.compiled, m.index)
+		m.missed = p.excerpts.findings[m.excerpt].missed
+	}
 }
 
 // missedBy names the code that an instantiation never ran, though the sum of all shows it as covered.
