@@ -57,9 +57,10 @@ func (t *tool) explain(problems diag.List) error {
 		t.sayAsLLVM(problem)
 	}
 	// LLVM's words say all there is to say of a file that cannot be opened.
-	t.Print(slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
+	unexplained := slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
 		return d.Code == diag.InputUnreadable || d.Code == diag.OutputUnwritable
-	}))
+	})
+	diag.Printer{Color: t.colorErrors}.Print(t.Err, unexplained)
 	if problems.Worst() == diag.Error {
 		return errExplained
 	}
@@ -77,7 +78,7 @@ func (t *tool) sayAsLLVM(d *diag.Diagnostic) {
 	if words == "" || isFullyRecovered {
 		return
 	}
-	fmt.Fprintf(t.Err, "%s: %s\n", d.Severity, diag.Printable(t.llvmPrefix(d)+words))
+	fmt.Fprintf(t.Err, "%s%s\n", t.label(d.Severity), diag.Printable(t.llvmPrefix(d)+words))
 }
 
 // llvmPrefix returns what LLVM puts before the words of a problem to say where it is.
@@ -92,8 +93,18 @@ func (t *tool) llvmPrefix(d *diag.Diagnostic) string {
 	return ""
 }
 
+// label starts a message, in LLVM's colours if they are wanted.
+func (t *tool) label(severity diag.Severity) string {
+	if !t.colorErrors {
+		return severity.String() + ": "
+	}
+	const black, magenta, red = 30, 35, 31
+	color := [...]int{diag.Note: black, diag.Warning: magenta, diag.Error: red}[severity]
+	return fmt.Sprintf("\x1b[0;1;%dm%s: \x1b[0m", color, severity)
+}
+
 func (t *tool) warnf(format string, args ...any) {
-	fmt.Fprintf(t.Err, "warning: %s\n", diag.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Warning), diag.Printable(fmt.Sprintf(format, args...)))
 }
 
 // sayUnread prints why a source cannot be read. As in LLVM, the command goes on. Workers may call it at once.

@@ -14,6 +14,7 @@ func (t *tool) parse(set *flagSet, args []string) error {
 	if err != nil {
 		return err
 	}
+	t.addGenericFlags(set)
 	set.given = map[string]bool{}
 	for len(args) > 0 {
 		switch arg := args[0]; {

@@ -58,6 +58,7 @@ func newProfileShowOptions() *profileShowOptions {
 	o.boolean(&o.HotFunctions, "hot-func-list", "List the hot functions")
 	o.boolean(&o.DetailedSummary, "detailed-summary", "Show the thresholds of hotness")
 	o.add("detailed-summary-cutoffs", "<800000,...>", "Their shares of all counts, in millionths", o.addCutoffs)
+	o.hotness(&o.Hotness)
 
 	o.boolean(&o.BuildIDs, "binary-ids", "Show the build IDs")
 	o.boolean(&o.Version, "profile-version", "Show the version of the format")

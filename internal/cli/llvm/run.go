@@ -37,6 +37,8 @@ type tool struct {
 	name string
 	// release is the LLVM release that the user chose to act as, or 0.
 	release int
+	// colorErrors asks for colour on standard error.
+	colorErrors bool
 	// stderrLock is held by a worker while it writes to standard error.
 	stderrLock sync.Mutex
 }
@@ -56,7 +58,7 @@ func Tool(program string) (name, release string, isTool bool) {
 // Run carries out a command line whose first word is the name of a tool, and returns the exit status.
 func Run(ctx context.Context, c *console.Console, args []string) int {
 	name, release, _ := Tool(args[0])
-	t := &tool{Console: c, ctx: ctx, name: name}
+	t := &tool{Console: c, ctx: ctx, name: name, colorErrors: c.Colors(c.Err)}
 	if err := t.chooseRelease(cmp.Or(release, c.Getenv("PROFCOV_LLVM"))); err != nil {
 		return t.finish(err)
 	}
@@ -76,7 +78,7 @@ func (t *tool) finish(err error) int {
 	case isProblem:
 		t.explain(diag.List{problem})
 	case err != errExplained:
-		fmt.Fprintf(t.Err, "%s: error: %s\n", t.name, diag.Printable(err.Error()))
+		fmt.Fprintf(t.Err, "%s: %s%s\n", t.name, t.label(diag.Error), diag.Printable(err.Error()))
 	}
 	return 1
 }

@@ -35,6 +35,8 @@ type Show struct {
 	Top uint64
 	// SummaryCutoffs replaces the default rows of the detailed summary.
 	SummaryCutoffs []uint64
+	// Hotness decides which functions HotFunctions lists.
+	Hotness profile.Hotness
 }
 
 // showPrinter has the text so far, and gathers from the records what the sections after them need.
@@ -270,18 +272,12 @@ func (s *showPrinter) topFunctions() {
 	}
 }
 
-// hotFunctions lists those that reach the count of the first threshold at or past the hot cutoff.
+// hotFunctions lists those that have a hot count.
 func (s *showPrinter) hotFunctions() {
 	if !s.HotFunctions {
 		return
 	}
-	var hot uint64
-	for _, t := range s.thresholds() {
-		if t.Cutoff >= profile.HotCutoff {
-			hot = t.MinCount
-			break
-		}
-	}
+	hot := s.Hotness.Hot(s.thresholds())
 	s.printf("# Hot count threshold: %d\n", hot)
 	for _, f := range s.ranked {
 		if f.max >= hot {
