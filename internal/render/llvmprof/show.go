@@ -312,15 +312,18 @@ func (s *showPrinter) siteStatistics() {
 }
 
 func (s *showPrinter) detailedSummary() {
-	if !s.DetailedSummary {
-		return
+	if s.DetailedSummary {
+		writeThresholds(s, s.thresholds(), s.summary.Blocks)
 	}
-	s.printf("Detailed summary:\n")
-	for _, t := range s.thresholds() {
+}
+
+func writeThresholds(w io.Writer, thresholds []profile.Threshold, blocks uint64) {
+	fmt.Fprintf(w, "Detailed summary:\n")
+	for _, t := range thresholds {
 		// LLVM computes these in single precision, which shows in the last digit.
-		ofBlocks := float32(100*float32(t.Blocks)) / float32(max(s.summary.Blocks, 1))
+		ofBlocks := float32(100*float32(t.Blocks)) / float32(max(blocks, 1))
 		ofCounts := 100 * float32(t.Cutoff) / profile.CutoffScale
-		s.printf("%d blocks (%.2f%%) with count >= %d account for %.6g%% of the total counts.\n",
+		fmt.Fprintf(w, "%d blocks (%.2f%%) with count >= %d account for %.6g%% of the total counts.\n",
 			t.Blocks, ofBlocks, t.MinCount, float64(ofCounts))
 	}
 }
