@@ -8,6 +8,7 @@ package sample
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -145,6 +146,17 @@ func (f *Function) Walk(visit func(*Function)) {
 	for i := range f.Inlined {
 		f.Inlined[i].Walk(visit)
 	}
+}
+
+// InlinedAt returns the function of that name that is inlined at a location, or nil.
+func (f *Function) InlinedAt(at Location, name Name) *Function {
+	i, found := sort.Find(len(f.Inlined), func(i int) int {
+		return cmp.Or(at.Compare(f.Inlined[i].At), name.Compare(f.Inlined[i].Name))
+	})
+	if !found {
+		return nil
+	}
+	return &f.Inlined[i].Function
 }
 
 // CompareIdentity orders functions by context, and those without one by name.

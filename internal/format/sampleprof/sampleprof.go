@@ -122,6 +122,12 @@ func Read(data []byte) (*File, error) {
 	switch file.Encoding {
 	case Text:
 		err = readText(data, file.Profile)
+	case Binary:
+		err = readBinary(data, file)
+	case Extensible:
+		err = readExtensible(data, file)
+	case GCC:
+		err = readGCC(data, file.Profile)
 	}
 	if err != nil {
 		return nil, err
