@@ -9,18 +9,13 @@ import (
 	"github.com/profcov/profcov/internal/sample"
 )
 
-// functionsPerPiece is how many functions one worker encodes at a time.
-const functionsPerPiece = 256
-
 // WriteText writes the text encoding, with the hottest function first.
 // With markFlat, it marks the functions that have nothing inlined, as the split layout does.
 func WriteText(ctx context.Context, out io.Writer, p *sample.Profile, markFlat bool) error {
 	functions := p.HottestFirst()
-	pieces := (len(functions) + functionsPerPiece - 1) / functionsPerPiece
-	return par.Stream(ctx, out, pieces, func(_, index int, piece *par.Piece) {
+	return par.Stream(ctx, out, pieceCount(functions), func(_, index int, piece *par.Piece) {
 		w := textWriter{text: piece.Data, probes: p.Probes, markFlat: markFlat}
-		start := index * functionsPerPiece
-		for _, f := range functions[start:min(start+functionsPerPiece, len(functions))] {
+		for _, f := range pieceOf(functions, index) {
 			w.function(f)
 		}
 		piece.Data = w.text
