@@ -46,6 +46,8 @@ type Options struct {
 type Inputs struct {
 	// Paths are files, folders to search, and @lists of either.
 	Paths []string
+	// Weighted are more paths, whose counts are multiplied.
+	Weighted []Weighted
 	// Builds are searched for binaries and gcov notes, but not for counts. They need not exist.
 	Builds []string
 	// Wanted are those of Builds that the user named. A file among them is never taken for a leftover.
@@ -63,6 +65,12 @@ type Inputs struct {
 	Recording *recording.Recording
 	// Problems arose while the inputs were made. They are treated as those of reading them are.
 	Problems diag.List
+}
+
+// Weighted is a path whose profiles count several times.
+type Weighted struct {
+	Weight uint64
+	Path   string
 }
 
 // Memory is an image of a program's memory, whose counters are found with the help of the binaries.

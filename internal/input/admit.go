@@ -148,6 +148,7 @@ func (f *finder) take(file *File, identity fileio.Identity) (isNew bool, err err
 	// One image may be declared twice, at different addresses.
 	if first := f.taken[identity]; first != nil && file.Image == nil {
 		first.Found = first.Found || file.Found
+		first.addSpelling(file)
 		return false, nil
 	}
 	if f.baseline != nil && *f.baseline == identity && !file.Named {

@@ -31,12 +31,12 @@ type Request struct {
 // Find lists the named files and searches the named folders. A file that several paths lead to is taken once.
 // The diagnostics are those of single files. An error means that there is no set.
 func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
-	paths, err := expandLists(request.Paths, request.Stdin)
+	candidates, err := request.candidates()
 	if err != nil {
 		return nil, nil, err
 	}
 	progress.Begin(ctx, "searching", 0)
-	f := finder{request: request, taken: map[fileio.Identity]*File{}}
+	f := finder{request: request, taken: map[fileio.Identity]*File{}, folders: folderWeights{}}
 	if f.outputs, err = identifyOutputs(request.Outputs); err != nil {
 		return nil, nil, err
 	}
@@ -48,7 +48,7 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 		return nil, nil, err
 	}
 	files = append(files, f.declaredMemory(ctx)...)
-	files = append(files, f.named(ctx, paths)...)
+	files = append(files, f.named(ctx, candidates)...)
 	files = append(files, f.search(ctx, f.set.Folders, false)...)
 	files = append(files, f.searchBuilds(ctx)...)
 	if err := f.admitAll(ctx, files); err != nil {
@@ -69,6 +69,7 @@ type finder struct {
 	baseline *fileio.Identity
 	// taken has the first file of each identity.
 	taken    map[fileio.Identity]*File
+	folders  folderWeights
 	set      Set
 	problems diag.List
 }
@@ -96,9 +97,8 @@ func expandLists(paths []string, stdin io.Reader) ([]string, error) {
 	return expanded, nil
 }
 
-// named returns the files among some paths, and notes the folders and the absent ones in the set.
-func (f *finder) named(ctx context.Context, paths []string) []*File {
-	candidates := weigh(paths)
+// named returns the files among the candidates, and notes the folders and the absent ones in the set.
+func (f *finder) named(ctx context.Context, candidates []*File) []*File {
 	infos := make([]os.FileInfo, len(candidates))
 	errs := make([]error, len(candidates))
 	par.Chunks(ctx, len(candidates), func(_, start, end int) {
@@ -117,6 +117,7 @@ func (f *finder) named(ctx context.Context, paths []string) []*File {
 			err = file.drain(f.request.Stdin)
 		case err == nil && info.IsDir():
 			f.set.Folders = append(f.set.Folders, file.Path)
+			f.folders.add(file, info)
 			continue
 		}
 		if err == nil {
@@ -129,20 +130,6 @@ func (f *finder) named(ctx context.Context, paths []string) []*File {
 		} else {
 			f.problems = append(f.problems, problem)
 		}
-	}
-	return files
-}
-
-// weigh returns a named file for each distinct path, with the number of times that it was given.
-func weigh(paths []string) []*File {
-	var files []*File
-	byPath := map[string]*File{}
-	for _, path := range paths {
-		if byPath[path] == nil {
-			byPath[path] = &File{Path: path, Named: true}
-			files = append(files, byPath[path])
-		}
-		byPath[path].Weight++
 	}
 	return files
 }
@@ -162,6 +149,9 @@ func (f *finder) search(ctx context.Context, folders []string, ofBuild bool) []*
 	files := make([]*File, len(paths))
 	for i, path := range paths {
 		files[i] = foundFile(path, ofBuild)
+		if len(f.request.Weighted) > 0 {
+			f.folders.weigh(files[i])
+		}
 	}
 	return files
 }

@@ -43,6 +43,8 @@ type File struct {
 	Order int
 	// Weight is how often it counts: a path that is given twice counts twice.
 	Weight uint64
+	// Weighted is set if the user gave this very file a weight.
+	Weighted bool
 	// Named is set if the user gave it, and Found if a search came upon it. Both may be set.
 	Named, Found bool
 	// OfBuild is set if it was found in a place that is searched only for binaries and gcov notes.

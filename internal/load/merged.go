@@ -40,7 +40,7 @@ func (r *runReader) readMerged(ctx context.Context, raw *Runs, builds *Builds) [
 		found := runsWhere(runs, func(file *input.File) bool { return !file.Named && file.Kind.Is(kinds) })
 		closerToRuns := runsWhere(kept, func(file *input.File) bool { return !file.Kind.Is(kinds | textKinds) })
 		found = r.withoutTheirSum(found)
-		found = r.keepFound(found, newOriginals(ctx, in, slices.Concat(raw.All, closerToRuns)))
+		found = r.keepFoundPasses(ctx, in, found, kept, slices.Concat(raw.All, closerToRuns))
 		r.recordWhole(found)
 		kept = append(kept, found...)
 	}
@@ -64,6 +64,7 @@ func newOriginals(ctx context.Context, in *Inputs, runs []Run) *originals {
 }
 
 // keepNamed leaves out only the profiles that hold exactly the counts of raw profiles that a search found.
+// One with a weight of its own is meant to be added.
 func (r *runReader) keepNamed(merged []Run, raw *originals) (kept []Run) {
 	if len(raw.runs) == 0 {
 		return merged
@@ -73,7 +74,7 @@ func (r *runReader) keepNamed(merged []Run, raw *originals) (kept []Run) {
 	for _, run := range merged {
 		switch {
 		case len(run.Records) == 0 || len(raw.possibleSources(run)) == 0:
-		case areShards || raw.addUpTo(run):
+		case !run.File.Weighted && (areShards || raw.addUpTo(run)):
 			repeats = append(repeats, run.File.Path)
 			continue
 		case run.File.Found:
@@ -114,7 +115,7 @@ func (r *runReader) keepFound(merged []Run, others *originals) (kept []Run) {
 		if verdict == separate {
 			kept = append(kept, merged[i])
 		} else {
-			unused[verdict] = append(unused[verdict], merged[i].File.Path)
+			unused[verdict] = append(unused[verdict], merged[i].Origin.Path)
 		}
 	}
 	r.noteUnused(unused[counted], "whose counts are in the other profiles already")
@@ -148,8 +149,21 @@ func (r *runReader) readOneMerged(file *input.File) *profile.Profile {
 	if file.Weight == 1 {
 		return p
 	}
+	return r.timesWeight(p, file)
+}
+
+// timesWeight multiplies the counts of a profile by the weight of its file.
+func (r *runReader) timesWeight(p *profile.Profile, file *input.File) *profile.Profile {
 	merger := profile.Merger{FirstShapeWins: r.options.Literal}
 	merger.Add(p, file.Weight)
+	overflows := diag.Warnf(diag.CounterOverflow, "Counter overflow: with this weight, some counts stop at the largest").
+		In(file.Path).WithFix("choose smaller weights; only their ratios matter")
+	for _, conflict := range merger.Conflicts {
+		if conflict.Kind == profile.Overflowed {
+			overflows.WithFunction(conflict.NameHash, "")
+		}
+	}
+	r.report(overflows.IfAny()...)
 	weighted := merger.Result()
 	weighted.Origin = p.Origin
 	weighted.Heap = p.Heap

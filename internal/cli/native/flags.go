@@ -59,7 +59,7 @@ func (f memoryFlag) Set(text string) error {
 // as its inputs. Without any, and without a process, the current folder is searched.
 func (a *app) setPaths(options *config.Options, paths []string) {
 	a.settings.complete(options)
-	if len(paths) == 0 && len(options.Inputs.Processes) == 0 {
+	if len(paths) == 0 && len(options.Inputs.Processes)+len(options.Inputs.Weighted) == 0 {
 		paths = []string{"."}
 	}
 	options.Inputs.Paths = paths

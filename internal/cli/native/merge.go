@@ -26,11 +26,17 @@ func (a *app) mergeCommand() *cobra.Command {
 		Long: "Add up raw, indexed, text and heap profiles. The result has a version that the\n" +
 			"compiler which made them can read.\n\n" + pathsHelp,
 		Example: `  profcov merge profiles/ -o app.profdata
+  profcov merge batch/ --weighted 5,interactive/ -o app.profdata
   profcov merge shard-*.profdata --sparse -o all.profdata
   profcov merge default.profraw --for llvm-19 -o app.profdata
   profcov merge --pid 4121 -o before.profdata
   profcov merge app.profdata --text -o -`,
-		Args: needsPathOrProcess,
+		Args: func(command *cobra.Command, paths []string) error {
+			if len(options.Inputs.Weighted) > 0 {
+				return nil
+			}
+			return needsPathOrProcess(command, paths)
+		},
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			if output == "" {
 				return errors.New("merge needs an output: -o FILE, or -o - for standard output")
@@ -54,6 +60,8 @@ func (a *app) mergeCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "", "write the profile to `FILE`; - is standard output")
+	flags.Var(weightedFlag{paths: &options.Inputs.Weighted}, "weighted",
+		"add `N,PATH`, a profile or folder whose counts are multiplied by N; may be repeated")
 	flags.BoolVar(&options.Merge.Sparse, "sparse", false,
 		"leave out functions that never ran; right for coverage, wrong for PGO")
 	flags.BoolVar(&options.Merge.Text, "text", false, "write the text form")
@@ -63,6 +71,23 @@ func (a *app) mergeCommand() *cobra.Command {
 	addMemoryFlag(command, &options)
 	command.MarkFlagsMutuallyExclusive("text", "for")
 	return command
+}
+
+// weightedFlag collects N,PATH.
+type weightedFlag struct{ paths *[]config.Weighted }
+
+func (weightedFlag) String() string { return "" }
+func (weightedFlag) Type() string   { return "string" }
+
+// Set takes all after the first comma for the path, which may have more.
+func (f weightedFlag) Set(text string) error {
+	number, path, _ := strings.Cut(text, ",")
+	weight, err := strconv.ParseUint(number, 10, 64)
+	if err != nil || weight == 0 || path == "" {
+		return errors.New("expected a whole number from 1 up, a comma and a path, such as 3,app.profdata")
+	}
+	*f.paths = append(*f.paths, config.Weighted{Weight: weight, Path: path})
+	return nil
 }
 
 func parseRelease(text string) (int, error) {
