@@ -41,6 +41,8 @@ type mergeOptions struct {
 	traceCount, traceLength uint64
 	heapVersion             string
 	supplement              string
+
+	samples sampleMergeOptions
 }
 
 func newMergeOptions() *mergeOptions {
@@ -59,14 +61,14 @@ func newMergeOptions() *mergeOptions {
 	o.boolean(&o.dumpInputs, "dump-input-file-list", "List the inputs with their weights, and stop")
 
 	o.oneOf(&o.format, map[string]string{
-		"binary":    "Write an indexed profile (default)",
-		"extbinary": "The same",
+		"binary":    "Write an indexed profile, or the plain binary encoding of samples",
+		"extbinary": "Write an indexed profile, or the extensible encoding of samples (default)",
 		"text":      "Write the text form",
-		"gcc":       "Not supported",
+		"gcc":       "Refused, as in LLVM",
 	})
 	o.oneOf(&o.kind, map[string]string{
 		"instr":  "The inputs come from instrumentation (default)",
-		"sample": "Not supported",
+		"sample": "The inputs come from sampling",
 	})
 	o.boolean(&o.request.Sparse, "sparse", "Leave out functions that never ran")
 	o.choice(&o.failureMode, "failure-mode", "any|all|warn", "Fail if any input is bad (default), if all are, or never")
@@ -88,9 +90,9 @@ func newMergeOptions() *mergeOptions {
 
 	o.text(&o.supplement, "supplement-instr-with-sample", "<file>", "Not supported")
 	o.threads()
-	o.inertSwitches("compress-all-sections", "drop-profile-symbol-list", "gen-partial-profile",
-		"sample-merge-cold-context", "sample-trim-cold-context", "split-layout", "use-md5")
-	o.inertValues("convert-sample-profile-layout", "instr-prof-cold-threshold", "output-size-limit", "prof-sym-list",
+	o.samples.declare(&o.flagSet)
+	o.inertSwitches("sample-merge-cold-context", "sample-trim-cold-context")
+	o.inertValues("convert-sample-profile-layout", "instr-prof-cold-threshold",
 		"sample-frame-depth-for-cold-context", "suppl-min-size-threshold", "zero-counter-threshold",
 		"max-debug-info-correlation-warnings")
 	return o
@@ -110,6 +112,9 @@ func (t *tool) merge(args []string) error {
 			fmt.Fprintf(t.Out, "%d,%s\n", input.Weight, input.Path)
 		}
 		return nil
+	}
+	if o.kind == "sample" {
+		return t.mergeSamples(o)
 	}
 	if err := o.completeRequest(t); err != nil {
 		return err
@@ -138,7 +143,9 @@ func (o *mergeOptions) completeRequest(t *tool) error {
 // check refuses flags that are not supported, or contradict each other.
 func (o *mergeOptions) check(t *tool) error {
 	switch {
-	case o.kind == "sample" || o.format == "gcc" || o.supplement != "":
+	case o.format == "gcc":
+		return errors.New("unknown format is specified")
+	case o.supplement != "":
 		return unsupported("sample profiles")
 	case o.debuginfod && t.Getenv("DEBUGINFOD_URLS") != "":
 		return unsupported("fetching binaries with -debuginfod")
