@@ -46,6 +46,7 @@ type MergeRequest struct {
 	Rename                  map[string]string
 	Keep                    func(name string) bool
 	TraceCount, TraceLength int
+	Supplement              *pgo.Supplement
 }
 
 // Merge adds up profiles.
@@ -96,6 +97,7 @@ func (r *MergeRequest) policy(runs []load.Run) *pgo.Policy {
 		Release:            release,
 		HeapEncoding:       r.HeapEncoding,
 		Sparse:             r.Sparse,
+		Supplement:         r.Supplement,
 		Keep:               r.Keep,
 		Rename:             r.Rename,
 		DropVTables:        !r.KeepVTables,

@@ -29,6 +29,8 @@ type Policy struct {
 
 	// Sparse leaves out the functions that never ran.
 	Sparse bool
+	// Supplement, if it is set, corrects the sum by samples.
+	Supplement *Supplement
 	// Keep, if it is set, chooses functions by name.
 	Keep func(name string) bool
 	// Rename gives functions other names before they are added up.
@@ -82,7 +84,7 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 
 	merger := profile.Merger{FirstShapeWins: policy.FirstShapeWins}
 	unnamed := load.WhileNaming(ctx, names, true, func() {
-		if policy.Sparse {
+		if policy.Sparse && policy.Supplement == nil {
 			profiles = withoutIdle(profiles)
 		}
 		merger.AddAll(profiles)
@@ -94,6 +96,13 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 	sum.Heap = MergeHeaps(runs)
 	limitTraces(&sum.Traces, policy)
 	problems = append(problems, dropNameless(sum, names)...)
+	if policy.Supplement != nil {
+		problems = append(problems, policy.Supplement.apply(sum, names)...)
+		// Only now is it known which functions stay idle.
+		if policy.Sparse {
+			sum.Records = withoutIdle([]*profile.Profile{sum})[0].Records
+		}
+	}
 	if policy.Keep != nil {
 		sum.Records = slices.DeleteFunc(sum.Records, func(r profile.Record) bool { return !policy.Keep(names.Name(r.NameHash)) })
 	}
