@@ -14,12 +14,14 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-// SampleReading says how to take flow-sensitive discriminators.
+// SampleReading says how to take flow-sensitive discriminators and contexts.
 type SampleReading struct {
 	// FlowSensitive says that the files have them, where their encoding has no flag for that.
 	FlowSensitive bool
 	// DiscriminatorBits is how many of their bits to keep. With 0, all are kept.
 	DiscriminatorBits int
+	// JoinsContexts has a new summary add up the contexts of each function first.
+	JoinsContexts bool
 }
 
 // ReadSamples reads the files as sample profiles, whatever they look like. The caller owns the profiles.
@@ -35,6 +37,7 @@ func ReadSamples(ctx context.Context, paths []WeightedPath, stdin io.Reader, rea
 		if file.Err != nil {
 			continue
 		}
+		file.SummedApart = !reading.JoinsContexts
 		if file.Encoding == sampleprof.Text || file.Encoding == sampleprof.Binary {
 			file.FlowSensitive = reading.FlowSensitive
 		}

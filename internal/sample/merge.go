@@ -122,5 +122,6 @@ func (t Traits) union(other Traits) Traits {
 		FlowSensitive: t.FlowSensitive || other.FlowSensitive,
 		Partial:       t.Partial || other.Partial,
 		Hashed:        t.Hashed || other.Hashed,
+		SummedApart:   t.SummedApart || other.SummedApart,
 	}
 }

@@ -36,6 +36,8 @@ type Traits struct {
 	Partial bool
 	// Hashed says that some names are known only by their hash.
 	Hashed bool
+	// SummedApart says that the summary takes each context for a function. No file stores this.
+	SummedApart bool
 }
 
 // Function is the samples of a function, of one context of it, or of one inlined copy.

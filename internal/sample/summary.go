@@ -32,7 +32,7 @@ type Cutoff struct {
 // since splitting a hot line among its callers would make it look cooler.
 func (p *Profile) Summarize(cutoffs []uint32) Summary {
 	functions := p.Functions
-	if p.Contexts {
+	if p.Contexts && !p.SummedApart {
 		functions = p.WithoutContexts()
 	}
 	s := Summary{Functions: uint64(len(functions))}

@@ -149,13 +149,6 @@ func (s *flagSet) threads() {
 // whatever the kind of profile, so they are accepted, and the help says this of them.
 const inertHelp = "Has no effect on instrumentation profiles"
 
-// inertSwitches declares such flags that take no value.
-func (s *flagSet) inertSwitches(names ...string) {
-	for _, name := range names {
-		s.boolean(new(bool), name, inertHelp)
-	}
-}
-
 // inertValues declares such flags that take a value.
 func (s *flagSet) inertValues(names ...string) {
 	for _, name := range names {

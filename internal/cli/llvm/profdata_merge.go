@@ -40,9 +40,9 @@ type mergeOptions struct {
 
 	traceCount, traceLength uint64
 	heapVersion             string
-	supplement              string
 
-	samples sampleMergeOptions
+	samples    sampleMergeOptions
+	supplement supplementOptions
 }
 
 func newMergeOptions() *mergeOptions {
@@ -88,13 +88,10 @@ func newMergeOptions() *mergeOptions {
 	o.choice(&o.heapVersion, "memprof-version", "2|3|4", "The version of the heap profile; the default is 3")
 	o.boolean(&o.request.HeapEncoding.AllFields, "memprof-full-schema", "Keep all statistics of the heap profile")
 
-	o.text(&o.supplement, "supplement-instr-with-sample", "<file>", "Not supported")
+	o.supplement.declare(&o.flagSet)
 	o.threads()
 	o.samples.declare(&o.flagSet)
-	o.inertSwitches("sample-merge-cold-context", "sample-trim-cold-context")
-	o.inertValues("convert-sample-profile-layout", "instr-prof-cold-threshold",
-		"sample-frame-depth-for-cold-context", "suppl-min-size-threshold", "zero-counter-threshold",
-		"max-debug-info-correlation-warnings")
+	o.inertValues("max-debug-info-correlation-warnings")
 	return o
 }
 
@@ -112,6 +109,9 @@ func (t *tool) merge(args []string) error {
 			fmt.Fprintf(t.Out, "%d,%s\n", input.Weight, input.Path)
 		}
 		return nil
+	}
+	if err := o.readSupplement(t); err != nil {
+		return err
 	}
 	if o.kind == "sample" {
 		return t.mergeSamples(o)
@@ -145,8 +145,6 @@ func (o *mergeOptions) check(t *tool) error {
 	switch {
 	case o.format == "gcc":
 		return errors.New("unknown format is specified")
-	case o.supplement != "":
-		return unsupported("sample profiles")
 	case o.debuginfod && t.Getenv("DEBUGINFOD_URLS") != "":
 		return unsupported("fetching binaries with -debuginfod")
 	case o.output == "-" && o.format != "text":

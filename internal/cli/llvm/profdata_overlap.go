@@ -13,9 +13,10 @@ import (
 type overlapOptions struct {
 	flagSet
 	llvmprof.Overlap
-	paths  []string
-	output string
-	kind   string
+	paths   []string
+	output  string
+	kind    string
+	samples sampleOverlapOptions
 }
 
 func newOverlapOptions() *overlapOptions {
@@ -27,12 +28,12 @@ func newOverlapOptions() *overlapOptions {
 	o.text(&o.output, "output o", "<file>", "The output file")
 	o.oneOf(&o.kind, map[string]string{
 		"instr":  "Compare instrumentation profiles (default)",
-		"sample": "Not supported",
+		"sample": "Compare sample profiles",
 	})
 	o.boolean(&o.ContextSensitive, "cs", "Compare the context-sensitive records")
 	o.text(&o.Function, "function", "<text>", "Also compare each function whose name holds this")
 	o.number(&o.Cutoff, "value-cutoff", "Also compare each function that has a count of at least this")
-	o.inertValues("similarity-cutoff")
+	o.samples.declare(&o.flagSet)
 	return o
 }
 
@@ -42,11 +43,11 @@ func (t *tool) overlap(args []string) error {
 	if err := t.parse(&o.flagSet, args); err != nil {
 		return err
 	}
-	if o.kind == "sample" {
-		return unsupported("sample profiles")
-	}
 	if len(o.paths) != 2 {
 		return errors.New("two profiles are required")
+	}
+	if o.kind == "sample" {
+		return t.overlapSamples(o)
 	}
 	base, err := t.readProfile(o.paths[0])
 	if err != nil {

@@ -27,6 +27,7 @@ type profileShowOptions struct {
 	heapBinary string
 	debugInfo  string
 	symbolList bool
+	samples    sampleShowOptions
 }
 
 func newProfileShowOptions() *profileShowOptions {
@@ -38,7 +39,7 @@ func newProfileShowOptions() *profileShowOptions {
 	o.oneOf(&o.kind, map[string]string{
 		"instr":  "Show an instrumentation profile (default)",
 		"memory": "Show a heap profile",
-		"sample": "Not supported",
+		"sample": "Show a sample profile",
 	})
 	o.text(&o.heapBinary, "profiled-binary", "<file>", "The binary that wrote a raw heap profile")
 
@@ -66,8 +67,8 @@ func newProfileShowOptions() *profileShowOptions {
 	o.text(&o.debugInfo, "debug-info", "<file>", "Show the functions in debug information, in place of a profile")
 	o.choice(&o.format, "show-format", "text|json|yaml", "The output format, where there is a choice")
 	o.boolean(&o.json, "json", "The same as --show-format=json")
-	o.boolean(&o.symbolList, "show-prof-sym-list", "With -debug-info, list the names of the functions")
-	o.inertSwitches("show-sec-info-only")
+	o.boolean(&o.symbolList, "show-prof-sym-list", "List the symbols of a sample profile, or of -debug-info")
+	o.samples.declare(&o.flagSet)
 	o.inertValues("max-debug-info-correlation-warnings")
 	return o
 }
@@ -84,16 +85,14 @@ func (o *profileShowOptions) addCutoffs(list string) error {
 	return nil
 }
 
-// showProfile is "llvm-profdata show". It describes a profile of counts, a heap profile, or debug information.
+// showProfile is "llvm-profdata show". It describes a profile of any kind, or debug information.
 func (t *tool) showProfile(args []string) error {
 	o := newProfileShowOptions()
 	if err := t.parse(&o.flagSet, args); err != nil {
 		return err
 	}
 	switch {
-	case o.kind == "sample":
-		return unsupported("sample profiles")
-	case o.json || o.format == "json":
+	case o.kind != "sample" && (o.json || o.format == "json"):
 		return errors.New("JSON output is not supported for instr profiles")
 	case o.debugInfo != "":
 		return t.showProbes(o)
@@ -101,6 +100,8 @@ func (t *tool) showProfile(args []string) error {
 		return errors.New("one profile is required, unless '--debug-info' is provided")
 	case o.paths[0] == o.output && o.output != "-":
 		return errors.New("input file name cannot be the same as the output file name")
+	case o.kind == "sample":
+		return t.showSamples(o)
 	case o.kind == "memory":
 		return t.showHeap(o)
 	case o.format == "yaml":

@@ -17,6 +17,7 @@ import (
 // sampleMergeOptions are the flags of "llvm-profdata merge" that only bear on sample profiles.
 type sampleMergeOptions struct {
 	reading     llvmcompat.SampleReading
+	conversion  llvmcompat.SampleConversion
 	writing     sampleprof.Options
 	partial     bool
 	symbolFile  string
@@ -26,6 +27,7 @@ type sampleMergeOptions struct {
 
 func (o *sampleMergeOptions) declare(s *flagSet) {
 	s.sampleReading(&o.reading)
+	s.sampleConversion(&o.conversion)
 	s.boolean(&o.writing.Compress, "compress-all-sections", "Compress a sample profile")
 	s.boolean(&o.writing.MD5, "use-md5", "Store only the hashes of the names in a sample profile")
 	s.boolean(&o.writing.Split, "split-layout", "Set the sampled functions that have nothing inlined apart")
@@ -53,7 +55,7 @@ func (t *tool) mergeSamples(o *mergeOptions) error {
 	if err != nil {
 		return err
 	}
-	sum, problems := sample.Merge(t.ctx, inputs)
+	sum, problems := llvmcompat.MergeSamples(t.ctx, inputs, o.samples.conversion)
 	for _, problem := range problems {
 		line := fmt.Sprintf("%s: %s: %s", paths[problem.Input], problem.Function.Title(), troubleWords[problem.Trouble])
 		fmt.Fprintln(t.Err, diag.Printable(line))

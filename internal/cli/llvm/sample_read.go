@@ -16,6 +16,8 @@ var discriminatorBits = map[string]int{"Base": 8, "Pass1": 14, "Pass2": 20, "Pas
 // sampleReading declares the flags of every subcommand that reads sample profiles.
 func (s *flagSet) sampleReading(to *llvmcompat.SampleReading) {
 	const passes = "Base|Pass1|Pass2|Pass3|PassLast"
+	to.JoinsContexts = true
+	s.boolean(&to.JoinsContexts, "profile-summary-contextless", "Find hot counts by function, not by context (default)")
 	s.boolean(&to.FlowSensitive, "profile-isfs", "Text and plain binary samples have flow-sensitive discriminators")
 	s.add("fs-discriminator-pass", passes, "Drop the discriminators of later passes", func(pass string) error {
 		to.DiscriminatorBits = discriminatorBits[pass]
