@@ -21,7 +21,7 @@ var layers = [][]string{
 	internal("load"),
 	internal("input"),
 	internal("render", "capture", "source"),
-	internal("format", "config", "recording"),
+	internal("format", "config", "recording", "startup", "debuginfod"),
 	internal("object", "profile", "sample", "heap", "cover", "symtab", "srcpath"),
 	internal("diag", "wire", "fileio", "hashtab", "par", "bulk", "progress", "version", "testkit", "cruntime"),
 }

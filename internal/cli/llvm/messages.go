@@ -8,6 +8,11 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 )
 
+// llvmError is an error in LLVM's own words, with its capitals and punctuation.
+type llvmError string
+
+func (e llvmError) Error() string { return string(e) }
+
 // llvmWords returns what LLVM says for a problem, or nothing if it has no message for it. Clients search standard
 // error for these words, so they must not change.
 func llvmWords(d *diag.Diagnostic) string {

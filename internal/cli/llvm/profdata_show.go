@@ -99,7 +99,7 @@ func (t *tool) showProfile(args []string) error {
 	case len(o.paths) != 1:
 		return errors.New("one profile is required, unless '--debug-info' is provided")
 	case o.paths[0] == o.output && o.output != "-":
-		return errors.New("input file name cannot be the same as the output file name")
+		return errSameFile
 	case o.kind == "sample":
 		return t.showSamples(o)
 	case o.kind == "memory":

@@ -27,6 +27,8 @@ var (
 	errAnswered = errors.New("answered")
 	// errExplained ends a command that has already said why it fails.
 	errExplained = errors.New("explained")
+	// errSameFile refuses to replace an input.
+	errSameFile = llvmError("Input file name cannot be the same as the output file name!")
 )
 
 // tool is one run of a drop-in command. Run owns it; workers use it only through sayUnread.
@@ -97,7 +99,7 @@ func (t *tool) subcommands() []subcommand {
 			{name: "merge", help: "Add profiles up", run: t.merge},
 			{name: "overlap", help: "Say how alike two profiles are", run: t.overlap},
 			{name: "show", help: "Describe a profile", run: t.showProfile},
-			{name: "order", run: func([]string) error { return unsupported("llvm-profdata order") }},
+			{name: "order", help: "Order functions for a start with few page faults", run: t.order},
 		}
 	}
 	return []subcommand{

@@ -366,11 +366,7 @@ func (s *showPrinter) traces() {
 	if !s.Traces {
 		return
 	}
-	var traces profile.Traces
-	for _, part := range s.Parts {
-		traces.Sample = append(traces.Sample, part.Traces.Sample...)
-		traces.Seen += part.Traces.Seen
-	}
+	traces := s.AllTraces()
 	s.printf("Temporal Profile Traces (samples=%d seen=%d):\n", len(traces.Sample), traces.Seen)
 	for i, trace := range traces.Sample {
 		s.printf("  Temporal Profile Trace %d (weight=%d count=%d):\n", i, trace.Weight, len(trace.Functions))
