@@ -108,7 +108,7 @@ func (s sampleTrial) checkMerges() {
 	const merge = "merge --sample --text a.txt "
 	s.same(merge+"--weighted-input=3,b.txt %s", s.oneOf("", "--function=^f1", "--no-function=main"))
 	s.same(merge+"%s --convert-sample-profile-layout=flat", s.oneOf("", "b.txt"))
-	s.same(merge+"b.txt --convert-sample-profile-layout=nest --generate-merged-base-profiles=%s", s.oneOf("0", "1"))
+	s.same(merge+"b.txt --convert-sample-profile-layout=nest %s", s.oneOf("", "--generate-merged-base-profiles"))
 
 	cold := s.oneOf("", "--profile-summary-cold-count=500", "--profile-summary-cutoff-cold=990000",
 		"--profile-summary-contextless=0")

@@ -9,12 +9,11 @@ import (
 
 // sampleConversion declares the flags that trim a sum of sample profiles and change its layout, with their defaults.
 func (s *flagSet) sampleConversion(to *llvmcompat.SampleConversion) {
-	to.KeepBases = true
 	to.Trim.Frames = 1
 	s.choice((*string)(&to.Layout), "convert-sample-profile-layout", "nest|flat",
 		"Inline each context into its caller, or give each function one entry")
 	s.boolean(&to.KeepBases, "generate-merged-base-profiles",
-		"With nest, also add each context to its function's own entry (default)")
+		"With nest, also add each context to its function's own entry")
 
 	s.hotness(&to.Hotness)
 	s.boolean(&to.Trim.Drop, "sample-trim-cold-context", "Leave out cold contexts")
