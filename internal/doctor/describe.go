@@ -87,6 +87,9 @@ func describe(e *Examination) ([]binary, []profileFile) {
 			}
 		}
 	}
+	for _, file := range e.Samples {
+		profiles = append(profiles, describeSamples(file))
+	}
 	return binaries, profiles
 }
 

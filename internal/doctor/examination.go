@@ -14,9 +14,10 @@ import (
 
 // Examination is all that was found out about the inputs. The writers only read it.
 type Examination struct {
-	// Binaries and Profiles are in the order of the inputs. The other lists are sorted by path.
+	// Binaries, Profiles and Samples are in the order of the inputs. The other lists are sorted by path.
 	Binaries   []*load.Binary
 	Profiles   []ProfileFile
+	Samples    []load.SampleFile
 	Gcov       []*load.GcovUnit
 	Tracefiles []string
 	Snapshots  []string

@@ -138,7 +138,7 @@ func verdict(e *Examination) string {
 		}
 	}
 	switch {
-	case problems == 0 && len(e.Profiles)+len(e.Gcov)+len(e.Tracefiles)+len(e.Snapshots) == 0:
+	case problems == 0 && len(e.Profiles)+len(e.Samples)+len(e.Gcov)+len(e.Tracefiles)+len(e.Snapshots) == 0:
 		return "No problem found. There is no profile yet: run the program, and look where LLVM_PROFILE_FILE points."
 	case problems == 0:
 		return "No problem found."
@@ -195,7 +195,11 @@ func (p *profileFile) facts() []string {
 	if p.Target != nil {
 		first += ", " + p.Target.String()
 	}
-	holds := append([]string{diag.Count(p.Functions, "function"), diag.Count(p.Counters, "counter")}, p.Holds...)
+	counter := "counter"
+	if p.Format == sampleFormat {
+		counter = "sampled line"
+	}
+	holds := append([]string{diag.Count(p.Functions, "function"), diag.Count(p.Counters, counter)}, p.Holds...)
 	return slices.Concat(
 		[]string{first},
 		list("build ID", p.BuildIDs),

@@ -60,7 +60,7 @@ func (f *finder) look(file *File, buffer []byte) glance {
 	if err != nil {
 		return glance{err: err}
 	}
-	g := glance{kind: recognise(head, AnyKind)}
+	g := glance{kind: f.settleSample(file, recognise(head, AnyKind), head)}
 	if file.Image != nil {
 		g.kind = Memory
 	}

@@ -20,6 +20,8 @@ type Request struct {
 	config.Inputs
 	// Ignored are the kinds that a search passes over. A named file is taken whatever its kind.
 	Ignored Kind
+	// Samples says that sample profiles are of use. Without it, they are Unknown.
+	Samples bool
 	// Outputs are the paths that will be written. A search does not take them for inputs.
 	Outputs []string
 	// Baseline is a file that a search does not take either, or "".

@@ -10,6 +10,7 @@ import (
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/profraw"
 	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/format/sampleprof"
 	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/object"
 )
@@ -28,6 +29,8 @@ const (
 	TextProfile
 	RawHeap
 	HeapYAML
+	// SampleProfile is one from sampling, in any encoding. Only a request for Samples finds one.
+	SampleProfile
 	GcovNotes
 	GcovData
 	// GcovStream is data files with their names, as a device sends them. Without the names, it passes for GcovData.
@@ -68,10 +71,11 @@ var recognisers = []struct {
 	{Binary, object.Sniff},
 	{GcovNotes, gcov.SniffNotes},
 	// GCC's sample profiles have the magic number of its data files.
-	{GcovData, func(head []byte) bool { return gcov.SniffData(head) && !proftext.IsSample(head) }},
+	{GcovData, func(head []byte) bool { return gcov.SniffData(head) && !sampleprof.Sniff(head) }},
 	{GcovStream, gcov.SniffNamedStream},
 	{Tracefile, lcov.Sniff},
 	{HeapYAML, memprof.SniffYAML},
+	{SampleProfile, sampleprof.Sniff},
 	{TextProfile, isTextProfile},
 	{Empty, func(head []byte) bool { return len(head) == 0 }},
 }
@@ -80,7 +84,7 @@ var recognisers = []struct {
 var jsonReport = regexp.MustCompile(`^\x{feff}?\s*\{\s*"(format"\s*:\s*"profcov-report|data"\s*:\s*\[|type"\s*:\s*"llvm\.cov)`)
 
 func isTextProfile(head []byte) bool {
-	return proftext.Sniff(head) && !proftext.IsSample(head) && !jsonReport.Match(head)
+	return proftext.Sniff(head) && !sampleprof.Sniff(head) && !jsonReport.Match(head)
 }
 
 // recognise returns the first of the possible kinds that the start of a file fits, or Unknown.
@@ -106,9 +110,9 @@ func explainUnusable(head []byte) *diag.Diagnostic {
 	case object.Sniff(head):
 		return diag.Errorf(diag.InputUnknown, "this is a binary, not a profile").
 			WithFix("leave it out; profcov merge tells them apart")
-	case proftext.IsSample(head):
-		return diag.Errorf(diag.Unsupported, "this is a sample profile, and only those from instrumentation are read").
-			WithFix("use LLVM's own llvm-profdata")
+	case sampleprof.Sniff(head):
+		return diag.Errorf(diag.Unsupported, "this is a sample profile, and this command needs counts from instrumentation").
+			WithFix("leave it out; profcov merge and doctor take it, and so does llvm-profdata with --sample")
 	case jsonReport.Match(head):
 		return diag.Errorf(diag.InputUnknown, "this is a JSON report, which lacks what it takes to add up or compare coverage").
 			WithFix("where it was made, run profcov report --save FILE, and give that snapshot")

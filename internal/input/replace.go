@@ -12,6 +12,7 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/format/proftext"
+	"github.com/profcov/profcov/internal/format/sampleprof"
 )
 
 // outputTraits tell an earlier output of one format from other files.
@@ -27,8 +28,8 @@ type outputTraits struct {
 const xmlMark = `<?xml version="1.0" encoding="UTF-8"?>` + "\n<coverage "
 
 var mergedTraits = outputTraits{
-	kinds:      IndexedProfile | TextProfile | HeapYAML,
-	extensions: []string{".profdata", ".proftext", ".prof"},
+	kinds:      IndexedProfile | TextProfile | HeapYAML | SampleProfile,
+	extensions: []string{".profdata", ".proftext", ".prof", ".afdo"},
 }
 
 // traitsByFormat is indexed by config.Output.Format.
@@ -73,6 +74,7 @@ func CheckReplaceable(output config.Output) error {
 	kind := recognise(head, AnyKind)
 	switch {
 	case kind.Is(TextProfile) && !proftext.IsCertain(head), kind.Is(Empty | Unknown):
+	case kind.Is(SampleProfile) && !sampleprof.IsCertain(head):
 	case kind.Is(traits.kinds):
 		return nil
 	default:

@@ -55,6 +55,7 @@ func RenameSamples(file load.SampleFile, newNames map[string]string) diag.List {
 		f.Walk(func(f *sample.Function) {
 			isLosing = isLosing || len(f.Context) > 1 || f.Checksum != 0 || f.Attributes != 0 || len(f.VTables) > 0
 			f.Checksum, f.Attributes, f.VTables = 0, 0, nil
+			f.Context = f.Context[max(len(f.Context)-1, 0):]
 		})
 	}
 	file.Rename(func(name sample.Name) sample.Name {

@@ -2,7 +2,9 @@ package load
 
 import (
 	"context"
+	"errors"
 
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/sampleprof"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/par"
@@ -35,4 +37,20 @@ func ReadSamples(ctx context.Context, files []*input.File) []SampleFile {
 		return nil
 	}
 	return read
+}
+
+// ReadSampleProfiles returns the sample profiles among the inputs that are sound, and an error for each of the others.
+func (in *Inputs) ReadSampleProfiles(ctx context.Context) (sound []SampleFile, problems diag.List) {
+	for _, file := range ReadSamples(ctx, in.Set.OfKind(input.SampleProfile)) {
+		if file.Err == nil {
+			sound = append(sound, file)
+			continue
+		}
+		problem := diag.From(file.Err, diag.InputUnreadable)
+		if _, isSyntax := errors.AsType[*sampleprof.SyntaxError](file.Err); isSyntax {
+			problem = diag.Errorf(diag.ProfileMalformed, "%v", file.Err).WithFix("correct that line, or make the profile again")
+		}
+		problems = append(problems, problem.In(file.Input.Path).Lost())
+	}
+	return sound, problems
 }

@@ -19,6 +19,7 @@ import (
 func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	finder := source.NewFinder(&config.Sources{AllFiles: true})
 	in, ofInputs := read(ctx, options, reading{
+		samples: true,
 		Options: load.Options{
 			ResolveSource: finder.Resolve, ResolveSaved: finder.ResolveSaved, Namesakes: finder.Namesakes,
 			AuditAll: true, KeepHeaders: true,
@@ -31,15 +32,19 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	optimising, others := splitRuns(in.Runs.All)
 	runs, ofRuns := match.CoverageRuns(others)
 	m := measurement{in: in, lines: lines, runs: runs}
-	ofBinaries := slices.Concat(m.explainUninstrumented(), in.ExplainLinkDamage(ctx, in.Builds.Binaries),
-		doctor.CheckBinaries(in, lines))
+	samples, ofSamples := in.ReadSampleProfiles(ctx)
+	ofBinaries := slices.Concat(in.ExplainLinkDamage(ctx, in.Builds.Binaries), doctor.CheckBinaries(in, lines))
+	// A program is sampled as it is, without instrumentation.
+	if len(samples) == 0 || len(in.Runs.All) > 0 {
+		ofBinaries = slices.Concat(m.explainUninstrumented(), ofBinaries)
+	}
 	_, ofCalls := pgo.FindCalls(ctx, in, optimising)
-	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofBinaries, ofCalls)
+	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofSamples, ofBinaries, ofCalls)
 
 	hasCode := m.hasMappings() || m.hasReadyCounts()
 	fatal := slices.Concat(in.Set.Absent, in.Builds.Saved.Problems)
 	switch {
-	case !hasCode && len(in.Builds.Binaries)+len(in.Runs.All)+len(problems)+len(fatal) == 0:
+	case !hasCode && len(in.Builds.Binaries)+len(in.Runs.All)+len(samples)+len(problems)+len(fatal) == 0:
 		problems = append(problems, load.NoProfile().WithNote("there is no binary among them either"))
 	case hasCode:
 		var ofMatching diag.List
@@ -54,6 +59,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 	}
 
 	examination := doctor.List(in, lines, m.plan)
+	examination.Samples = samples
 	problems = slices.Concat(fatal, problems, in.Names.Resolve(ctx))
 	examination.Problems = conclude(ctx, in, options, problems)
 	return examination

@@ -23,6 +23,8 @@ import (
 type reading struct {
 	// ignored and rewritable are as in input.Request.
 	ignored, rewritable input.Kind
+	// samples asks for sample profiles too.
+	samples bool
 	load.Options
 }
 
@@ -38,6 +40,7 @@ func read(ctx context.Context, options *config.Options, wanted reading) (*load.I
 		Baseline:   options.Gate.Baseline,
 		Ignored:    wanted.ignored,
 		Rewritable: wanted.rewritable,
+		Samples:    wanted.samples,
 	})
 	if err != nil {
 		return nil, unfound.With(err)

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"github.com/profcov/profcov/internal/config"
@@ -30,16 +31,33 @@ func refuse(ctx context.Context, in *load.Inputs, options *config.Options, ofInp
 
 // Merged is the result of Merge.
 type Merged struct {
+	// Merged is nil if the inputs are sample profiles, and Samples is nil if they are not.
 	*pgo.Merged
+	Samples *pgo.MergedSamples
 	// Files is the number of profiles that went in.
 	Files int
 }
 
+// Write writes the profile.
+func (m *Merged) Write(out io.Writer) error {
+	if m.Samples != nil {
+		return m.Samples.Write(out)
+	}
+	return m.Merged.Write(out)
+}
+
 // Merge adds up profiles for a compiler.
 func Merge(ctx context.Context, options *config.Options) (*Merged, diag.List) {
-	in, ofInputs := readProfiles(ctx, options, reading{rewritable: input.AnyKind &^ input.Memory})
+	in, ofInputs := readProfiles(ctx, options, reading{rewritable: input.AnyKind &^ input.Memory, samples: true})
 	if in == nil {
 		return nil, conclude(ctx, in, options, ofInputs)
+	}
+	if len(in.Runs.All) == 0 && len(in.Set.OfKind(input.SampleProfile)) > 0 {
+		return mergeSamples(ctx, in, options, ofInputs)
+	}
+	unmerged := explainUnmergedSamples(in)
+	if unmerged.Failed() {
+		return nil, refuse(ctx, in, options, slices.Concat(ofInputs, unmerged), nil)
 	}
 	ofInputs = append(ofInputs, in.ExplainUninstrumented()...)
 	runs := in.Runs.All
@@ -59,17 +77,22 @@ func Merge(ctx context.Context, options *config.Options) (*Merged, diag.List) {
 		TraceCount:  profile.DefaultTraceCount,
 		TraceLength: profile.DefaultTraceLength,
 	})
-	problems := slices.Concat(in.Set.Absent, ofInputs.Tolerated(), warnings)
+	problems := judgeLosses(slices.Concat(in.Set.Absent, ofInputs.Tolerated(), unmerged, warnings), settings.Salvage)
+	result := &Merged{Merged: merged, Files: in.Runs.RawFiles + countNotRaw(runs)}
+	return unlessFailed(result, conclude(ctx, in, options, problems))
+}
+
+// judgeLosses makes a merge that has lost counts fail, unless it is to salvage what it can.
+func judgeLosses(problems diag.List, salvage bool) diag.List {
 	switch {
-	case settings.Salvage:
-		problems = problems.Tolerated()
+	case salvage:
+		return problems.Tolerated()
 	case problems.Lossy():
-		problems = append(problems, diag.Errorf(diag.SalvageNeeded,
+		return append(problems, diag.Errorf(diag.SalvageNeeded,
 			"some counts are lost, and a thin profile makes the compiler optimise the wrong code").
 			WithFix("mend the inputs above, or add --salvage to merge what is sound"))
 	}
-	result := &Merged{Merged: merged, Files: in.Runs.RawFiles + countNotRaw(runs)}
-	return unlessFailed(result, conclude(ctx, in, options, problems))
+	return problems
 }
 
 // Calls lists the indirect calls of some profiles.

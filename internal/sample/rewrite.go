@@ -1,5 +1,7 @@
 package sample
 
+import "slices"
+
 // KeepDiscriminatorBits clears all but the lowest bits of each discriminator, and adds up what then coincides.
 // A pass of the code generator sees a flow-sensitive profile this way, without the bits of later passes.
 func (p *Profile) KeepDiscriminatorBits(bits int) {
@@ -17,21 +19,28 @@ func (p *Profile) KeepDiscriminatorBits(bits int) {
 	})
 }
 
-// Rename changes the names of functions wherever they are used, and adds up those that get the same name.
-// It is for profiles whose contexts are no more than the function itself.
+// Rename changes the names of functions and virtual tables wherever they are used, and adds up those that get the same name.
 func (p *Profile) Rename(newName func(Name) Name) {
 	p.rewrite(func(f *Function) {
 		f.Name = newName(f.Name)
-		if len(f.Context) > 0 {
-			f.Context = []Frame{{Name: f.Name}}
+		f.Context = slices.Clone(f.Context)
+		for i := range f.Context {
+			f.Context[i].Name = newName(f.Context[i].Name)
+		}
+		for _, site := range f.VTables {
+			renameTargets(site.Tables, newName)
 		}
 		for _, line := range f.Lines {
-			for i := range line.Calls {
-				line.Calls[i].Name = newName(line.Calls[i].Name)
-			}
+			renameTargets(line.Calls, newName)
 		}
 	})
 	p.Functions = Fold(p.Functions)
+}
+
+func renameTargets(targets []Target, newName func(Name) Name) {
+	for i := range targets {
+		targets[i].Name = newName(targets[i].Name)
+	}
 }
 
 // rewrite lets change alter the keys of every function, inlined or not, and then puts the lists in order again.

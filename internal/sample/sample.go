@@ -190,3 +190,11 @@ func AppendHottestFirst(sorted, targets []Target) []Target {
 	slices.SortStableFunc(sorted[start:], func(a, b Target) int { return cmp.Compare(b.Count, a.Count) })
 	return sorted
 }
+
+// HasVTables reports whether any function counts the virtual tables of its calls.
+func (p *Profile) HasVTables() (found bool) {
+	for _, f := range p.Functions {
+		f.Walk(func(f *Function) { found = found || len(f.VTables) > 0 })
+	}
+	return found
+}

@@ -23,8 +23,8 @@ func (a *app) mergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge PATH... -o FILE",
 		Short: "Add profiles up into one that compilers read",
-		Long: "Add up raw, indexed, text and heap profiles. The result has a version that the\n" +
-			"compiler which made them can read.\n\n" + pathsHelp,
+		Long: "Add up raw, indexed, text and heap profiles, or else sample profiles. The result\n" +
+			"has a version that the compiler which made them can read.\n\n" + pathsHelp,
 		Example: `  profcov merge profiles/ -o app.profdata
   profcov merge batch/ --weighted 5,interactive/ -o app.profdata
   profcov merge shard-*.profdata --sparse -o all.profdata
@@ -116,6 +116,12 @@ func (a *app) merge(ctx context.Context, options *config.Options, output string)
 }
 
 func describeContents(merged *pipeline.Merged) string {
+	switch samples := merged.Samples; {
+	case samples != nil && samples.Contexts:
+		return "samples of " + diag.Count(len(samples.Functions), "context")
+	case samples != nil:
+		return "samples of " + diag.Count(len(samples.Functions), "function")
+	}
 	functions := diag.Count(len(merged.Profile.Records), "function")
 	heap := merged.Profile.Heap
 	if heap == nil || merged.Version < profdata.SinceHeapVersions {
@@ -129,6 +135,9 @@ func describeContents(merged *pipeline.Merged) string {
 }
 
 func describeForm(merged *pipeline.Merged) string {
+	if merged.Samples != nil {
+		return merged.Samples.Options.Encoding.String()
+	}
 	if merged.Version == 0 {
 		return "text"
 	}

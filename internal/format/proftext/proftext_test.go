@@ -51,12 +51,3 @@ func TestAnErrorNamesTheLineAndWhatWasExpected(t *testing.T) {
 		}
 	}
 }
-
-func TestASampleProfileIsToldFromANameThatLooksLikeOne(t *testing.T) {
-	if !IsSample([]byte("main:120:3\n 1: 40\n")) {
-		t.Error("a sample profile was not recognised")
-	}
-	if IsSample([]byte("main:120:3\n77\n1\n5\n")) {
-		t.Error("a function with a hash was taken for samples")
-	}
-}

@@ -2,7 +2,6 @@ package proftext
 
 import (
 	"bytes"
-	"encoding/binary"
 	"strings"
 )
 
@@ -32,24 +31,3 @@ func IsCertain(head []byte) bool {
 	_, isFlag := flagKind(s.line)
 	return isFlag || strings.HasPrefix(s.rest, hashComment)
 }
-
-// IsSample recognises the profiles of sampling profilers, which this package does not read:
-// LLVM's binary form, GCC's, or text that starts with name:total:head.
-func IsSample(head []byte) bool {
-	const (
-		llvmMagic = 0x5350524f463432 // "SPROF42", which a byte for the variant follows
-		gccMagic  = "adcg*704"
-	)
-	first, _ := binary.Uvarint(head)
-	if first>>8 == llvmMagic || bytes.HasPrefix(head, []byte(gccMagic)) {
-		return true
-	}
-	s := newScanner(head)
-	fields := strings.Split(s.take("a name"), ":")
-	last := len(fields) - 1
-	endsInTwoNumbers := last >= 2 && isDecimal(fields[last]) && isDecimal(fields[last-1])
-	// An instrumented function can have such a name too, but then its hash comes next.
-	return endsInTwoNumbers && !isDecimal(s.line)
-}
-
-func isDecimal(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -5,8 +5,6 @@
 package sampleprof
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 
 	"github.com/profcov/profcov/internal/sample"
@@ -97,22 +95,6 @@ const (
 
 // ErrUnknownEncoding is the error for a file that is no sample profile.
 var ErrUnknownEncoding = errors.New("this is no sample profile: expected a magic number, or a line NAME:TOTAL:HEAD")
-
-// Identify returns the encoding that the start of a file suggests. Text has no magic number, so other text can pass.
-func Identify(head []byte) Encoding {
-	magic, _ := binary.Uvarint(head)
-	switch {
-	case magic == binaryMagic:
-		return Binary
-	case magic == extensibleMagic:
-		return Extensible
-	case bytes.HasPrefix(head, []byte(gccMagic)):
-		return GCC
-	case startsWithHeader(head):
-		return Text
-	}
-	return Unknown
-}
 
 // Read decodes a file of any encoding. The result keeps no part of data.
 // The error is ErrUnknownEncoding, a *SyntaxError for text, or a diagnostic.

@@ -1,7 +1,6 @@
 package sampleprof
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -53,32 +52,6 @@ func contentOf(line string) (content string, indent int) {
 		return "", 0
 	}
 	return line[indent:end], indent
-}
-
-// firstLines returns the first two lines that have content, with their indentation.
-func firstLines(data []byte) (lines []string) {
-	const enough = 1 << 20
-	for line := range strings.Lines(fileio.Text(data[:min(len(data), enough)])) {
-		if content, indent := contentOf(line); content != "" {
-			lines = append(lines, line[:indent]+content)
-		}
-		if len(lines) == 2 {
-			break
-		}
-	}
-	return lines
-}
-
-func startsWithHeader(head []byte) bool {
-	if bytes.IndexByte(head, ':') < 0 {
-		return false
-	}
-	lines := firstLines(head)
-	if len(lines) == 0 || lines[0][0] == ' ' {
-		return false
-	}
-	_, _, _, ok := parseHeader(lines[0])
-	return ok
 }
 
 type textReader struct {
