@@ -3,9 +3,7 @@ package llvmcompat
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,9 +25,9 @@ type CovRequest struct {
 	// Arches is empty, or has an architecture for each of the Objects.
 	Objects, Arches []string
 	CompilationDir  string
-	// DebugFolders are searched for the binaries that the profile names by build ID. Under NeedAll, all must be found.
-	DebugFolders []string
-	NeedAll      bool
+	// Search finds the binaries that the profile names by build ID. Under NeedAll, all must be found.
+	Search  BinarySearch
+	NeedAll bool
 	// Names asks for the names of functions.
 	Names bool
 }
@@ -79,15 +77,15 @@ func (r *CovRequest) read(ctx context.Context) (*load.Inputs, []*load.Binary, di
 		return in, nil, slices.Concat(unlisted, unread), err
 	}
 
-	more, err := r.findByBuildID(runsInOrder(in), binaries)
+	more, unfetched, err := r.findByBuildID(ctx, runsInOrder(in), binaries)
 	if err != nil || len(more) == 0 {
-		return in, binaries, slices.Concat(unlisted, unread), err
+		return in, binaries, slices.Concat(unlisted, unread, unfetched), err
 	}
 	// Only the profile could say that these are needed, and that is rare enough to read everything again.
 	set, moreUnlisted := set.Extended(ctx, binaryEntries(more...), r.Stdin)
 	in, unread = load.Read(ctx, set, options)
 	binaries, err = r.chooseArches(in.Builds.Binaries, objects)
-	return in, binaries, slices.Concat(unlisted, moreUnlisted, unread), err
+	return in, binaries, slices.Concat(unlisted, moreUnlisted, unread, unfetched), err
 }
 
 // resolveSource leaves absolute names as they are, and all those of mappings too old to record a directory.
@@ -124,41 +122,30 @@ func (r *CovRequest) chooseArches(all []*load.Binary, objects []*input.File) ([]
 }
 
 // findByBuildID returns the paths of the binaries that the profile names and that no object is.
-func (r *CovRequest) findByBuildID(runs []load.Run, binaries []*load.Binary) ([]string, error) {
+func (r *CovRequest) findByBuildID(
+	ctx context.Context, runs []load.Run, binaries []*load.Binary,
+) (paths []string, unfetched diag.List, err error) {
 	isKnown := map[string]bool{}
 	for _, b := range binaries {
 		isKnown[b.BuildID] = true
 	}
-	var paths []string
 	for _, run := range runs {
 		for _, id := range run.BuildIDs {
 			if isKnown[id] {
 				continue
 			}
 			isKnown[id] = true
-			if path, found := r.debugFile(id); found {
+			path, failures := r.Search.find(ctx, id)
+			unfetched = append(unfetched, failures...)
+			if path != "" {
 				paths = append(paths, path)
 			} else if r.NeedAll {
-				return nil, diag.Errorf(diag.BinaryMissing, "Missing binary ID: %x", id).In(r.Profile).
+				return nil, unfetched, diag.Errorf(diag.BinaryMissing, "Missing binary ID: %x", id).In(r.Profile).
 					WithFix("add the binary with -object")
 			}
 		}
 	}
-	return paths, nil
-}
-
-func (r *CovRequest) debugFile(id string) (path string, found bool) {
-	folders := r.DebugFolders
-	if len(folders) == 0 {
-		folders = []string{"/usr/lib/debug"}
-	}
-	for _, folder := range folders {
-		path := filepath.Join(folder, ".build-id", fmt.Sprintf("%x/%x.debug", id[:1], id[1:]))
-		if _, err := os.Stat(path); err == nil {
-			return path, true
-		}
-	}
-	return "", false
+	return paths, unfetched, nil
 }
 
 // onlyProfile adds up the parts of a raw profile. An indexed one is used as it is.

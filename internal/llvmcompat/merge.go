@@ -35,8 +35,10 @@ type MergeRequest struct {
 	Inputs []WeightedPath
 	Stdin  io.Reader
 	// Binaries hold the records of profiles that have only counters, and HeapBinary the code of heap profiles.
-	Binaries    []string
-	HeapBinary  string
+	Binaries   []string
+	HeapBinary string
+	// Search, if it is set, finds Binaries by the build IDs of the profiles.
+	Search      *BinarySearch
 	FailureMode FailureMode
 
 	Sparse, Text, KeepVTables bool
@@ -51,17 +53,16 @@ type MergeRequest struct {
 
 // Merge adds up profiles.
 func Merge(ctx context.Context, request *MergeRequest) (*pgo.Merged, diag.List) {
-	set, unlisted := input.List(ctx, request.entries(), request.Stdin)
-	in, unread := load.Read(ctx, set, load.Options{Literal: true})
+	in, binaries, unread := request.read(ctx)
 	runs := runsInOrder(in)
 	var bitmapsDropped diag.List
-	if len(request.Binaries) > 0 {
+	if len(binaries) > 0 {
 		runs, bitmapsDropped = withoutCorrelatedBitmaps(runs, in.Runs.Files)
 	}
 	runs, mixed := withoutMixedKinds(runs)
-	problems := slices.Concat(unlisted, unread, in.ExplainUninstrumented(), bitmapsDropped, mixed)
+	problems := slices.Concat(unread, in.ExplainUninstrumented(), bitmapsDropped, mixed)
 
-	if request.hasBadBinary(problems) {
+	if hasBadBinary(problems, binaries) {
 		return nil, conclude(ctx, in, append(problems, load.NoProfile()))
 	}
 	if failure := request.checkFailureMode(problems); failure != nil {
@@ -182,9 +183,9 @@ func (m *mergedKind) admit(p *profile.Profile) bool {
 }
 
 // hasBadBinary reports an error in one of the binaries that hold records. No failure mode passes over that.
-func (r *MergeRequest) hasBadBinary(problems diag.List) bool {
+func hasBadBinary(problems diag.List, binaries []string) bool {
 	return slices.ContainsFunc(problems, func(d *diag.Diagnostic) bool {
-		return d.Severity == diag.Error && slices.Contains(r.Binaries, d.File)
+		return d.Severity == diag.Error && slices.Contains(binaries, d.File)
 	})
 }
 
@@ -192,7 +193,7 @@ func (r *MergeRequest) hasBadBinary(problems diag.List) bool {
 func (r *MergeRequest) checkFailureMode(problems diag.List) *diag.Diagnostic {
 	isBad := map[string]bool{}
 	for _, problem := range problems {
-		isBlankForLLVM := problem.Code == diag.ProfileNoRecords && len(r.Binaries) == 0
+		isBlankForLLVM := problem.Code == diag.ProfileNoRecords && len(r.Binaries) == 0 && r.Search == nil
 		if !isBlankForLLVM && (problem.Severity == diag.Error || problem.Lossy) {
 			isBad[problem.File] = true
 		}

@@ -15,6 +15,7 @@ type covOptions struct {
 	request llvmcompat.CovRequest
 	sources sourceOptions
 	filters filterOptions
+	search  searchOptions
 	columns llvmcov.Columns
 
 	// expectsSources is set once the main binary or -sources has been seen. The arguments after that are sources.
@@ -27,7 +28,6 @@ type covOptions struct {
 	summaryOnly   bool
 	showFunctions bool
 	emptyProfile  bool
-	debuginfod    bool
 	dumpObjects   bool
 	dumpPaths     bool
 }
@@ -47,9 +47,8 @@ func newCovOptions(overview string) *covOptions {
 	o.list(&o.request.Objects, "object", "<file>", "Another binary or object file")
 	o.list(&o.request.Arches, "arch", "<name>", "The architecture to read, once for each binary")
 	o.text(&o.request.CompilationDir, "compilation-dir", "<folder>", "The base of relative source paths")
-	o.list(&o.request.DebugFolders, "debug-file-directory", "<folder>", "Where to look for binaries by build ID")
+	o.search.declare(&o.flagSet)
 	o.boolean(&o.request.NeedAll, "check-binary-ids", "Fail if a binary that the profile names is not found")
-	o.boolean(&o.debuginfod, "debuginfod", "Not supported if DEBUGINFOD_URLS is set")
 
 	o.boolean(&o.dumpObjects, "dump-collected-objects", "List the binaries, and stop")
 	o.boolean(&o.dumpPaths, "dump-collected-paths", "List the sources, and stop")
@@ -86,9 +85,7 @@ func (o *covOptions) check(t *tool) error {
 	switch {
 	case hasProfile == o.emptyProfile:
 		return errors.New("exactly one of -instr-profile and -empty-profile must be specified")
-	case o.debuginfod && t.Getenv("DEBUGINFOD_URLS") != "":
-		return unsupported("fetching binaries with -debuginfod")
-	case len(request.Objects) == 0 && len(request.DebugFolders) == 0:
+	case len(request.Objects) == 0 && !o.search.isWanted():
 		return errors.New("no filenames specified")
 	case len(request.Arches) > 0 && len(request.Arches) != len(request.Objects):
 		return errors.New("number of architectures doesn't match the number of objects")
@@ -112,6 +109,11 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 		return nil, t.printList(o.sources.paths)
 	}
 
+	search, err := o.search.resolve(t)
+	if err != nil {
+		return nil, err
+	}
+	o.request.Search = search
 	o.request.Stdin = t.In
 	program, problems := llvmcompat.LoadCov(t.ctx, &o.request)
 	if err := t.explain(problems); err != nil {

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -34,9 +35,7 @@ type mergeOptions struct {
 	function, noFunction string
 	remappingFile        string
 
-	// Where the records are, for profiles that have only counters.
-	binary, debugInfo string
-	debuginfod        bool
+	correlation correlationOptions
 
 	traceCount, traceLength uint64
 	heapVersion             string
@@ -76,9 +75,7 @@ func newMergeOptions() *mergeOptions {
 	o.text(&o.function, "function", "<regex>", "Keep only the functions that match")
 	o.text(&o.noFunction, "no-function", "<regex>", "Leave out the functions that match")
 	o.text(&o.remappingFile, "remapping-file r", "<file>", "A file with an old and a new name on each line")
-	o.text(&o.binary, "binary-file", "<file>", "The binary, for -profile-correlate=binary")
-	o.text(&o.debugInfo, "debug-info", "<file>", "The debug information, for -profile-correlate=debug-info")
-	o.boolean(&o.debuginfod, "debuginfod", "Not supported if DEBUGINFOD_URLS is set")
+	o.correlation.declare(&o.flagSet)
 	o.boolean(&o.request.KeepVTables, "keep-vtable-symbols", "Keep the names of virtual tables")
 
 	o.number(&o.traceCount, "temporal-profile-trace-reservoir-size", "The most temporal traces to keep")
@@ -137,45 +134,18 @@ func (o *mergeOptions) completeRequest(t *tool) error {
 	request.TraceLength = int(min(o.traceLength, math.MaxInt32))
 	// Without the flag this gives 0, which stands for the default.
 	request.HeapEncoding.Version, _ = strconv.Atoi(o.heapVersion)
-	return errors.Join(o.check(t), o.readRemapping(), o.compileFilters(), o.listBinaries())
+	return cmp.Or(o.check(), o.readRemapping(), o.compileFilters(), o.correlation.apply(t, request))
 }
 
-// check refuses flags that are not supported, or contradict each other.
-func (o *mergeOptions) check(t *tool) error {
+// check refuses an output that cannot be written.
+func (o *mergeOptions) check() error {
 	switch {
 	case o.format == "gcc":
 		return errors.New("unknown format is specified")
-	case o.debuginfod && t.Getenv("DEBUGINFOD_URLS") != "":
-		return unsupported("fetching binaries with -debuginfod")
 	case o.output == "-" && o.format != "text":
 		return errors.New("cannot write indexed profdata format to stdout")
-	case o.binary != "" && o.debugInfo != "":
-		return errors.New("expected only one of -debug-info and -binary-file")
 	}
 	return nil
-}
-
-// listBinaries gives the request the files of -binary-file or -debug-info.
-func (o *mergeOptions) listBinaries() error {
-	// check refuses a command line that has both.
-	path := o.binary + o.debugInfo
-	if path == "" {
-		return nil
-	}
-	binaries, err := fileio.ListAsStored(inBundle(path))
-	if err != nil {
-		return diag.From(err, diag.InputUnreadable)
-	}
-	o.request.Binaries = binaries
-	return nil
-}
-
-// inBundle takes a folder for a dSYM bundle, and returns where its debug files are. Any other path stays as it is.
-func inBundle(path string) string {
-	if isFolder(path) {
-		return path + "/Contents/Resources/DWARF"
-	}
-	return path
 }
 
 // readRemapping gives the request the "OLD NEW" lines of -remapping-file. The first line for a name wins.
