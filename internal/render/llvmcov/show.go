@@ -257,6 +257,8 @@ func (p *showPrinter) lineWithMacros(l *line, macros []expansion, depth int) {
 		p.divider(depth)
 		if i > 0 {
 			p.indent(depth)
+			// Within another view, llvm-cov puts the repeated text one column further right.
+			p.spaces(min(depth, 1))
 			p.sourceText(l, macro.at.Column())
 			p.divider(depth)
 		}
