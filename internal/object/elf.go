@@ -87,12 +87,12 @@ func (f *File) addELFSections(c *wire.Cursor, data []byte, tableAt, count, names
 }
 
 // addELFSection takes the build ID from a note, and keeps a section if it is one of LLVM's.
+// Those are known by their names alone: a linker script may give them the type of a note.
 func (f *File) addELFSection(c *wire.Cursor, data, names []byte, s elfSection) {
 	if s.kind == elf.SHT_NOTE {
 		if notes, fits := wire.Slice(data, s.offset, s.size); fits && f.BuildID == "" {
 			f.BuildID = BuildIDInNotes(notes, f.Order)
 		}
-		return
 	}
 	// A file of debug information keeps the headers of the code, but not its bytes.
 	if s.kind == elf.SHT_NOBITS && s.flags&elf.SHF_EXECINSTR != 0 && string(shortName(names, uint64(s.name))) == ".text" {
