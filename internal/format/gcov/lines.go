@@ -28,6 +28,8 @@ type Line struct {
 type End struct {
 	Function *Function
 	Block    int32
+	// InGroup is set if GCC's gcov counts the function by itself, as one of several that start on a line.
+	InGroup bool
 	// unwinds is set if it takes more exceptions to reach than other code of its line.
 	unwinds bool
 }
@@ -150,7 +152,7 @@ func (f *Function) addShares(shares [][]share, counter *lineCounter, likeLLVM, h
 				blocks = append(blocks, m.block)
 			}
 			if m.ends {
-				s.ends = append(s.ends, End{Function: f, Block: m.block})
+				s.ends = append(s.ends, End{Function: f, Block: m.block, InGroup: s.apart && !likeLLVM})
 			}
 		}
 		for i := range s.ends {

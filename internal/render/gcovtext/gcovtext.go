@@ -42,7 +42,7 @@ func (w *Writer) name(f *gcov.Function) string {
 // reached, and in taken if it was followed.
 type summary struct{ lines, branches, taken, calls cover.Tally }
 
-func (w *Writer) writeSummary(out io.Writer, s summary) {
+func (w *Writer) writeSummary(out io.Writer, s summary, withBranches bool) {
 	row := func(label string, t cover.Tally, none string) {
 		if t.Total == 0 {
 			fmt.Fprint(out, none)
@@ -55,7 +55,7 @@ func (w *Writer) writeSummary(out io.Writer, s summary) {
 		noLines = "Lines executed:-nan% of 0\n"
 	}
 	row("Lines executed", s.lines, noLines)
-	if w.Branches {
+	if withBranches {
 		row("Branches executed", s.branches, "No branches\n")
 		row("Taken at least once", s.taken, "")
 		row("Calls executed", s.calls, "No calls\n")
@@ -67,16 +67,21 @@ func (w *Writer) FunctionSummary(out io.Writer, f *gcov.Function) {
 	var s summary
 	s.lines.Covered, s.lines.Total = f.LineTally()
 	fmt.Fprintf(out, "Function '%s'\n", w.name(f))
-	w.writeSummary(out, s)
+	// llvm-cov says that a function has no branches, whatever it has. GCC's gcov says nothing of them.
+	w.writeSummary(out, s, w.Branches && w.Unit.FromClang)
 	fmt.Fprintln(out)
 }
 
-// FileSummary says how much of a file ran.
+// FileSummary says how much of a file ran. As in GCC's gcov, the branches and calls of templates and of the forms
+// of a destructor are not in it.
 func (w *Writer) FileSummary(out io.Writer, source *gcov.Source, name string) {
 	var s summary
 	for _, line := range source.Lines {
 		s.lines.Count(line.Count != 0)
 		for _, end := range line.Ends {
+			if end.InGroup {
+				continue
+			}
 			block := &end.Function.Blocks[end.Block]
 			reached := block.Count != 0 || w.Unit.FromClang && line.Count != 0
 			for _, arc := range end.Function.Branches(end.Block) {
@@ -91,7 +96,7 @@ func (w *Writer) FileSummary(out io.Writer, source *gcov.Source, name string) {
 		}
 	}
 	fmt.Fprintf(out, "File '%s'\n", name)
-	w.writeSummary(out, s)
+	w.writeSummary(out, s, w.Branches)
 }
 
 func functionsByLine(source *gcov.Source) map[uint32][]*gcov.Function {
@@ -103,35 +108,26 @@ func functionsByLine(source *gcov.Source) map[uint32][]*gcov.Function {
 }
 
 // Annotate writes a .gcov file. The header has the names of the source, the notes and the data,
-// and text has the lines of the source.
+// and text has the lines of the source. Counts past its end are left out, by both compilers' tools.
 func (w *Writer) Annotate(out io.Writer, source *gcov.Source, header [3]string, text []string) {
 	w.writeHeader(out, header)
 	starting := functionsByLine(source)
 	// counted has the lines with code that are still to come.
 	counted := source.Lines
-	write := func(number uint32, text string) {
+	for i, line := range text {
+		number := uint32(i + 1)
 		if w.Branches {
 			for _, f := range starting[number] {
 				w.functionDetails(out, f)
 			}
 		}
 		if len(counted) == 0 || counted[0].Number != number {
-			fmt.Fprintf(out, "        -:%5d:%s\n", number, text)
-			return
+			fmt.Fprintf(out, "        -:%5d:%s\n", number, line)
+			continue
 		}
-		fmt.Fprintf(out, "%9s:%5d:%s\n", w.count(counted[0].Count, "#####"), number, text)
+		fmt.Fprintf(out, "%9s:%5d:%s\n", w.count(counted[0].Count, "#####"), number, line)
 		w.lineDetails(out, &counted[0])
 		counted = counted[1:]
-	}
-	for i, line := range text {
-		write(uint32(i+1), line)
-	}
-	// gcov shows the counts that lie past the end of the text, and llvm-cov drops them.
-	if w.Unit.FromClang {
-		return
-	}
-	for len(counted) > 0 {
-		write(counted[0].Number, "/*EOF*/")
 	}
 }
 
