@@ -86,6 +86,8 @@ func ReadHeader(data []byte) (Header, error) {
 type reader struct {
 	*wire.Cursor
 	Header
+	// countsBytes is set if lengths are in bytes, not in words.
+	countsBytes bool
 }
 
 // newReader reads the header, and leaves the reader after it.
@@ -95,21 +97,35 @@ func newReader(data []byte) reader {
 		order = wire.Big
 	}
 	r := reader{Cursor: wire.New(data, order, diag.GcovMalformed)}
-	r.U32() // magic
+	isNotes := r.U32() == notesMagic
 	version := versionOf(r.U32())
 	r.Header = Header{Version: version, Stamp: r.U32(), Order: order}
 	if r.Version < oldestVersion {
 		r.Failf(4, "format %s is unknown", r.Version)
 	}
-	if r.Version >= sinceByteLengths {
-		r.U32() // checksum
+	if r.Version < sinceByteLengths {
+		return r
+	}
+
+	// The version alone does not tell the layout, so the next word does. Under -coverage-version, clang states
+	// any version and keeps the layout of GCC 11. GCC 12.0 counted bytes for some months before it had a checksum.
+	ahead := *r.Cursor
+	next := ahead.U32()
+	isClangs := isNotes && next == clangDirectoryWords || !isNotes && next == tagFunction
+	lacksChecksum := r.Version == sinceByteLengths && (isNotes && next != 0 || next == tagObjectSummary)
+	r.countsBytes = !isClangs
+	if !isClangs && !lacksChecksum {
+		r.U32() // checksum, which is 0 in notes
 	}
 	return r
 }
 
-// size converts a stated length to bytes. Older versions count in words.
+// clangDirectoryWords is the length of the directory in clang's notes, which is always ".".
+const clangDirectoryWords = 1
+
+// size converts a stated length to bytes.
 func (r reader) size(length uint32) uint64 {
-	if r.Version < sinceByteLengths {
+	if !r.countsBytes {
 		return 4 * uint64(length)
 	}
 	return uint64(length)
@@ -142,7 +158,7 @@ func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (ma
 		}
 		body = *r.Sub("a record", r.size(length))
 		if r.OK() {
-			read(tag, reader{Cursor: &body, Header: r.Header}, zeros)
+			read(tag, reader{Cursor: &body, Header: r.Header, countsBytes: r.countsBytes}, zeros)
 			r.Adopt(&body)
 		}
 	}
