@@ -22,7 +22,7 @@ type CovRequest struct {
 	// Profile is empty for a report in which nothing ran.
 	Profile string
 	Stdin   io.Reader
-	// Arches is empty, or has an architecture for each of the Objects.
+	// Arches is empty, or has one architecture for all Objects, or one for each.
 	Objects, Arches []string
 	CompilationDir  string
 	// Search finds the binaries that the profile names by build ID. Under NeedAll, all must be found.
@@ -38,6 +38,7 @@ func LoadCov(ctx context.Context, request *CovRequest) (*llvmview.Program, diag.
 	if err != nil {
 		return nil, conclude(ctx, in, problems.With(err))
 	}
+	problems = refuseEmptyProfile(problems)
 	hasFunctions := len(in.Builds.Catalog.Functions) > 0
 	if !hasFunctions {
 		problems = slices.Concat(problems, in.ExplainUninstrumented(), in.Builds.ExplainUnmappedFiles())
@@ -60,6 +61,18 @@ func LoadCov(ctx context.Context, request *CovRequest) (*llvmview.Program, diag.
 		return nil, problems
 	}
 	return program, problems
+}
+
+// refuseEmptyProfile makes an error of that warning. There is only one profile, so all code would read as not covered.
+func refuseEmptyProfile(problems diag.List) diag.List {
+	problems = slices.Clone(problems)
+	for i, problem := range problems {
+		if problem.Code == diag.ProfileEmpty {
+			problems[i] = problem.Clone()
+			problems[i].Severity = diag.Error
+		}
+	}
+	return problems
 }
 
 // read returns the inputs, even after an error, and the binaries to report on.
@@ -99,7 +112,11 @@ func (r *CovRequest) resolveSource(directory, name string) string {
 // chooseArches keeps, of each object that has an architecture in the request, only the code for that.
 func (r *CovRequest) chooseArches(all []*load.Binary, objects []*input.File) ([]*load.Binary, error) {
 	binaries := slices.Clone(all)
-	for i, arch := range r.Arches {
+	if len(r.Arches) == 0 {
+		return binaries, nil
+	}
+	for i := range r.Objects {
+		arch := r.Arches[min(i, len(r.Arches)-1)]
 		var others []string
 		found := false
 		binaries = slices.DeleteFunc(binaries, func(b *load.Binary) bool {
@@ -110,7 +127,9 @@ func (r *CovRequest) chooseArches(all []*load.Binary, objects []*input.File) ([]
 				found = true
 				return false
 			}
-			others = append(others, b.Arch)
+			if !slices.Contains(others, b.Arch) {
+				others = append(others, b.Arch)
+			}
 			return true
 		})
 		if !found && len(others) > 0 {

@@ -1,9 +1,10 @@
 package llvm
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/llvmcompat"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 )
@@ -23,13 +24,12 @@ type covOptions struct {
 
 	format string
 	// demangler is a program and its arguments.
-	demangler     []string
-	color         bool
-	summaryOnly   bool
-	showFunctions bool
-	emptyProfile  bool
-	dumpObjects   bool
-	dumpPaths     bool
+	demangler    []string
+	color        bool
+	summaryOnly  bool
+	emptyProfile bool
+	dumpObjects  bool
+	dumpPaths    bool
 }
 
 func newCovOptions(overview string) *covOptions {
@@ -45,7 +45,7 @@ func newCovOptions(overview string) *covOptions {
 	o.text(&o.request.Profile, "instr-profile", "<file>", "The profile: indexed, raw or text")
 	o.boolean(&o.emptyProfile, "empty-profile", "Use no profile, for a baseline in which nothing ran")
 	o.list(&o.request.Objects, "object", "<file>", "Another binary or object file")
-	o.list(&o.request.Arches, "arch", "<name>", "The architecture to read, once for each binary")
+	o.list(&o.request.Arches, "arch", "<name>", "The architecture to read, once for all binaries or once for each")
 	o.text(&o.request.CompilationDir, "compilation-dir", "<folder>", "The base of relative source paths")
 	o.search.declare(&o.flagSet)
 	o.boolean(&o.request.NeedAll, "check-binary-ids", "Fail if a binary that the profile names is not found")
@@ -56,7 +56,6 @@ func newCovOptions(overview string) *covOptions {
 	o.list(&o.demangler, "Xdemangler", "<word>", "A demangler, and then each of its arguments")
 	o.boolean(&o.color, "use-color", "Use colour; the default is to do so on a terminal")
 	o.boolean(&o.summaryOnly, "summary-only", "Export only the summary of each file")
-	o.boolean(&o.showFunctions, "show-functions", "Report each function of the given sources")
 	o.boolean(&o.columns.Regions, "show-region-summary", "Have columns for regions (default)")
 	o.boolean(&o.columns.Branches, "show-branch-summary", "Have columns for branches (default)")
 	o.boolean(&o.columns.MCDC, "show-mcdc-summary", "Have columns for MC/DC")
@@ -84,11 +83,12 @@ func (o *covOptions) check(t *tool) error {
 	hasProfile := request.Profile != ""
 	switch {
 	case hasProfile == o.emptyProfile:
-		return errors.New("exactly one of -instr-profile and -empty-profile must be specified")
+		return t.refuse("exactly one of -instr-profile and -empty-profile must be specified")
 	case len(request.Objects) == 0 && !o.search.isWanted():
-		return errors.New("no filenames specified")
-	case len(request.Arches) > 0 && len(request.Arches) != len(request.Objects):
-		return errors.New("number of architectures doesn't match the number of objects")
+		fmt.Fprintln(t.Err, "No filenames specified!")
+		return errExplained
+	case len(request.Arches) > 1 && len(request.Arches) != len(request.Objects):
+		return t.refuse("number of architectures doesn't match the number of objects")
 	}
 	return nil
 }
@@ -116,7 +116,8 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 	o.request.Search = search
 	o.request.Stdin = t.In
 	program, problems := llvmcompat.LoadCov(t.ctx, &o.request)
-	if err := t.explain(problems); err != nil {
+	sayAsLLVM := func(problem *diag.Diagnostic) { t.sayLoadProblem(o.request.Profile, problem) }
+	if err := t.explainWith(sayAsLLVM, problems); err != nil {
 		return nil, err
 	}
 	if !o.given["use-color"] {

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"errors"
 	"io"
 
 	"github.com/profcov/profcov/internal/render/llvmcov"
@@ -19,7 +18,7 @@ func (t *tool) export(args []string) error {
 		return err
 	}
 	if o.format == "html" {
-		return errors.New("coverage data can only be exported as textual JSON or an lcov tracefile")
+		return t.refuse("coverage data can only be exported as textual JSON or an lcov tracefile.")
 	}
 	export.SummaryOnly = o.summaryOnly
 	o.request.Names = !export.SummaryOnly && !export.SkipFunctions

@@ -8,7 +8,6 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/cover/llvmview"
-	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
 )
 
@@ -54,21 +53,19 @@ func (o *filterOptions) addFlags(s *flagSet) {
 }
 
 // filter returns the test that the given flags stand for, or nil if none of them chooses functions.
-func (o *filterOptions) filter(t *tool, given map[string]bool) (llvmview.Filter, error) {
+func (o *filterOptions) filter(t *tool, given map[string]bool) llvmview.Filter {
 	var thresholds []threshold
 	for _, limit := range o.thresholds {
 		if given[limit.flag] {
 			thresholds = append(thresholds, limit)
 		}
 	}
-	choosesByName := len(o.names) > 0 || len(o.regexes) > 0 || len(o.allowlists) > 0
+	globs, hasAllowlist := o.readAllowlists(t)
+	choosesByName := len(o.names) > 0 || len(o.regexes) > 0 || hasAllowlist
 	if !choosesByName && len(thresholds) == 0 {
-		return nil, nil
+		return nil
 	}
-	isWanted, err := o.nameTest(t)
-	if err != nil {
-		return nil, err
-	}
+	isWanted := o.nameTest(t, globs)
 
 	return func(viewer *llvmview.Viewer, function *llvmview.Function) bool {
 		if choosesByName && !isWanted(viewer.Name(function)) {
@@ -76,25 +73,30 @@ func (o *filterOptions) filter(t *tool, given map[string]bool) (llvmview.Filter,
 		}
 		admits := func(limit threshold) bool { return limit.admits(viewer, function) }
 		return len(thresholds) == 0 || slices.ContainsFunc(thresholds, admits)
-	}, nil
+	}
 }
 
-// nameTest returns a test for whether a name fits any -name, -name-regex or -name-allowlist.
-func (o *filterOptions) nameTest(t *tool) (func(name string) bool, error) {
-	matchesRegex := t.anyRegex(o.regexes)
-	var globs []string
+// readAllowlists returns the globs of all -name-allowlist files. As in LLVM, none counts if one cannot be read.
+func (o *filterOptions) readAllowlists(t *tool) (globs []string, ok bool) {
 	for _, path := range o.allowlists {
 		data, err := fileio.ReadFile(path, nil)
 		if err != nil {
-			return nil, diag.From(err, diag.InputUnreadable)
+			t.sayError("can't open file '%s': %s", path, systemWords(err))
+			return nil, false
 		}
 		globs = append(globs, allowlistGlobs(fileio.Text(data))...)
 	}
+	return globs, len(o.allowlists) > 0
+}
+
+// nameTest returns a test for whether a name fits any -name, any -name-regex, or one of some globs.
+func (o *filterOptions) nameTest(t *tool, globs []string) func(name string) bool {
+	matchesRegex := t.anyRegex(o.regexes)
 	return func(name string) bool {
 		return matchesRegex(name) ||
 			slices.ContainsFunc(o.names, func(part string) bool { return strings.Contains(name, part) }) ||
 			slices.ContainsFunc(globs, func(glob string) bool { return matchesGlob(glob, name) })
-	}, nil
+	}
 }
 
 // matchesGlob hides the slashes from the matcher, so that * also matches the path in the name of a static function.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render"
@@ -18,10 +20,7 @@ import (
 // showPages is "llvm-cov show -format=html". It writes profcov's pages with LLVM's numbers: a site under
 // -output-dir, or else one document on standard output.
 func (t *tool) showPages(o *showOptions, selection *llvmcov.Selection) error {
-	options, err := o.pageOptions()
-	if err != nil {
-		return err
-	}
+	options := o.pageOptions()
 	code := o.pageCode(selection)
 	// A file gets a page only if the filters leave one of its functions.
 	viewer := &selection.Viewers(1)[0]
@@ -29,11 +28,7 @@ func (t *tool) showPages(o *showOptions, selection *llvmcov.Selection) error {
 		return len(viewer.Chosen(file, o.Functions)) == 0
 	})
 	writePages := func(renderer render.Renderer) error {
-		unread, err := llvmcov.WritePages(t.ctx, renderer, selection, &o.Show, code.Paths)
-		for _, reason := range unread {
-			t.sayUnread(reason)
-		}
-		return err
+		return llvmcov.WritePages(t.ctx, renderer, selection, &o.Show, code.Paths)
 	}
 
 	if o.folder == "" {
@@ -65,11 +60,7 @@ func (o *showOptions) pageCode(selection *llvmcov.Selection) *htmlout.Code {
 }
 
 // pageOptions translates the flags of show into the options of the pages.
-func (o *showOptions) pageOptions() (*htmlout.Options, error) {
-	low, high, err := parseWatermarks(o.watermark)
-	if err != nil {
-		return nil, err
-	}
+func (o *showOptions) pageOptions() *htmlout.Options {
 	footer := "Made by profcov " + version.String() + ", with llvm-cov's way of counting."
 	if created := o.createdLine(); created != "" {
 		footer += " " + created
@@ -78,7 +69,7 @@ func (o *showOptions) pageOptions() (*htmlout.Options, error) {
 		Title:          cmp.Or(o.project, "Coverage Report"),
 		Footer:         footer,
 		TabSize:        int(min(o.tabSize, math.MaxInt32)),
-		Watermarks:     [2]float64{low, high},
+		Watermarks:     o.watermarks,
 		Counts:         o.LineCounts,
 		Branches:       o.branches != "",
 		BranchPercents: o.BranchPercents,
@@ -91,19 +82,26 @@ func (o *showOptions) pageOptions() (*htmlout.Options, error) {
 	page.Hidden[cover.Regions] = !o.columns.Regions
 	page.Hidden[cover.BranchSides] = !o.columns.Branches
 	page.Hidden[cover.MCDC] = !o.columns.MCDC
-	return page, nil
+	return page
 }
 
-// parseWatermarks reads the "HIGH,LOW" of -coverage-watermark. An empty text gives LLVM's defaults.
-func parseWatermarks(text string) (low, high float64, err error) {
-	if text == "" {
-		return 80, 100, nil
+// parseWatermarks reads the "HIGH,LOW" of -coverage-watermark. Its errors are in LLVM's words.
+func (o *showOptions) parseWatermarks() error {
+	highText, lowText, _ := strings.Cut(cmp.Or(o.watermark, "100,80"), ",")
+	high, badHigh := strconv.ParseFloat(highText, 64)
+	low, badLow := strconv.ParseFloat(lowText, 64)
+	inRange := 0 <= low && low < high && high <= 100
+	switch {
+	case highText == "" || lowText == "":
+		return fmt.Errorf("invalid argument '%s', must be in format 'high,low'", o.watermark)
+	case badHigh != nil:
+		return fmt.Errorf("invalid number '%s', invalid value for 'high'", highText)
+	case badLow != nil:
+		return fmt.Errorf("invalid number '%s', invalid value for 'low'", lowText)
+	case !inRange:
+		return fmt.Errorf(
+			"invalid number range '%s', must be both high and low should be between 0-100, and high > low", o.watermark)
 	}
-	// The newline makes anything after the second number an error.
-	_, err = fmt.Sscanf(text+"\n", "%g,%g\n", &high, &low)
-	if err != nil || low < 0 || low >= high || high > 100 {
-		return 0, 0, fmt.Errorf(
-			"-coverage-watermark: invalid argument '%s', must be 'high,low' with 0 <= low < high <= 100", text)
-	}
-	return low, high, nil
+	o.watermarks = render.Watermarks{low, high}
+	return nil
 }

@@ -1,13 +1,13 @@
 package llvm
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 	"github.com/profcov/profcov/internal/srcpath"
 )
@@ -18,10 +18,12 @@ type showOptions struct {
 	// Show is filled partly by flags, and partly by settleView.
 	llvmcov.Show
 
-	folder    string
-	project   string
-	watermark string
-	tabSize   uint64
+	folder  string
+	project string
+	tabSize uint64
+	// watermark is as it was typed, and watermarks is what parseWatermarks makes of it.
+	watermark  string
+	watermarks render.Watermarks
 	// branches is "count", "percent" or empty.
 	branches       string
 	regions        bool
@@ -67,14 +69,13 @@ func (t *tool) show(args []string) error {
 		return err
 	}
 	if o.format == "lcov" {
-		return errors.New("lcov format should be used with 'llvm-cov export'")
+		return t.refuse(lcovNeedsExport)
+	}
+	if err := o.parseWatermarks(); err != nil {
+		return t.refuse("-coverage-watermark: %v", err)
 	}
 	o.settleView()
-	filter, err := o.filters.filter(t, o.given)
-	if err != nil {
-		return err
-	}
-	o.Functions = filter
+	o.Functions = o.filters.filter(t, o.given)
 
 	o.request.Names = true
 	selection, err := t.loadCoverage(o.covOptions)
@@ -86,7 +87,15 @@ func (t *tool) show(args []string) error {
 		selection.Files = nil
 	}
 	selection.Demangled = t.demangle(o.demangler, selection.Program)
-	o.ReadSource = func(file uint32) ([]byte, bool) { return o.sources.read(t, selection.Paths[file]) }
+	o.ReadSource = func(file uint32) ([]byte, error) {
+		return fileio.ReadRegular(o.sources.localPath(selection.Paths[file]), nil)
+	}
+	o.Omit = t.sayOmission
+	if o.folder != "" {
+		if err := os.MkdirAll(o.folder, 0o777); err != nil {
+			return t.refuse("%s: could not create output directory!", systemWords(err))
+		}
+	}
 
 	switch {
 	case o.format == "html":

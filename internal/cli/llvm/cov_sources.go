@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func (o *sourceOptions) collect(t *tool) error {
 	for _, pair := range o.equivalences {
 		from, to, _ := strings.Cut(pair, ",")
 		if from == "" || to == "" {
-			return fmt.Errorf("-path-equivalence: invalid argument '%s', must be in format 'from,to'", pair)
+			return t.refuse("-path-equivalence: invalid argument '%s', must be in format 'from,to'", pair)
 		}
 		o.moves = append(o.moves, folderMove{recorded: folderPrefix(from), local: folderPrefix(to)})
 	}
@@ -121,13 +120,4 @@ func (o *sourceOptions) choose(program *llvmview.Program) []uint32 {
 		return chosen
 	}
 	return slices.DeleteFunc(all, func(file uint32) bool { return o.isIgnored(program.Paths[file]) })
-}
-
-// read returns the text of a source, or says why it cannot. Workers may call it at once.
-func (o *sourceOptions) read(t *tool, recorded string) (text []byte, ok bool) {
-	text, err := fileio.ReadRegular(o.localPath(recorded), nil)
-	if err != nil {
-		t.sayUnread(err)
-	}
-	return text, err == nil
 }

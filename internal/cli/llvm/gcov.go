@@ -187,7 +187,7 @@ func (t *tool) gcovSource(out io.Writer, o *gcovOptions, source *gcov.Source, in
 func (t *tool) gcovSourceLines(path string) []string {
 	text, err := fileio.ReadRegular(path, nil)
 	if err != nil {
-		fmt.Fprintf(t.Err, "%s: No such file or directory\n", diag.Printable(path))
+		fmt.Fprintf(t.Err, "%s: %s\n", diag.Printable(path), systemWords(err))
 	}
 	lines := strings.Split(string(text), "\n")
 	if last := len(lines) - 1; lines[last] == "" {

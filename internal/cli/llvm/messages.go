@@ -54,12 +54,15 @@ func llvmWords(d *diag.Diagnostic) string {
 
 // explain prints each problem in LLVM's words, and then all of them in profcov's, which give the real causes.
 // It returns errExplained if one is an error, and the context's error if the run was interrupted.
-func (t *tool) explain(problems diag.List) error {
+func (t *tool) explain(problems diag.List) error { return t.explainWith(t.sayAsLLVM, problems) }
+
+// explainWith is explain for a command that has words of its own for some problems.
+func (t *tool) explainWith(sayAsLLVM func(*diag.Diagnostic), problems diag.List) error {
 	if err := t.ctx.Err(); err != nil {
 		return err
 	}
 	for _, problem := range problems {
-		t.sayAsLLVM(problem)
+		sayAsLLVM(problem)
 	}
 	// LLVM's words say all there is to say of a file that cannot be opened.
 	unexplained := slices.DeleteFunc(slices.Clone(problems), func(d *diag.Diagnostic) bool {
@@ -110,13 +113,6 @@ func (t *tool) label(severity diag.Severity) string {
 
 func (t *tool) warnf(format string, args ...any) {
 	fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Warning), diag.Printable(fmt.Sprintf(format, args...)))
-}
-
-// sayUnread prints why a source cannot be read. As in LLVM, the command goes on. Workers may call it at once.
-func (t *tool) sayUnread(err error) {
-	t.stderrLock.Lock()
-	defer t.stderrLock.Unlock()
-	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(diag.From(err, diag.SourceMissing).Error()))
 }
 
 // unsupported returns the error for a feature of LLVM's tools that profcov lacks.

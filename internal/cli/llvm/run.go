@@ -14,7 +14,6 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/profcov/profcov/internal/cli/console"
@@ -31,7 +30,7 @@ var (
 	errSameFile = llvmError("Input file name cannot be the same as the output file name!")
 )
 
-// tool is one run of a drop-in command. Run owns it; workers use it only through sayUnread.
+// tool is one run of a drop-in command. Only the goroutine of Run uses it.
 type tool struct {
 	*console.Console
 	ctx context.Context
@@ -41,8 +40,6 @@ type tool struct {
 	release int
 	// colorErrors asks for colour on standard error.
 	colorErrors bool
-	// stderrLock is held by a worker while it writes to standard error.
-	stderrLock sync.Mutex
 }
 
 // Tool reports whether a program's path names one of the tools. If so, it returns the tool and the LLVM release

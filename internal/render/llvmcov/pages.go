@@ -2,7 +2,6 @@ package llvmcov
 
 import (
 	"context"
-	"slices"
 
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/render"
@@ -12,10 +11,8 @@ import (
 
 // WritePages sends the files, with LLVM's numbers, through a renderer of profcov's own.
 // Local says where each path is on this machine. A file whose text cannot be read is rendered
-// without it, and the reason is returned in unread.
-func WritePages(
-	ctx context.Context, renderer render.Renderer, s *Selection, show *Show, local []string,
-) (unread []error, err error) {
+// without it, and reported to show.Omit.
+func WritePages(ctx context.Context, renderer render.Renderer, s *Selection, show *Show, local []string) error {
 	rows, total := s.Summarize(ctx, s.Files, show.Functions)
 	summary := &render.Summary{Files: make([]render.FileTotals, len(rows)), Totals: total.Totals}
 	viewers := s.Viewers(par.Workers(ctx))
@@ -40,11 +37,14 @@ func WritePages(
 		}
 		*fragment = renderer.AppendFile((*fragment)[:0], file)
 	}
-	err = par.Ordered(ctx, len(rows), renderFile, func(_ int, fragment *[]byte) error {
+	err := par.Ordered(ctx, len(rows), renderFile, func(i int, fragment *[]byte) error {
+		if readErrors[i] != nil {
+			show.Omit(s.uncovered(s.Files[i], readErrors[i]))
+		}
 		return renderer.WriteFile(*fragment)
 	})
-	if err == nil {
-		err = renderer.Finish(summary)
+	if err != nil {
+		return err
 	}
-	return slices.DeleteFunc(readErrors, func(err error) bool { return err == nil }), err
+	return renderer.Finish(summary)
 }

@@ -24,8 +24,22 @@ type Show struct {
 	Functions llvmview.Filter
 	// Title, if set, heads each file.
 	Title []string
-	// ReadSource is called at most once for a file, on any goroutine. It reports its own errors.
-	ReadSource func(file uint32) (text []byte, found bool)
+	// ReadSource is called at most once for a file, on any goroutine.
+	ReadSource func(file uint32) ([]byte, error)
+	// Omit is told what cannot be shown, in the order of the files and never from two goroutines at once.
+	Omit func(Omission)
+}
+
+// Omission says why a file, a function or a macro is not shown. Either part may be missing.
+type Omission struct {
+	// Unread is the error of reading its source.
+	Unread error
+	// Warning is in llvm-cov's words.
+	Warning string
+}
+
+func (s *Selection) uncovered(file uint32, unread error) Omission {
+	return Omission{Unread: unread, Warning: fmt.Sprintf("The file '%s' isn't covered.", s.Paths[file])}
 }
 
 // WriteShow writes all files to one stream.
@@ -45,34 +59,33 @@ func EachShown(ctx context.Context, s *Selection, show *Show, write func(file ui
 	}
 	sources := show.lazySources(len(s.Paths))
 	viewers := s.Viewers(par.Workers(ctx))
-	return par.Ordered(ctx, len(files), func(worker, i int, text *[]byte) {
-		p := showPrinter{Selection: s, Show: show, viewer: &viewers[worker], sources: sources, dst: (*text)[:0]}
+	return par.Ordered(ctx, len(files), func(worker, i int, p *showPrinter) {
+		*p = showPrinter{Selection: s, Show: show, viewer: &viewers[worker], sources: sources, dst: p.dst[:0]}
 		if show.Functions != nil {
 			p.functions(files[i])
 		} else {
 			p.file(files[i])
 		}
-		*text = p.dst
-	}, func(i int, text *[]byte) error {
-		if len(*text) == 0 {
+	}, func(i int, p *showPrinter) error {
+		for _, omission := range p.omissions {
+			show.Omit(omission)
+		}
+		if len(p.dst) == 0 {
 			return nil
 		}
-		return write(files[i], *text)
+		return write(files[i], p.dst)
 	})
 }
 
-// lazySources returns, for each file, a function that gives its lines, or nil if it cannot be read.
-func (show *Show) lazySources(files int) []func() []string {
-	sources := make([]func() []string, files)
+// lazySources returns, for each file, a function that gives its lines.
+func (show *Show) lazySources(files int) []func() ([]string, error) {
+	sources := make([]func() ([]string, error), files)
 	for file := range sources {
-		sources[file] = sync.OnceValue(func() []string {
-			text, found := show.ReadSource(uint32(file))
-			if !found {
-				return nil
-			}
+		sources[file] = sync.OnceValues(func() ([]string, error) {
+			text, err := show.ReadSource(uint32(file))
 			// LLVM stops at a NUL, and keeps a byte-order mark.
 			visible, _, _ := strings.Cut(string(text), "\x00")
-			return fileio.Lines(visible)
+			return fileio.Lines(visible), err
 		})
 	}
 	return sources
@@ -83,9 +96,10 @@ func (show *Show) lazySources(files int) []func() []string {
 type showPrinter struct {
 	*Selection
 	*Show
-	viewer  *llvmview.Viewer
-	sources []func() []string
-	dst     []byte
+	viewer    *llvmview.Viewer
+	sources   []func() ([]string, error)
+	dst       []byte
+	omissions []Omission
 }
 
 func (p *showPrinter) printf(format string, args ...any) { p.dst = fmt.Appendf(p.dst, format, args...) }
@@ -98,14 +112,23 @@ func (p *showPrinter) title() {
 	}
 }
 
+// canShow reports whether a view has counts and a source. It notes a source that cannot be read.
 func (p *showPrinter) canShow(t *llvmview.Text) bool {
-	return len(t.Segments) > 0 && p.sources[t.File]() != nil
+	if len(t.Segments) == 0 {
+		return false
+	}
+	_, err := p.sources[t.File]()
+	if err != nil {
+		p.omissions = append(p.omissions, Omission{Unread: err})
+	}
+	return err == nil
 }
 
 // file shows a whole file. It is named unless it is the only one.
 func (p *showPrinter) file(file uint32) {
 	text := p.viewer.File(file)
 	if !p.canShow(text) {
+		p.omissions = append(p.omissions, p.uncovered(file, nil))
 		return
 	}
 	p.title()
@@ -150,6 +173,8 @@ func (p *showPrinter) functions(file uint32) {
 	for _, f := range chosen {
 		text := p.viewer.Part(f, f.Shape.Main)
 		if !p.canShow(text) {
+			warning := fmt.Sprintf("Could not read coverage for '%s'.", p.Name(f))
+			p.omissions = append(p.omissions, Omission{Warning: warning})
 			continue
 		}
 		if len(p.dst) == 0 {
@@ -231,7 +256,9 @@ func (p *showPrinter) view(t *llvmview.Text, which extent, insets []inset, depth
 	slices.SortStableFunc(insets, func(a, b inset) int { return cmp.Compare(a.line, b.line) })
 	expansions := p.expansionsOf(t)
 
-	for l := range linesOf(p.sources[t.File](), t.Segments, which) {
+	// The caller has seen to it that the source can be read.
+	source, _ := p.sources[t.File]()
+	for l := range linesOf(source, t.Segments, which) {
 		macros := takeWhile(&expansions, func(e expansion) bool { return e.at.Line() == l.number })
 		below := takeWhile(&insets, func(i inset) bool { return i.line == l.number })
 		p.lineWithMacros(l, macros, depth)
