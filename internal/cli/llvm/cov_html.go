@@ -22,6 +22,7 @@ import (
 func (t *tool) showPages(o *showOptions, selection *llvmcov.Selection) error {
 	options := o.pageOptions()
 	code := o.pageCode(selection)
+	indexes := t.folderIndexes(o, selection)
 	// A file gets a page only if the filters leave one of its functions.
 	viewer := &selection.Viewers(1)[0]
 	selection.Files = slices.DeleteFunc(selection.DistinctFiles(), func(file uint32) bool {
@@ -42,6 +43,9 @@ func (t *tool) showPages(o *showOptions, selection *llvmcov.Selection) error {
 	defer site.Discard()
 	if err := writePages(site); err != nil {
 		return err
+	}
+	for _, index := range indexes {
+		site.AddSignpost(index.Folder)
 	}
 	return site.Commit()
 }

@@ -181,7 +181,14 @@ func (c Columns) ofFunctions() []columnGroup {
 func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Columns, wanted llvmview.Filter) error {
 	t := table{Selection: s, nameWidth: minNameWidth, unmeasured: "-", groups: columns.ofFiles()}
 	rows, total := s.Summarize(ctx, s.Files, wanted)
-	names := s.shortNames()
+	t.files(s.shortNames(), rows, wanted == nil)
+	t.row("TOTAL", &total)
+	_, err := io.WriteString(out, t.String())
+	return err
+}
+
+// files writes a table of files up to its last rule. The rows without functions go last, if they are wanted.
+func (t *table) files(names []string, rows []llvmview.Summary, withFunctionless bool) {
 	for _, name := range names {
 		t.nameWidth = max(t.nameWidth, len(name))
 	}
@@ -190,7 +197,7 @@ func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Colum
 	for i := range rows {
 		if rows[i].Totals[cover.Functions].Total > 0 {
 			t.row(names[i], &rows[i])
-		} else if wanted == nil {
+		} else if withFunctionless {
 			functionless = append(functionless, i)
 		}
 	}
@@ -201,9 +208,6 @@ func WriteReport(ctx context.Context, out io.Writer, s *Selection, columns Colum
 		t.row(names[i], &rows[i])
 	}
 	t.rule()
-	t.row("TOTAL", &total)
-	_, err := io.WriteString(out, t.String())
-	return err
 }
 
 // shortNames leaves out the folder that all files share. A single file keeps its whole path.
