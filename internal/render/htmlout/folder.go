@@ -159,7 +159,7 @@ func (f *folderStore) removeStaleTestFiles() {
 // run left behind, and the folders that this leaves empty. It follows no link.
 func (f *folderStore) removeStalePages() error {
 	current := make(map[string]bool, len(f.pages))
-	for _, name := range f.pages {
+	for _, name := range slices.Concat(f.pages, f.others) {
 		current[name] = true
 	}
 	var failed error
