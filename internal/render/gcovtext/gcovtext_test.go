@@ -39,14 +39,14 @@ func TestSummaryAndIntermediate(t *testing.T) {
 		"file:a.c\nfunction:1,3,f\nlcount:1,3\nbranch:1,nottaken\nbranch:1,taken\nlcount:2,0\n")
 }
 
-func TestOnlyGCCShowsCountsPastTheText(t *testing.T) {
+func TestCountsPastTheTextAreLeftOut(t *testing.T) {
 	for _, fromClang := range []bool{false, true} {
 		w := Writer{Unit: &gcov.Unit{FromClang: fromClang}, Branches: true}
 		var out strings.Builder
 		w.Annotate(&out, branching(), [3]string{"a.c", "a.gcno", "a.gcda"}, []string{"if (x)"})
 		rendertest.Contains(t, out.String(), "function f called 3 returned 100% blocks executed 50%\n"+
 			"        3:    1:if (x)\nbranch  0 taken 0%\nbranch  1 taken 100%\n")
-		if strings.HasSuffix(out.String(), "    #####:    2:/*EOF*/\n") == fromClang {
+		if strings.Contains(out.String(), ":    2:") {
 			t.Errorf("from clang: %t\n%s", fromClang, &out)
 		}
 	}
