@@ -87,6 +87,8 @@ func (o *covOptions) check(t *tool) error {
 	case len(request.Objects) == 0 && !o.search.isWanted():
 		fmt.Fprintln(t.Err, "No filenames specified!")
 		return errExplained
+	case isMissingDemangler(o.demangler):
+		return t.refuse("No such file or directory: could not find the demangler!")
 	case len(request.Arches) > 1 && len(request.Arches) != len(request.Objects):
 		return t.refuse("number of architectures doesn't match the number of objects")
 	}

@@ -2,15 +2,25 @@ package llvm
 
 import (
 	"errors"
+	"io/fs"
 	"os/exec"
-	"strings"
 
+	"github.com/profcov/profcov/internal/capture/demangler"
 	"github.com/profcov/profcov/internal/cover/llvmview"
-	"github.com/profcov/profcov/internal/fileio"
 )
 
-// demangle maps the name of each function to what the command of -Xdemangler makes of it. The map is nil if there is
-// no command, or after a warning that it failed; the names then stay as they are.
+// isMissingDemangler reports a command whose program must be looked for in PATH, and is not there.
+// That is the only fault of a demangler that ends llvm-cov.
+func isMissingDemangler(command []string) bool {
+	if len(command) == 0 {
+		return false
+	}
+	_, err := exec.LookPath(command[0])
+	return errors.Is(err, exec.ErrNotFound)
+}
+
+// demangle maps the names of functions to what the command of -Xdemangler makes of them. The map is nil if there is
+// no command, or after a message that it failed; the names then stay as they are.
 func (t *tool) demangle(command []string, program *llvmview.Program) map[string]string {
 	if len(command) == 0 {
 		return nil
@@ -19,30 +29,14 @@ func (t *tool) demangle(command []string, program *llvmview.Program) map[string]
 	for i := range names {
 		names[i] = program.Name(&program.Functions[i])
 	}
-	lines, err := t.runDemangler(command, names)
-	if err != nil {
-		t.warnf("could not use the demangler %s: %v", command[0], err)
-		return nil
-	}
-	demangled := make(map[string]string, len(names))
-	for i, name := range names {
-		demangled[name] = strings.TrimSpace(lines[i])
+	demangled, err := demangler.Run(t.ctx, command, names)
+	switch {
+	case errors.Is(err, demangler.ErrLineCount):
+		t.sayError("demangler did not provide expected number of symbols")
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+		t.sayError("%s: posix_spawn failed: %s", command[0], systemWords(err))
+	case err != nil:
+		t.sayError("%s: %v", command[0], err)
 	}
 	return demangled
-}
-
-// runDemangler pipes the names through a command, which must answer each with one line.
-func (t *tool) runDemangler(command, names []string) ([]string, error) {
-	demangler := exec.CommandContext(t.ctx, command[0], command[1:]...)
-	demangler.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
-	demangler.Stderr = t.Err
-	output, err := demangler.Output()
-	if err != nil {
-		return nil, err
-	}
-	lines := fileio.Lines(string(output))
-	if len(lines) != len(names) {
-		return nil, errors.New("it did not provide the expected number of symbols")
-	}
-	return lines, nil
 }

@@ -15,7 +15,7 @@ func FuzzArguments(f *testing.F) {
 		set.number(new(uint64), "n", "")
 		set.boolean(new(bool), "b", "")
 		set.list(new([]string), "l t", "", "")
-		args := splitArguments(text)
+		args := console.SplitArguments(text)
 		if size := len(strings.Join(args, "")); size > len(text) {
 			t.Fatalf("%q has grown to %q", text, args)
 		}
