@@ -25,6 +25,8 @@ type Options struct {
 	Outputs []Output
 	// FunctionNames asks for the names of functions, which cost more than all the rest of a table.
 	FunctionNames bool
+	// Demangler is a program and its arguments, which spells the names of functions that are shown. It may be empty.
+	Demangler []string
 	// MaySave keeps what a snapshot needs for as long as the report lives. It needs FunctionNames.
 	MaySave bool
 	// Time is the date that outputs bear. If it is zero, they bear the present.

@@ -33,7 +33,7 @@ func (f *Function) spell(table *symtab.Table) *spellings {
 		if i > 0 && instantiation.NameHash == f.Instantiations[i-1].NameHash {
 			continue
 		}
-		name := table.Display(instantiation.NameHash)
+		name := symtab.Demangle(table.Name(instantiation.NameHash))
 		s.names = append(s.names, name)
 		if stem := StemOf(name); stem != "" {
 			s.stems = append(s.stems, stem)

@@ -16,6 +16,7 @@ const (
 	NoSource         Code = "no-source"
 	Strict           Code = "strict"
 	Unsupported      Code = "unsupported"
+	DemanglerFailed  Code = "demangler-failed"
 	SalvageNeeded    Code = "salvage-needed"
 )
 

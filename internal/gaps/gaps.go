@@ -120,7 +120,7 @@ func (f *finder) uncalledFunctions(names *symtab.Table) []Gap {
 		outer = f.extents[i]
 		gap := f.newGap(Function, outer)
 		symbol := function.Symbol(names)
-		name := cmp.Or(symtab.QualifiedName(symbol), symtab.Demangle(symbol))
+		name := cmp.Or(names.Qualified(symbol), names.Readable(symbol))
 		gap.Message = fmt.Sprintf("%s: `%s` was never called", gap.describeSize(), name)
 		if f.Estimated.Has(outer.End.Line()) {
 			gap.Message = fmt.Sprintf("about %s: `%s` is in no binary", gap.describeSize(), name)

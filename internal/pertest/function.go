@@ -42,10 +42,10 @@ func Function(ctx context.Context, program *cover.Program, name string) (*Target
 	}
 	// Most symbols lack the word, and need not be demangled.
 	found := bestCandidates(ctx, program, func(symbol string) likeness {
-		if !strings.Contains(symbol, word) {
+		if !strings.Contains(symbol, word) && !strings.Contains(program.Names.Spell(symbol), word) {
 			return unlike
 		}
-		return compareName(symbol, name)
+		return compareName(program.Names, symbol, name)
 	})
 	switch len(found) {
 	case 0:
@@ -61,16 +61,20 @@ func Function(ctx context.Context, program *cover.Program, name string) (*Target
 
 var identifier = regexp.MustCompile(`^\w+$`)
 
-func compareName(symbol, typed string) likeness {
-	qualified := symtab.QualifiedName(symbol)
+func compareName(names *symtab.Table, symbol, typed string) likeness {
+	qualified := names.Qualified(symbol)
 	best := unlike
-	for _, name := range []string{symbol, symtab.DemangleSymbol(symbol), qualified, plainPath(qualified)} {
+	for _, name := range []string{symbol, names.Readable(symbol), qualified, plainPath(qualified)} {
 		if name == typed {
 			return sameName
 		}
 		if strings.HasSuffix(name, "::"+typed) {
 			best = sameEnding
 		}
+	}
+	// Swift joins its scopes with dots.
+	if strings.HasSuffix(qualified, "."+typed) {
+		best = sameEnding
 	}
 	return best
 }
@@ -100,7 +104,7 @@ func bestCandidates(ctx context.Context, program *cover.Program, judge func(symb
 				c.likeness = max(c.likeness, judge(symtab.WithoutFile(program.Names.Name(instantiation.NameHash))))
 			}
 			if c.likeness != unlike {
-				name := symtab.Demangle(function.Symbol(program.Names))
+				name := program.Names.Readable(function.Symbol(program.Names))
 				c.description = fmt.Sprintf("%s at %s:%d", name, file.Path, function.Start.Line())
 				byFile[index] = append(byFile[index], c)
 			}
@@ -118,7 +122,7 @@ func bestCandidates(ctx context.Context, program *cover.Program, judge func(symb
 func explainUnknown(ctx context.Context, program *cover.Program, name, word string) error {
 	word = strings.ToLower(word)
 	near := bestCandidates(ctx, program, func(symbol string) likeness {
-		if word != "" && isNear(strings.ToLower(cover.StemOf(symtab.DemangleSymbol(symbol))), word) {
+		if word != "" && isNear(strings.ToLower(cover.StemOf(program.Names.Readable(symbol))), word) {
 			return nearMiss
 		}
 		return unlike

@@ -60,7 +60,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 
 	examination := doctor.List(in, lines, m.plan)
 	examination.Samples = samples
-	problems = slices.Concat(fatal, problems, in.Names.Resolve(ctx))
+	problems = slices.Concat(fatal, problems, in.Names.Resolve(ctx), spellNames(ctx, in.Names, options))
 	examination.Problems = conclude(ctx, in, options, problems)
 	return examination
 }

@@ -116,7 +116,7 @@ func Calls(ctx context.Context, options *config.Options) (*pgo.Calls, diag.List)
 		return nil, refuse(ctx, in, options, ofInputs, noCalls)
 	}
 	calls, warnings := pgo.FindCalls(ctx, in, runs)
-	problems := slices.Concat(in.Set.Absent, ofInputs.Tolerated(), warnings)
+	problems := slices.Concat(in.Set.Absent, ofInputs.Tolerated(), warnings, spellNames(ctx, in.Names, options))
 	return unlessFailed(calls, conclude(ctx, in, options, problems))
 }
 
@@ -133,6 +133,6 @@ func Heap(ctx context.Context, options *config.Options) (*pgo.Heap, diag.List) {
 		return nil, refuse(ctx, in, options, ofInputs, noHeap)
 	}
 	named, warnings := pgo.NameHeap(ctx, sum, in)
-	problems := slices.Concat(in.Set.Absent, ofInputs.Tolerated(), warnings)
+	problems := slices.Concat(in.Set.Absent, ofInputs.Tolerated(), warnings, spellNames(ctx, in.Names, options))
 	return unlessFailed(named, conclude(ctx, in, options, problems))
 }

@@ -57,6 +57,7 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 	if len(expected) > 0 {
 		problems = append(problems, m.in.Names.Resolve(ctx)...)
 	}
+	problems = append(problems, spellNames(ctx, m.in.Names, options)...)
 	r, unmatched := report.New(coverage, diff, finder, rules, options)
 	if options.Gate.Baseline != "" {
 		var ofBaseline diag.List

@@ -44,6 +44,7 @@ func Who(ctx context.Context, options *config.Options, question Question) (*Answ
 	if m.coverage == nil {
 		return nil, conclude(ctx, m.in, options, problems)
 	}
+	problems = append(problems, spellNames(ctx, m.in.Names, options)...)
 	r, _ := report.New(*m.coverage, nil, finder, new(policy.Rules), options)
 	target, err := findTarget(ctx, r, question)
 	if err == nil {

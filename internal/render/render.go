@@ -134,7 +134,7 @@ func FunctionNames(functions []cover.Function, table *symtab.Table) []string {
 	taken := make(map[string]bool, len(names))
 	for i := range functions {
 		function := &functions[i]
-		name := diag.Printable(symtab.Demangle(function.Symbol(table)))
+		name := diag.Printable(table.Readable(function.Symbol(table)))
 		if taken[name] {
 			name = fmt.Sprintf("%s [%d:%d]", name, function.Start.Line(), function.Start.Column())
 		}

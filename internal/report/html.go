@@ -13,7 +13,6 @@ import (
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/render/htmlout"
-	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/version"
 )
 
@@ -50,7 +49,8 @@ func (r *Report) newSite(ctx context.Context, output string, stdout io.Writer) (
 	if r.baseline != nil {
 		options.Compared = r.baseline.Compared
 	}
-	code := &htmlout.Code{Names: r.Program.Names, Spell: symtab.WithoutFile, Paths: r.MacroPaths, Problems: r.Problems}
+	names := r.Program.Names
+	code := &htmlout.Code{Names: names, Spell: names.Spell, Paths: r.MacroPaths, Problems: r.Problems}
 	if r.Suite != nil {
 		code.Tests = r.Suite.Names()
 	}

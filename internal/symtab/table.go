@@ -50,6 +50,9 @@ type Table struct {
 	// index finds a resolved name in names.
 	index hashtab.Index
 	names []string
+
+	// spellings has what a user's demangler made of some symbols.
+	spellings map[string]string
 }
 
 // NewTable returns an empty table.
@@ -201,4 +204,4 @@ func (t *Table) Name(hash uint64) string {
 }
 
 // Display returns the name as people read it.
-func (t *Table) Display(hash uint64) string { return Demangle(t.Name(hash)) }
+func (t *Table) Display(hash uint64) string { return t.Readable(t.Name(hash)) }

@@ -29,6 +29,7 @@ func (a *app) callsCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asTSV, "tsv", false,
 		"write function, site, target and count, mangled and separated by tabs")
+	addDemanglerFlag(command, &options)
 	addStrictFlag(command, &options)
 	return command
 }
@@ -37,6 +38,7 @@ func (a *app) writeCalls(calls *pgo.Calls, asTSV bool) error {
 	w := callsout.Writer{
 		Calls:        calls.Calls,
 		Name:         calls.Names.Targets(),
+		Readable:     calls.Names.Readable,
 		OnlyInBinary: calls.OnlyInBinary,
 		Promotions:   calls.Promotions,
 		Places:       calls.Locate(),

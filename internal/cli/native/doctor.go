@@ -29,6 +29,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	command.Flags().BoolVar(&all, "all", false, "describe each file, however many there are, as JSON always does")
+	addDemanglerFlag(command, &options)
 	addMemoryFlag(command, &options)
 	return command
 }

@@ -51,6 +51,7 @@ func (a *app) gapsCommand() *cobra.Command {
 	addFilterFlags(command, &f.options.Sources)
 	f.sources.add(command)
 	addExclusionFlags(command, &f.options)
+	addDemanglerFlag(command, &f.options)
 	addStrictFlag(command, &f.options)
 	addMemoryFlag(command, &f.options)
 	return command

@@ -34,6 +34,7 @@ func (a *app) heapCommand() *cobra.Command {
 	}
 	command.Flags().String("yaml", "", "write what llvm-profdata show --memory does to `FILE`; - is standard output")
 	command.Flags().String("pprof", "", "write a profile for go tool pprof to `FILE`; - is standard output")
+	addDemanglerFlag(command, &options)
 	addStrictFlag(command, &options)
 	return command
 }

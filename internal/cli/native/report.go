@@ -90,6 +90,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 	addFilterFlags(command, &f.options.Sources)
 	f.sources.add(command)
 	addExclusionFlags(command, &f.options)
+	addDemanglerFlag(command, &f.options)
 	addStrictFlag(command, &f.options)
 }
 

@@ -47,6 +47,7 @@ func (a *app) showCommand() *cobra.Command {
 	addBaselineFlag(command, &options.Gate)
 	sources.add(command)
 	addExclusionFlags(command, &options)
+	addDemanglerFlag(command, &options)
 	addStrictFlag(command, &options)
 	addMemoryFlag(command, &options)
 	return command

@@ -52,6 +52,7 @@ func (a *app) whoCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("function", "diff")
 	keepFromSettings(command, "function")
 	sources.add(command)
+	addDemanglerFlag(command, &options)
 	addStrictFlag(command, &options)
 	return command
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Writer has what is known of the calls. Its methods change none of it.
@@ -19,6 +18,8 @@ type Writer struct {
 	Calls []profile.Call
 	// Name returns the name of a function, and whether any input has it.
 	Name func(hash uint64) (string, bool)
+	// Readable turns a name into what people read.
+	Readable func(name string) string
 	// OnlyInBinary marks the targets whose names are in no profile, so that the compiler cannot find them.
 	OnlyInBinary map[uint64]bool
 	// Promotions has an entry for each of a call's leading targets that the compiler can promote.
@@ -118,7 +119,7 @@ func (w *Writer) appendTotals(dst []byte, marked tally) []byte {
 }
 
 func (w *Writer) appendHeading(dst []byte, call *profile.Call) []byte {
-	caller := render.Bold.Paint(w.Color, symtab.Demangle(w.name(call.Function)))
+	caller := render.Bold.Paint(w.Color, w.Readable(w.name(call.Function)))
 	dst = fmt.Appendf(dst, "%s, site %d", caller, call.Site)
 	if call.AfterInlining {
 		dst = append(dst, " after inlining"...)
@@ -138,7 +139,7 @@ func (w *Writer) appendTarget(dst []byte, target profile.Value, total uint64, pr
 	if promotion == profile.Promoted {
 		mark = render.Green.Paint(w.Color, mark)
 	}
-	name := symtab.Demangle(w.name(target.Value))
+	name := w.Readable(w.name(target.Value))
 	if w.OnlyInBinary[target.Value] {
 		name += render.Dim.Paint(w.Color, "  [named by the binary]")
 	}

@@ -7,12 +7,14 @@ import (
 
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/render/rendertest"
+	"github.com/profcov/profcov/internal/symtab"
 )
 
 func TestUnknownTargetsShareARow(t *testing.T) {
 	names := map[uint64]string{1: "main", 2: "_Z1fv"}
 	site := profile.SiteID{Function: 1}
 	w := Writer{
+		Readable: symtab.Demangle,
 		Calls: []profile.Call{{
 			SiteID:  site,
 			Total:   30,

@@ -6,7 +6,6 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render"
-	"github.com/profcov/profcov/internal/symtab"
 )
 
 type file struct {
@@ -184,7 +183,7 @@ func sideOf(o cover.Outcome) side { return side{Side: o.Side.String(), Count: o.
 
 func (r *Renderer) functionOf(f cover.Function) function {
 	return function{
-		Name:           symtab.Demangle(f.Symbol(r.Names)),
+		Name:           r.Names.Readable(f.Symbol(r.Names)),
 		place:          placeOf(cover.Place{Span: f.Span}),
 		Count:          f.Count,
 		Instantiations: each(f.Names(r.Names), instantiationOf),
