@@ -28,6 +28,8 @@ func SplitStream(stream []byte) ([]Member, error) {
 	var members []Member
 	header := newReader(stream).Header
 	r := reader{Cursor: wire.New(stream, header.Order, diag.GcovMalformed), Header: header}
+	// Only GCC writes names.
+	r.countsBytes = header.Version >= sinceByteLengths
 	for r.Remaining() > 0 && r.OK() {
 		var member Member
 		if SniffNamedStream(r.Rest()) {
@@ -49,11 +51,10 @@ func (r reader) skipData() {
 	if r.OK() && !SniffData(r.Rest()) {
 		r.Failf(r.Offset(), "expected the start of a .gcda, and found %q", r.Rest()[:min(r.Remaining(), 8)])
 	}
-	headerSize := uint64(12)
-	if r.Version >= sinceByteLengths {
-		headerSize += 4
-	}
-	r.Bytes("a header", headerSize)
+	const shortestHeader = 12
+	own := newReader(r.Rest())
+	r.countsBytes = own.countsBytes
+	r.Bytes("a header", uint64(max(own.Offset(), shortestHeader)))
 	for r.OK() && r.U32() != 0 {
 		if length := r.U32(); int32(length) > 0 {
 			r.Bytes("a record", r.size(length))
