@@ -43,6 +43,7 @@ func matchFirstWins(
 	program := &llvmview.Program{
 		Paths:      catalog.Paths,
 		Functions:  m.functions,
+		Mismatched: m.mismatched,
 		Names:      in.Names,
 		SingleByte: p.Kind.Has(profile.SingleByte),
 	}
@@ -69,9 +70,10 @@ type firstWins struct {
 	records *recordIndex
 	fates   []fate
 	// taken has a key for the name and files of each of the functions.
-	taken     hashtab.Index
-	functions []llvmview.Function
-	stale     *diag.Diagnostic
+	taken      hashtab.Index
+	functions  []llvmview.Function
+	stale      *diag.Diagnostic
+	mismatched []llvmview.Mismatch
 
 	// These are the storage of distinctNames.
 	distinct []uint32
@@ -94,6 +96,7 @@ func (m *firstWins) addBinary(b *load.Binary) *diag.Diagnostic {
 		// llvm-cov counts a stale function once for each binary.
 		if m.fates[index] == stale {
 			m.stale.WithFunction(mapped.NameHash, "")
+			m.mismatched = append(m.mismatched, llvmview.Mismatch{NameHash: mapped.NameHash, Hash: mapped.Hash})
 		}
 	}
 	return nil

@@ -28,6 +28,7 @@ type covOptions struct {
 	color        bool
 	summaryOnly  bool
 	emptyProfile bool
+	dump         bool
 	dumpObjects  bool
 	dumpPaths    bool
 }
@@ -50,6 +51,7 @@ func newCovOptions(overview string) *covOptions {
 	o.search.declare(&o.flagSet)
 	o.boolean(&o.request.NeedAll, "check-binary-ids", "Fail if a binary that the profile names is not found")
 
+	o.boolean(&o.dump, "dump", "List the functions with mismatched data and, in a report, the instantiations")
 	o.boolean(&o.dumpObjects, "dump-collected-objects", "List the binaries, and stop")
 	o.boolean(&o.dumpPaths, "dump-collected-paths", "List the sources, and stop")
 	o.choice(&o.format, "format", "text|html|lcov", "The output format; text is JSON for export")
@@ -117,10 +119,14 @@ func (t *tool) loadCoverage(o *covOptions) (*llvmcov.Selection, error) {
 	}
 	o.request.Search = search
 	o.request.Stdin = t.In
+	o.request.Names = o.request.Names || o.dump
 	program, problems := llvmcompat.LoadCov(t.ctx, &o.request)
 	sayAsLLVM := func(problem *diag.Diagnostic) { t.sayLoadProblem(o.request.Profile, problem) }
 	if err := t.explainWith(sayAsLLVM, problems); err != nil {
 		return nil, err
+	}
+	if o.dump {
+		t.sayMismatched(program)
 	}
 	if !o.given["use-color"] {
 		o.color = t.Colors(t.Out)

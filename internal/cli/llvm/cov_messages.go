@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/profcov/profcov/internal/cover/llvmview"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render/llvmcov"
 )
@@ -55,5 +56,13 @@ func (t *tool) sayLoadProblem(profile string, d *diag.Diagnostic) {
 		t.sayError(failed, d.File, d.Message)
 	default:
 		t.sayAsLLVM(d)
+	}
+}
+
+// sayMismatched lists the functions that "mismatched data" counts.
+func (t *tool) sayMismatched(program *llvmview.Program) {
+	for _, function := range program.Mismatched {
+		name := diag.Printable(program.Names.Name(function.NameHash))
+		fmt.Fprintf(t.Err, "hash-mismatch: No profile record found for '%s' with hash = %#x\n", name, function.Hash)
 	}
 }

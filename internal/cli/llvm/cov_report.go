@@ -29,7 +29,12 @@ func (t *tool) report(args []string) error {
 	}
 
 	if !showFunctions {
-		return t.toStdout(func(w io.Writer) error { return llvmcov.WriteReport(t.ctx, w, selection, o.columns, nil) })
+		return t.toStdout(func(w io.Writer) error {
+			if o.dump {
+				llvmcov.WriteGroups(w, selection)
+			}
+			return llvmcov.WriteReport(t.ctx, w, selection, o.columns, nil)
+		})
 	}
 	if !o.sources.anyCovered {
 		return t.refuse("source files must be specified when -show-functions=true is specified")

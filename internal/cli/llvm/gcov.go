@@ -34,6 +34,7 @@ type gcovOptions struct {
 	noOutput     bool
 	toStdout     bool
 	onlyRelative bool
+	dump         bool
 
 	// How to name the sources and the outputs.
 	prefix    string
@@ -61,6 +62,7 @@ func newGcovOptions() *gcovOptions {
 	o.boolean(&o.keepPaths, "preserve-paths p", "Keep folders in the names of outputs")
 	o.boolean(&o.hashNames, "hash-filenames x", "Add a hash of the path to the names of outputs")
 	o.boolean(&o.onlyRelative, "relative-only r", "Leave out sources with absolute paths")
+	o.boolean(&o.dump, "dump", "Write the flow graphs to standard error")
 	o.text(&o.prefix, "source-prefix s", "<folder>", "Remove this from the paths of sources")
 	o.text(&o.objects, "object-directory object-file o", "<folder or file>", "Where the notes and data are")
 	o.text(&o.notes, "gcno", "<file>", "The notes")
@@ -75,7 +77,7 @@ func (t *tool) gcov(args []string) error {
 		return err
 	}
 	if len(o.files) == 0 {
-		return errors.New("no source file, .gcno or .gcda specified")
+		return errors.New("Not enough positional command line arguments specified! Give a source file, .gcno or .gcda")
 	}
 	var outcome error
 	for _, file := range o.files {
@@ -124,11 +126,14 @@ func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
 		inputs.data = "-"
 	}
 	unit, problems := load.ReadGcov(inputs.notes, dataFiles)
-	if err := t.explain(problems); err != nil {
+	if err := t.explainWith(t.sayGcovProblem, problems); err != nil {
 		return err
 	}
 	o.Unit = unit
 	sources := unit.Sources()
+	if o.dump {
+		o.Graph(t.Err)
+	}
 	if o.functions && !o.toStdout {
 		for _, function := range unit.Functions {
 			o.FunctionSummary(out, function)
@@ -153,6 +158,19 @@ func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
 		return fileio.WriteBytes(filepath.Base(argument)+".gcov", intermediate.Bytes())
 	}
 	return nil
+}
+
+// sayGcovProblem prints the line that llvm-cov gcov has for a bad input.
+func (t *tool) sayGcovProblem(d *diag.Diagnostic) {
+	switch {
+	case d.Code == diag.InputUnreadable:
+		fmt.Fprintf(t.Err, "%s: %s\n", diag.Printable(d.File), systemWords(d))
+	case d.Severity != diag.Error:
+	case d.Code == diag.GcovMalformed && filepath.Ext(d.File) == ".gcno":
+		fmt.Fprintln(t.Err, "Invalid .gcno File!")
+	default:
+		fmt.Fprintln(t.Err, "Invalid .gcda File!")
+	}
 }
 
 // gcovSource prints the summary of one source, and writes its annotated text, as far as the flags want them.

@@ -56,9 +56,11 @@ func (f *Function) Count() uint64 {
 // Program is the functions of some binaries, in the order in which they were loaded.
 // Its maker fills in the exported fields and calls Prepare.
 type Program struct {
-	Paths     []string
-	Functions []Function
-	Names     *symtab.Table
+	// Mismatched has the functions that are left out because the profile has other hashes for them.
+	Mismatched []Mismatch
+	Paths      []string
+	Functions  []Function
+	Names      *symtab.Table
 	// SingleByte is set if counters only say whether code ran.
 	SingleByte bool
 
@@ -134,3 +136,6 @@ func (p *Program) Name(f *Function) string {
 func (p *Program) FunctionsIn(file uint32) []*Function {
 	return slices.DeleteFunc(slices.Clone(p.users[file]), func(f *Function) bool { return f.Files[0] != file })
 }
+
+// Mismatch is a function as a binary has it.
+type Mismatch struct{ NameHash, Hash uint64 }
