@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
@@ -45,4 +46,21 @@ func impliedUnitsSize(rest []byte) uint64 {
 	}
 	fileNamesSize := wire.Little.U32(rest[4:])
 	return unitHeaderSize + uint64(fileNamesSize)
+}
+
+// AsCovMapping returns the mapping and the names of a linked file in the newer form of a .covmapping file.
+// It reports false unless the file has one section of each.
+func (f *File) AsCovMapping() ([]byte, bool) {
+	names, units, functions := f.NameSections(), f.Sections[Units], f.Sections[Functions]
+	if len(names) != 1 || len(units) != 1 || len(functions) != 1 {
+		return nil, false
+	}
+	align := func(data []byte) []byte { return append(data, make([]byte, -len(data)&7)...) }
+	data := binary.LittleEndian.AppendUint64([]byte("llvmcovm"), 1)
+	data = binary.AppendUvarint(data, uint64(len(names[0].Data)))
+	data = binary.AppendUvarint(data, names[0].Address)
+	data = append(data, names[0].Data...)
+	data = binary.AppendUvarint(data, uint64(len(units[0].Data)))
+	data = append(align(data), units[0].Data...)
+	return append(align(data), functions[0].Data...), true
 }

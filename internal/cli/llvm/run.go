@@ -104,6 +104,7 @@ func (t *tool) subcommands() []subcommand {
 		{name: "export", help: "Write coverage as JSON or LCOV", run: t.export},
 		{name: "report", help: "Summarize coverage in a table", run: t.report},
 		{name: "show", help: "Annotate source files", run: t.show},
+		{name: "convert-for-testing", run: t.convert},
 	}
 }
 
