@@ -71,6 +71,7 @@ const (
 	CounterOverflow Code = "counter-overflow"
 	VersionGuessed  Code = "version-guessed"
 	BitmapMissing   Code = "bitmap-missing"
+	StaticAmbiguous Code = "static-ambiguous"
 	DataDropped     Code = "data-dropped"
 )
 

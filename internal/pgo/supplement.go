@@ -55,23 +55,32 @@ func (s *Supplement) apply(sum *profile.Profile, names *symtab.Table) diag.List 
 	functions := newCounterparts(sum, names, s.Samples)
 	heats := functions.heats(s.Samples)
 	var problems diag.List
+	var ambiguous []string
 	for _, name := range slices.Sorted(maps.Keys(heats)) {
 		heat := max(heats[name].entries, heats[name].maxLine)
 		record := functions.records[name]
 		switch {
 		case heat < coldSamples:
 		case record == nil && len(functions.statics[name]) > 1:
-			problems = append(problems, diag.Warnf(diag.DataDropped,
-				"Static function %s has multiple promoted names, cannot adjust profile.", name).
-				WithFix("build both programs with -funique-internal-linkage-names"))
-		case record == nil, record.Len == 0, uint64(record.Len) < s.MinCounters, slices.Max(sum.Counts(record)) > cold:
+			ambiguous = append(ambiguous, name)
+		case record == nil || !s.mayRaise(sum.Counts(record), cold):
 		case heat >= hotSamples:
 			problems = append(problems, s.raise(sum, record, hot, hotMarker)...)
 		default:
 			problems = append(problems, s.raise(sum, record, cold, warmMarker)...)
 		}
 	}
+	if len(ambiguous) > 0 {
+		problems = append(problems, diag.Warnf(diag.StaticAmbiguous,
+			"static functions of several files have these names, so the samples correct none of them").
+			WithItems(ambiguous).WithFix("build both programs with -funique-internal-linkage-names"))
+	}
 	return problems
+}
+
+// mayRaise reports whether a function is large enough, and has no count above cold.
+func (s *Supplement) mayRaise(counts []uint64, cold uint64) bool {
+	return uint64(len(counts)) >= max(s.MinCounters, 1) && slices.Max(counts) <= cold
 }
 
 // raise scales the counts of a function up to well above a threshold, or gives it the marker if too few of them ran.

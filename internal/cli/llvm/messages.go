@@ -81,6 +81,12 @@ func (t *tool) sayAsLLVM(d *diag.Diagnostic) {
 		t.warnf("%d functions have mismatched data", d.Occurrences)
 		return
 	}
+	if d.Code == diag.StaticAmbiguous {
+		for _, name := range d.Items {
+			t.warnf("Static function %s has multiple promoted names, cannot adjust profile.", name)
+		}
+		return
+	}
 	words := llvmWords(d)
 	isFullyRecovered := d.Code == diag.RecordsCollected && !d.Lossy
 	if words == "" || isFullyRecovered {
