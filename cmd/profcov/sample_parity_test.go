@@ -75,7 +75,7 @@ func (s sampleTrial) sameButForTies(format string, args ...any) {
 	s.compare(line, sorted(s.theirs), sorted(s.ours))
 }
 
-// checkEncodings has each tool read what the other wrote.
+// checkEncodings has each tool read what the other wrote, and runs each subcommand on LLVM's files.
 func (s sampleTrial) checkEncodings() {
 	const symbols = "--prof-sym-list=symbols "
 	encodings := []string{
@@ -101,6 +101,8 @@ func (s sampleTrial) checkEncodings() {
 		s.compare("read with "+flags, want, s.ours.stdout(s.T, show+"theirs.prof"))
 		s.same("merge --sample --text theirs.prof")
 		s.sameButForTies("show --sample --hot-func-list --function=main theirs.prof")
+		s.theirs.stdout(s.T, "llvm-profdata merge --sample b.txt -o other.prof "+flags)
+		s.sameButForTies("overlap --sample --value-cutoff=0 theirs.prof other.prof")
 	}
 }
 
