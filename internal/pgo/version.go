@@ -17,8 +17,8 @@ const (
 	commonVersion = 7
 	// lastLongHashes is the version before clang 22 cut its hashes.
 	lastLongHashes = profdata.SinceShortHashes - 1
-	// enoughDigests leaves one chance in 65,536 of taking an older clang for 22.
-	enoughDigests = 4
+	// chanceDigests is how many hashes of an older clang may look like those of 22, however few it has.
+	chanceDigests = 4
 )
 
 // chooseVersion returns the indexed version that a release reads or, for
@@ -53,12 +53,12 @@ func chooseVersion(profiles []*profile.Profile, release int) (int, diag.List) {
 		return max(slices.Min(writers), needed), nil
 	}
 	version := max(slices.Max(writers), needed)
-	doubt := doubtAbout(version, slices.Min(writers), profiles, &evidence)
+	doubt, severity := doubtAbout(version, profiles, &evidence)
 	if doubt == "" {
 		return version, nil
 	}
 	return version, diag.List{
-		diag.Warnf(diag.VersionGuessed, "writing indexed version %d, for %s", version, profdata.Releases(version)).
+		diag.New(severity, diag.VersionGuessed, "writing indexed version %d, for %s", version, profdata.Releases(version)).
 			WithNote("%s", doubt).WithFix("if a compiler is to read the result, name its release with --for llvm-N"),
 	}
 }
@@ -68,19 +68,40 @@ func isRawVersion(p *profile.Profile, version int) bool {
 }
 
 // doubtAbout returns why a version may be the wrong one, or "".
-func doubtAbout(version, oldestWriter int, profiles []*profile.Profile, evidence *hashEvidence) string {
-	differOnlyInHashes := oldestWriter == lastLongHashes && version == profdata.SinceShortHashes
+func doubtAbout(version int, profiles []*profile.Profile, evidence *hashEvidence) (string, diag.Severity) {
+	anyProfile := func(test func(*profile.Profile) bool) bool { return slices.ContainsFunc(profiles, test) }
+	isStated := anyProfile(func(p *profile.Profile) bool {
+		return p.Origin.Format == profile.Indexed && p.Origin.Version == version
+	})
 	switch {
-	case slices.ContainsFunc(profiles, func(p *profile.Profile) bool { return isRawVersion(p, 5) }):
-		return profraw.Releases(5) + " write the same raw profiles but hash functions differently"
-	case evidence.short > 0 && evidence.short < enoughDigests && evidence.long == 0:
-		return "the few function hashes that could tell clang 22 from earlier releases point to 22"
-	case evidence.short > 4*evidence.long+enoughDigests && evidence.long > 0:
-		return "some function hashes look like those of clang 22, and some like those of another compiler"
-	case oldestWriter < version && !differOnlyInHashes:
-		return "the inputs come from different releases, and the older compilers cannot read this version"
+	case anyProfile(func(p *profile.Profile) bool { return isRawVersion(p, 5) }):
+		return profraw.Releases(5) + " write the same raw profiles but hash functions differently", diag.Warning
+	case evidence.short > 4*evidence.long+chanceDigests && evidence.long > 0:
+		return "some function hashes look like those of clang 22, and some like those of another compiler", diag.Warning
+	case anyProfile(func(p *profile.Profile) bool { return isTooOldFor(p, version) }):
+		return "the inputs come from different releases, and the older compilers cannot read this version", diag.Warning
+	case evidence.short == 1 && evidence.long == 0 && !isStated:
+		// One hash in 16 of an older clang looks like this. That clang then refuses the result, and loses nothing in silence.
+		return "the only function hash that could tell clang 22 from earlier releases points to 22", diag.Note
 	}
-	return ""
+	return "", diag.Note
+}
+
+// lastReleaseOfRaw has the last release that writes each of the raw versions that has a successor.
+var lastReleaseOfRaw = map[int]int{4: 9, 5: 12, 6: 13, 7: 13, 8: 17, 9: 18, 10: 22}
+
+// isTooOldFor reports whether no release that can have written a profile reads a version.
+func isTooOldFor(p *profile.Profile, version int) bool {
+	if p.Origin.Format == profile.Text || len(p.Records) == 0 {
+		return false
+	}
+	newest := oldestWriterVersion(p)
+	if release, isKnown := lastReleaseOfRaw[p.Origin.Version]; isKnown && p.Origin.Format == profile.Raw {
+		newest = profdata.VersionOf(release)
+	}
+	// Clang 22's profiles get version 12 too, as long as none of their hashes shows the difference.
+	differOnlyInHashes := newest == lastLongHashes && version == profdata.SinceShortHashes
+	return newest < version && !differOnlyInHashes
 }
 
 // firstReleaseOfRaw has the first release that writes each of the later raw versions.
