@@ -23,7 +23,9 @@ type glance struct {
 	onDisk   bool
 	// unusable says what is wrong with a file that is Empty or Unknown.
 	unusable *diag.Diagnostic
-	err      error
+	// foreign names the tool for a profile that a search passes over.
+	foreign *diag.Diagnostic
+	err     error
 }
 
 // admitAll looks at files in parallel, and then admits them in order, so that timing decides nothing.
@@ -73,7 +75,7 @@ func (f *finder) look(file *File, buffer []byte) glance {
 		g.kind = Snapshot
 	}
 	if !file.Named && !f.isSought(file, g.kind, head) {
-		return glance{}
+		return glance{foreign: ExplainForeign(head)}
 	}
 	if info != nil {
 		g.identity = fileio.Identify(file.Path, info)
@@ -124,6 +126,9 @@ func (f *finder) admit(file *File, g *glance) error {
 	if g.err != nil {
 		f.problems = append(f.problems, f.explainUnopened(file, g.err))
 		return nil
+	}
+	if g.foreign != nil && !file.OfBuild {
+		f.foreign = append(f.foreign, g.foreign.In(file.Path))
 	}
 	if g.kind == 0 {
 		return nil

@@ -60,7 +60,7 @@ func Find(ctx context.Context, request *Request) (*Set, diag.List, error) {
 		return nil, f.problems, err
 	}
 	f.set.dropCompressedCopies()
-	return &f.set, f.problems, nil
+	return &f.set, append(f.problems, f.explainOnlyForeign()...), nil
 }
 
 // finder is the state of one call of Find.
@@ -74,6 +74,8 @@ type finder struct {
 	folders  folderWeights
 	set      Set
 	problems diag.List
+	// foreign explains each profile for another tool that a search passed over.
+	foreign diag.List
 }
 
 // expandLists replaces each @file with the paths in it, one a line.

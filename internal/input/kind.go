@@ -84,7 +84,7 @@ var recognisers = []struct {
 var jsonReport = regexp.MustCompile(`^\x{feff}?\s*\{\s*"(format"\s*:\s*"profcov-report|data"\s*:\s*\[|type"\s*:\s*"llvm\.cov)`)
 
 func isTextProfile(head []byte) bool {
-	return proftext.Sniff(head) && !sampleprof.Sniff(head) && !jsonReport.Match(head)
+	return proftext.Sniff(head) && !sampleprof.Sniff(head) && !jsonReport.Match(head) && !boltStart.Match(head)
 }
 
 // recognise returns the first of the possible kinds that the start of a file fits, or Unknown.
@@ -106,13 +106,16 @@ func explainEmptyShard() *diag.Diagnostic {
 
 // explainUnusable says why a file that is Empty or Unknown cannot be read.
 func explainUnusable(head []byte) *diag.Diagnostic {
+	if foreign := ExplainForeign(head); foreign != nil {
+		return foreign
+	}
 	switch {
 	case object.Sniff(head):
 		return diag.Errorf(diag.InputUnknown, "this is a binary, not a profile").
 			WithFix("leave it out; profcov merge tells them apart")
 	case sampleprof.Sniff(head):
 		return diag.Errorf(diag.Unsupported, "this is a sample profile, and this command needs counts from instrumentation").
-			WithFix("leave it out; profcov merge and doctor take it, and so does llvm-profdata with --sample")
+			WithFix("leave it out; profcov merge, hot and doctor take it, and so does llvm-profdata with --sample")
 	case jsonReport.Match(head):
 		return diag.Errorf(diag.InputUnknown, "this is a JSON report, which lacks what it takes to add up or compare coverage").
 			WithFix("where it was made, run profcov report --save FILE, and give that snapshot")

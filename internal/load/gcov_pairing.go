@@ -28,14 +28,32 @@ func pairGcov(files []gcovFile) ([]*GcovUnit, diag.List) {
 		}
 		unit := index.find(data)
 		if unit == nil {
-			problems = append(problems, diag.Errorf(diag.NotesMissing, "no .gcno among the inputs has its name").
-				In(data.Path).Lost().WithFix("add the folder that the compiler wrote its objects to"))
+			problems = append(problems, explainUnpaired(data.File).In(data.Path).Lost())
 			continue
 		}
 		unit.Data = append(unit.Data, data.Path)
 		unit.dataFiles = append(unit.dataFiles, data.File)
 	}
 	return units, problems
+}
+
+// explainUnpaired is the error for data without notes.
+func explainUnpaired(data *input.File) *diag.Diagnostic {
+	if foreign := explainForeignData(data); foreign != nil {
+		return foreign
+	}
+	return diag.Errorf(diag.NotesMissing, "no .gcno among the inputs has its name").
+		WithFix("add the folder that the compiler wrote its objects to")
+}
+
+// explainForeignData returns nil unless a file is from GCC's -fprofile-generate, which writes no notes.
+func explainForeignData(data *input.File) *diag.Diagnostic {
+	const enoughForAFunction = 1 << 16
+	head, err := data.Head(enoughForAFunction)
+	if err != nil {
+		return nil
+	}
+	return input.ExplainForeign(head)
 }
 
 // notesIndex finds the notes for a .gcda in a time that does not grow with their number.

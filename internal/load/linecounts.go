@@ -116,6 +116,8 @@ func RefuseLineCounts(set *input.Set) diag.List {
 		case file.Kind == input.Snapshot:
 			problems = append(problems, diag.Errorf(diag.Unsupported, "a snapshot cannot go into an LLVM profile").
 				In(file.Path).WithFix("profcov report --save adds up snapshots"))
+		case file.Kind == input.GcovData && explainForeignData(file) != nil:
+			problems = append(problems, explainForeignData(file).In(file.Path))
 		case file.Kind.Is(input.GcovNotes | input.GcovData | input.GcovStream):
 			problems = append(problems, diag.Errorf(diag.Unsupported,
 				"gcov's counts belong to its flow graphs, and cannot go into an LLVM profile").
