@@ -20,6 +20,7 @@ type Options struct {
 	Exclusions Exclusions
 	Gate       Gate
 	Merge      Merge
+	Hot        Hot
 	Tests      Tests
 	// Outputs are the files that will be written. They are never taken for inputs, and never replace one.
 	Outputs []Output
@@ -159,6 +160,14 @@ type Merge struct {
 	Salvage bool
 	// Release is the LLVM release that will read the result, or 0 to infer it.
 	Release int
+}
+
+// Hot says what a profile is compared with, beside the binaries among the inputs.
+type Hot struct {
+	// Against is the path of an earlier training, or "".
+	Against string
+	// MaxStale, if it is set, is the largest percentage of the counts that the compiler may discard.
+	MaxStale *float64
 }
 
 // Output is something to write.

@@ -58,8 +58,9 @@ const (
 	ImportAssumed        Code = "import-assumed"
 )
 
-// Calls and heap profiles.
+// Profiles for optimisation, calls and heap profiles.
 const (
+	ProfileStale    Code = "profile-stale"
 	TargetAmbiguous Code = "target-ambiguous"
 	DebugMissing    Code = "debug-missing"
 )

@@ -49,6 +49,22 @@ func machOFunctions(file *macho.File) (functions symtab.Symbols) {
 	return functions
 }
 
+// ELFSection returns the bytes of the sections of some name in an ELF file, or nil.
+func (f *File) ELFSection(name string) []byte {
+	file, err := elf.NewFile(bytes.NewReader(f.data))
+	if err != nil {
+		return nil
+	}
+	var all []byte
+	for _, section := range file.Sections {
+		if section.Name == name && section.Type != elf.SHT_NOBITS {
+			data, _ := wire.Slice(f.data, section.Offset, section.FileSize)
+			all = append(all, data...)
+		}
+	}
+	return all
+}
+
 // Constant returns the first value of a 64-bit variable of an ELF file, if that has its symbol.
 func (f *File) Constant(name string) (uint64, bool) {
 	file, err := elf.NewFile(bytes.NewReader(f.data))

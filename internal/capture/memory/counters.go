@@ -74,6 +74,14 @@ func (m *Image) Take(file *object.File) (*Counts, error) {
 
 // snapshotOf takes from a binary all of a raw profile but the counts: its kind, names and records.
 func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
+	return describe(file, file.Format == object.Wasm)
+}
+
+// RecordsOf is the kind, names and records of a linked binary, for a caller that reads no counts.
+// If the binary does not state its kind, as a stripped one does not, its function hashes decide.
+func RecordsOf(file *object.File) (*profraw.Snapshot, error) { return describe(file, true) }
+
+func describe(file *object.File, mayGuessKind bool) (*profraw.Snapshot, error) {
 	s := &profraw.Snapshot{Order: file.Order, PointerSize: file.PointerSize, BuildID: file.BuildID}
 	for _, section := range file.NameSections() {
 		s.Names = append(s.Names, section.Data...)
@@ -81,7 +89,7 @@ func snapshotOf(file *object.File) (*profraw.Snapshot, error) {
 	word, isStated := file.Constant("__llvm_profile_raw_version")
 	_, s.Kind = profile.SplitVersion(word)
 	isKindKnown := isStated || file.Has(object.Units) || file.Has(object.Functions)
-	if !isKindKnown && file.Format != object.Wasm {
+	if !isKindKnown && !mayGuessKind {
 		return nil, errUnknownKind
 	}
 	if isCorrelated(file) {
