@@ -115,14 +115,24 @@ func countersOf(p *profile.Profile, names *symtab.Table) []record {
 	return records
 }
 
-// OfSamples returns the training of a sample profile. A function has the samples
-// of all its contexts, and those of the functions that were inlined in it.
-func OfSamples(p *sample.Profile) *Training {
-	records := make([]record, len(p.Functions))
-	for i, f := range p.Functions {
-		records[i] = samplesOf(f)
+// OfSamples returns the one training of some sample profiles, or none without any. A function
+// has the samples of all its contexts, and those of the functions that were inlined in it.
+func OfSamples(files []load.SampleFile) []*Training {
+	if len(files) == 0 {
+		return nil
 	}
-	return newTraining(Sample, []source{{records: records}})
+	var sources []source
+	for _, file := range files {
+		records := make([]record, len(file.Functions))
+		for i, f := range file.Functions {
+			records[i] = samplesOf(f)
+		}
+		// A path that is given twice counts twice.
+		for range file.Input.Weight {
+			sources = append(sources, source{records: records})
+		}
+	}
+	return []*Training{newTraining(Sample, sources)}
 }
 
 func samplesOf(f *sample.Function) record {

@@ -39,7 +39,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 		ofBinaries = slices.Concat(m.explainUninstrumented(), ofBinaries)
 	}
 	_, ofCalls := pgo.FindCalls(ctx, in, optimising)
-	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofSamples, ofBinaries, ofCalls)
+	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofSamples, ofBinaries, ofCalls, explainStale(ctx, in, samples))
 
 	hasCode := m.hasMappings() || m.hasReadyCounts()
 	fatal := slices.Concat(in.Set.Absent, in.Builds.Saved.Problems)

@@ -23,7 +23,7 @@ func Hot(ctx context.Context, options *config.Options) ([]*hot.Training, diag.Li
 	if trainings == nil {
 		return nil, conclude(ctx, in, options, problems)
 	}
-	builds, ofBuilds := readBuilds(ctx, in, trainings)
+	builds, ofBuilds := readBuilds(ctx, in, in.Builds.Binaries, trainings)
 	problems = append(problems, ofBuilds...)
 	for i, training := range trainings {
 		trainings[i] = training.Compare(builds, in.Names)
@@ -50,12 +50,13 @@ func Hot(ctx context.Context, options *config.Options) ([]*hot.Training, diag.Li
 
 // readTrainings returns the trainings in which anything ran. If there are none, the diagnostics say why.
 func readTrainings(ctx context.Context, options *config.Options) (*load.Inputs, []*hot.Training, diag.List) {
-	in, problems := readProfiles(ctx, options, reading{ignored: input.RawHeap | input.HeapYAML})
+	in, problems := readProfiles(ctx, options, reading{ignored: input.RawHeap | input.HeapYAML, samples: true})
 	if in == nil {
 		return nil, nil, problems
 	}
-	problems = append(problems, in.Names.Resolve(ctx)...)
-	all := hot.OfCounters(in.Runs.All, in.Names)
+	samples, ofSamples := in.ReadSampleProfiles(ctx)
+	problems = slices.Concat(problems, ofSamples, in.Names.Resolve(ctx))
+	all := append(hot.OfCounters(in.Runs.All, in.Names), hot.OfSamples(samples)...)
 	if len(all) == 0 {
 		return in, nil, slices.Concat(in.Set.Absent, problems).With(in.ExplainNoProfile())
 	}
@@ -68,9 +69,12 @@ func readTrainings(ctx context.Context, options *config.Options) (*load.Inputs, 
 	return in, ran, slices.Concat(in.Set.Absent, problems.Tolerated())
 }
 
-// readBuilds reads the functions of the binaries that the trainings may be compared with, and resolves their names.
-func readBuilds(ctx context.Context, in *load.Inputs, trainings []*hot.Training) ([]hot.Build, diag.List) {
-	builds, problems := hot.ReadInstrumented(in.Builds.Binaries, in.Names)
+// readBuilds reads the functions of some instrumented binaries and, for samples, of those with pseudo-probes.
+// It resolves their names.
+func readBuilds(
+	ctx context.Context, in *load.Inputs, instrumented []*load.Binary, trainings []*hot.Training,
+) ([]hot.Build, diag.List) {
+	builds, problems := hot.ReadInstrumented(instrumented, in.Names)
 	if slices.ContainsFunc(trainings, func(t *hot.Training) bool { return t.Kind == hot.Sample }) {
 		probed, ofProbed := hot.ReadProbed(in.Builds.Plain, in.Names)
 		builds = append(builds, probed...)
@@ -126,15 +130,16 @@ func foundInBoth(later, earlier *input.Set) string {
 }
 
 // explainStale is the check of doctor. It leaves out the builds for coverage, whose matching has warnings of its own.
-func explainStale(ctx context.Context, in *load.Inputs) diag.List {
+func explainStale(ctx context.Context, in *load.Inputs, samples []load.SampleFile) diag.List {
 	unmapped := slices.DeleteFunc(slices.Clone(in.Builds.Binaries), (*load.Binary).HasMapping)
-	if len(unmapped) == 0 {
-		return nil
+	problems := in.Names.Resolve(ctx)
+	trainings := hot.OfSamples(samples)
+	if len(unmapped) > 0 {
+		trainings = append(trainings, hot.OfCounters(in.Runs.All, in.Names)...)
 	}
 	// A binary without usable records is for other checks to explain.
-	builds, _ := hot.ReadInstrumented(unmapped, in.Names)
-	problems := in.Names.Resolve(ctx)
-	for _, training := range hot.OfCounters(in.Runs.All, in.Names) {
+	builds, _ := readBuilds(ctx, in, unmapped, trainings)
+	for _, training := range trainings {
 		compared := training.Compare(training.WithoutBystanders(builds), in.Names)
 		problems = append(problems, compared.ExplainStale()...)
 	}
