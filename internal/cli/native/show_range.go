@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/policy"
@@ -47,7 +48,7 @@ func rangesToShow(file *render.File, names *symtab.Table, within render.LineRang
 			First: max(file.Source.HeadLine(extent.Start), within.First, shownTo+1),
 			Last:  min(extent.End.Line(), within.Last),
 		}
-		if lines.First <= lines.Last && policy.MatchesFunction(glob, file.Functions[i].Symbol(names)) {
+		if lines.First <= lines.Last && matchesShownName(glob, file.Functions[i].Symbol(names), names) {
 			ranges = append(ranges, lines)
 			shownTo = lines.Last
 		}
@@ -57,4 +58,12 @@ func rangesToShow(file *render.File, names *symtab.Table, within render.LineRang
 			WithFix("give its name without parameters, or a glob such as 'parse_*'")
 	}
 	return ranges, nil
+}
+
+// matchesShownName also tries the glob on what a user's demangler made of the symbol. Swift's dots part scopes too.
+func matchesShownName(glob, symbol string, names *symtab.Table) bool {
+	qualified := names.Qualified(symbol)
+	withColons := strings.NewReplacer(".", "::")
+	return policy.MatchesFunction(glob, symbol) ||
+		qualified != "" && policy.MatchesFunction(withColons.Replace(glob), withColons.Replace(qualified))
 }
