@@ -77,7 +77,7 @@ func (t *tool) gcov(args []string) error {
 		return err
 	}
 	if len(o.files) == 0 {
-		return errors.New("Not enough positional command line arguments specified! Give a source file, .gcno or .gcda")
+		return errors.New("no source file, .gcno or .gcda: Not enough positional command line arguments specified")
 	}
 	var outcome error
 	for _, file := range o.files {
@@ -126,7 +126,8 @@ func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
 		inputs.data = "-"
 	}
 	unit, problems := load.ReadGcov(inputs.notes, dataFiles)
-	if err := t.explainWith(t.sayGcovProblem, problems); err != nil {
+	sayAsLLVM := func(problem *diag.Diagnostic) { t.sayGcovProblem(inputs, problem) }
+	if err := t.explainWith(sayAsLLVM, problems); err != nil {
 		return err
 	}
 	o.Unit = unit
@@ -161,14 +162,13 @@ func (t *tool) gcovUnit(out io.Writer, o *gcovOptions, argument string) error {
 }
 
 // sayGcovProblem prints the line that llvm-cov gcov has for a bad input.
-func (t *tool) sayGcovProblem(d *diag.Diagnostic) {
+func (t *tool) sayGcovProblem(inputs gcovInputs, d *diag.Diagnostic) {
 	switch {
 	case d.Code == diag.InputUnreadable:
 		fmt.Fprintf(t.Err, "%s: %s\n", diag.Printable(d.File), systemWords(d))
-	case d.Severity != diag.Error:
-	case d.Code == diag.GcovMalformed && filepath.Ext(d.File) == ".gcno":
+	case d.File == inputs.notes:
 		fmt.Fprintln(t.Err, "Invalid .gcno File!")
-	default:
+	case d.Severity == diag.Error:
 		fmt.Fprintln(t.Err, "Invalid .gcda File!")
 	}
 }
