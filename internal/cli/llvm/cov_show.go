@@ -135,7 +135,7 @@ func (t *tool) writeIndexes(o *showOptions, selection *llvmcov.Selection) error 
 	}
 	var text []byte
 	for _, index := range indexes {
-		text = []byte(index.Table + footer + "\n")
+		text = []byte(index.Table + footer)
 		path := filepath.Join(o.folder, "coverage", srcpath.Confined(index.Folder), "index.txt")
 		if err := fileio.WriteBytes(path, text); err != nil {
 			return err

@@ -39,6 +39,15 @@ func TestSummaryAndIntermediate(t *testing.T) {
 		"file:a.c\nfunction:1,3,f\nlcount:1,3\nbranch:1,nottaken\nbranch:1,taken\nlcount:2,0\n")
 }
 
+func TestGCCsSummaryHasNoBranchesOfAGroup(t *testing.T) {
+	source := branching()
+	source.Lines[0].Ends[0].InGroup = true
+	w := Writer{Unit: new(gcov.Unit), Branches: true}
+	var out strings.Builder
+	w.FileSummary(&out, source, "a.c")
+	rendertest.Contains(t, out.String(), "Lines executed:50.00% of 2\nNo branches\nNo calls\n")
+}
+
 func TestCountsPastTheTextAreLeftOut(t *testing.T) {
 	for _, fromClang := range []bool{false, true} {
 		w := Writer{Unit: &gcov.Unit{FromClang: fromClang}, Branches: true}
