@@ -49,17 +49,18 @@ func (t *Training) lost() []Function {
 }
 
 // ExplainUncompared says, for each training that has no staleness, what it would take.
-// It is a note if another training has one, as when only one of two passes has its binary.
+// For one pass of context-sensitive PGO it is only a note if the other has one, since both are of the same code.
 func ExplainUncompared(trainings []*Training, severity diag.Severity) diag.List {
-	if slices.ContainsFunc(trainings, func(t *Training) bool { return t.Staleness != nil }) {
-		severity = diag.Note
-	}
+	hasComparedPass := slices.ContainsFunc(trainings, func(t *Training) bool { return t.isPass() && t.Staleness != nil })
 	var problems diag.List
 	for _, t := range trainings {
 		if t.Staleness != nil {
 			continue
 		}
 		problem := diag.New(severity, diag.Unmeasured, "cannot tell how stale the %s counts are", t.Kind)
+		if hasComparedPass && t.isPass() {
+			problem.Severity = diag.Note
+		}
 		if t.Kind == Sample && !hashesOf(t.sources).anyHash() {
 			problem.WithNote("the profile has no checksums, so even the compiler cannot tell").
 				WithFix("sample a build with %s", buildFlags[Sample])
@@ -71,6 +72,8 @@ func ExplainUncompared(trainings []*Training, severity diag.Severity) diag.List 
 	}
 	return problems
 }
+
+func (t *Training) isPass() bool { return t.Kind == IR || t.Kind == ContextSensitive }
 
 var buildFlags = map[Kind]string{
 	FrontEnd:         "-fprofile-instr-generate",
