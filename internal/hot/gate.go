@@ -24,7 +24,7 @@ func (t *Training) ExplainStale() diag.List {
 	}
 	problem := diag.New(severity, diag.ProfileStale, "%s", t.describeLoss()).WithFix(retrain)
 	for _, f := range t.lost() {
-		problem.Items = append(problem.Items, fmt.Sprintf("%s (%s)", display(f.Name), s.fates[f.nameHash]))
+		problem.Items = append(problem.Items, fmt.Sprintf("%s (%s)", t.display(f.Name), s.fates[f.nameHash]))
 	}
 	if s.Counts[Moved] > 0 {
 		problem.WithNote(movedNote)

@@ -35,6 +35,8 @@ type Training struct {
 	Drift     *Drift
 
 	sources []source
+	// names spells the functions. It also has those of the binaries.
+	names *symtab.Table
 }
 
 // Function is all the counts under one name.
@@ -84,7 +86,7 @@ func OfCounters(runs []load.Run, names *symtab.Table) []*Training {
 	var trainings []*Training
 	for _, kind := range []Kind{FrontEnd, IR, ContextSensitive} {
 		if len(sources[kind]) > 0 {
-			trainings = append(trainings, newTraining(kind, sources[kind]))
+			trainings = append(trainings, newTraining(kind, sources[kind], names))
 		}
 	}
 	return trainings
@@ -116,23 +118,26 @@ func countersOf(p *profile.Profile, names *symtab.Table) []record {
 }
 
 // OfSamples returns the one training of some sample profiles, or none without any. A function
-// has the samples of all its contexts, and those of the functions that were inlined in it.
-func OfSamples(files []load.SampleFile) []*Training {
+// has the samples of all its contexts, and those of the functions that were inlined in it. It adds to the names.
+func OfSamples(files []load.SampleFile, names *symtab.Table) []*Training {
 	if len(files) == 0 {
 		return nil
 	}
 	var sources []source
 	for _, file := range files {
 		records := make([]record, len(file.Functions))
+		entries := make([]symtab.Entry, len(file.Functions))
 		for i, f := range file.Functions {
 			records[i] = samplesOf(f)
+			entries[i] = symtab.Entry{Hash: records[i].nameHash, Name: records[i].name}
 		}
+		names.Add(entries)
 		// A path that is given twice counts twice.
 		for range file.Input.Weight {
 			sources = append(sources, source{records: records})
 		}
 	}
-	return []*Training{newTraining(Sample, sources)}
+	return []*Training{newTraining(Sample, sources, names)}
 }
 
 func samplesOf(f *sample.Function) record {
@@ -143,8 +148,8 @@ func samplesOf(f *sample.Function) record {
 	return r
 }
 
-func newTraining(kind Kind, sources []source) *Training {
-	t := &Training{Kind: kind, sources: sources}
+func newTraining(kind Kind, sources []source, names *symtab.Table) *Training {
+	t := &Training{Kind: kind, sources: sources, names: names}
 	byName := map[uint64]Function{}
 	for _, s := range sources {
 		for _, r := range s.records {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/render/jsonout"
-	"github.com/profcov/profcov/internal/symtab"
 )
 
 // The fields are described in docs/json.md.
@@ -79,7 +78,7 @@ func WriteJSON(out io.Writer, trainings []*Training, limit int, problems diag.Li
 }
 
 func (t *Training) jsonFunction(f Function, count, whole uint64) jsonFunction {
-	return jsonFunction{jsonName: nameOf(f.Name), Count: count, Percent: percent(count, whole), Status: t.fateOf(f)}
+	return jsonFunction{jsonName: t.nameOf(f.Name), Count: count, Percent: percent(count, whole), Status: t.fateOf(f)}
 }
 
 func (t *Training) jsonStaleness(limit int) *jsonStaleness {
@@ -97,7 +96,7 @@ func (t *Training) jsonStaleness(limit int) *jsonStaleness {
 		Functions: convert(t.lost(), limit, func(f Function) jsonFunction {
 			return t.jsonFunction(f, s.discarded[f.nameHash], s.Compared())
 		}),
-		New: convert(s.New, limit, nameOf),
+		New: convert(s.New, limit, t.nameOf),
 	}
 }
 
@@ -106,12 +105,14 @@ func (t *Training) jsonDrift(limit int) *jsonDrift {
 		return nil
 	}
 	shifts := convert(t.Drift.Shifts, limit, func(s Shift) jsonShift {
-		return jsonShift{jsonName: nameOf(s.Name), Before: s.Before, Now: s.Now, Status: s.Fate}
+		return jsonShift{jsonName: t.nameOf(s.Name), Before: s.Before, Now: s.Now, Status: s.Fate}
 	})
 	return &jsonDrift{Overlap: t.Drift.Overlap, Functions: shifts}
 }
 
-func nameOf(symbol string) jsonName { return jsonName{Name: symtab.Demangle(symbol), Symbol: symbol} }
+func (t *Training) nameOf(symbol string) jsonName {
+	return jsonName{Name: t.names.Readable(symbol), Symbol: symbol}
+}
 
 // convert maps the items within the limit. The result is never nil, so that an empty list is [].
 func convert[From, To any](items []From, limit int, each func(From) To) []To {

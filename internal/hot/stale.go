@@ -61,7 +61,7 @@ func (s *Staleness) worstPercent() float64 {
 
 // Compare returns the training with its staleness, or as it is if none of the builds can be compared with it.
 // The names must be resolved.
-func (t Training) Compare(builds []Build, names *symtab.Table) *Training {
+func (t Training) Compare(builds []Build) *Training {
 	c := comparison{trained: hashesOf(t.sources), today: hashes{}, untrained: map[string]bool{}}
 	hasNoChecksums := t.Kind == Sample && !c.trained.anyHash()
 	if hasNoChecksums {
@@ -73,7 +73,7 @@ func (t Training) Compare(builds []Build, names *symtab.Table) *Training {
 			continue
 		}
 		// A binary that the user named is the program, however little is left of it.
-		functions := b.lookUpIn(c.trained, names)
+		functions := b.lookUpIn(c.trained, t.names)
 		if !b.Named && !areRelated(functions, c.trained) {
 			continue
 		}

@@ -24,7 +24,7 @@ func WriteText(out io.Writer, trainings []*Training, limit int) error {
 			w.staleness(t)
 		}
 		if t.Drift != nil {
-			w.drift(t.Drift)
+			w.drift(t)
 		}
 	}
 	_, err := w.text.WriteTo(out)
@@ -51,7 +51,7 @@ func (w *textWriter) hottest(t *Training) {
 	w.line("  %6s  %*s  Function", "Share", width, "Count")
 	for _, f := range upTo(t.Functions, w.limit) {
 		share := formatPercent(percent(f.Count, t.Total))
-		w.line("  %6s  %*d  %s%s", share, width, f.Count, display(f.Name), mark(t.fateOf(f)))
+		w.line("  %6s  %*d  %s%s", share, width, f.Count, t.display(f.Name), mark(t.fateOf(f)))
 	}
 	w.more(len(t.Functions))
 }
@@ -62,7 +62,7 @@ func (w *textWriter) staleness(t *Training) {
 	lost := t.lost()
 	for _, f := range upTo(lost, w.limit) {
 		share := formatPercent(percent(s.discarded[f.nameHash], s.Compared()))
-		w.line("  %6s  %-7s  %s", share, t.fateOf(f), display(f.Name))
+		w.line("  %6s  %-7s  %s", share, t.fateOf(f), t.display(f.Name))
 	}
 	w.more(len(lost))
 	if s.Counts[Moved] > 0 {
@@ -78,13 +78,14 @@ func (w *textWriter) staleness(t *Training) {
 	if len(s.New) > 0 {
 		w.line("\nThe profile lacks %s of today:", diag.Count(len(s.New), "function"))
 		for _, name := range upTo(s.New, w.limit) {
-			w.line("  new  %s", display(name))
+			w.line("  new  %s", t.display(name))
 		}
 		w.more(len(s.New))
 	}
 }
 
-func (w *textWriter) drift(d *Drift) {
+func (w *textWriter) drift(t *Training) {
+	d := t.Drift
 	w.line("\n%s of the counts are in the same functions as before.", formatPercent(d.Overlap))
 	if len(d.Shifts) == 0 {
 		return
@@ -92,7 +93,7 @@ func (w *textWriter) drift(d *Drift) {
 	w.line("  %6s  %6s  %6s  Function", "Before", "Now", "Points")
 	for _, s := range upTo(d.Shifts, w.limit) {
 		w.line("  %6s  %6s  %+6.1f  %s%s",
-			formatPercent(s.Before), formatPercent(s.Now), s.Now-s.Before, display(s.Name), mark(s.Fate))
+			formatPercent(s.Before), formatPercent(s.Now), s.Now-s.Before, t.display(s.Name), mark(s.Fate))
 	}
 	w.more(len(d.Shifts))
 }
@@ -113,8 +114,8 @@ func mark(fate Fate) string {
 }
 
 // display demangles a name, and tells static functions apart by their files.
-func display(name string) string {
-	text := cmp.Or(symtab.Demangle(name), "(unknown)")
+func (t *Training) display(name string) string {
+	text := cmp.Or(t.names.Readable(name), "(unknown)")
 	if file, _ := symtab.SplitFile(name); file != "" {
 		text += " in " + file
 	}

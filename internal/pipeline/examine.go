@@ -39,7 +39,7 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 		ofBinaries = slices.Concat(m.explainUninstrumented(), ofBinaries)
 	}
 	_, ofCalls := pgo.FindCalls(ctx, in, optimising)
-	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofSamples, ofBinaries, ofCalls, explainStale(ctx, in, samples))
+	problems := slices.Concat(ofInputs, ofLines, ofRuns, ofSamples, ofBinaries, ofCalls)
 
 	hasCode := m.hasMappings() || m.hasReadyCounts()
 	fatal := slices.Concat(in.Set.Absent, in.Builds.Saved.Problems)
@@ -60,7 +60,11 @@ func Examine(ctx context.Context, options *config.Options) *doctor.Examination {
 
 	examination := doctor.List(in, lines, m.plan)
 	examination.Samples = samples
-	problems = slices.Concat(fatal, problems, in.Names.Resolve(ctx), spellNames(ctx, in.Names, options))
+	trainings, ofNames := compareUnmapped(ctx, in, samples)
+	problems = slices.Concat(fatal, problems, ofNames, spellNames(ctx, in.Names, options))
+	for _, training := range trainings {
+		problems = append(problems, training.ExplainStale()...)
+	}
 	examination.Problems = conclude(ctx, in, options, problems)
 	return examination
 }

@@ -26,11 +26,12 @@ func Hot(ctx context.Context, options *config.Options) ([]*hot.Training, diag.Li
 	builds, ofBuilds := readBuilds(ctx, in, in.Builds.Binaries, trainings)
 	problems = append(problems, ofBuilds...)
 	for i, training := range trainings {
-		trainings[i] = training.Compare(builds, in.Names)
+		trainings[i] = training.Compare(builds)
 	}
 	if options.Hot.Against != "" {
 		problems = append(problems, addDrift(ctx, in, trainings, options)...)
 	}
+	problems = append(problems, spellNames(ctx, in.Names, options)...)
 	if problems.Failed() {
 		return nil, conclude(ctx, in, options, problems)
 	}
@@ -56,7 +57,7 @@ func readTrainings(ctx context.Context, options *config.Options) (*load.Inputs, 
 	}
 	samples, ofSamples := in.ReadSampleProfiles(ctx)
 	problems = slices.Concat(problems, ofSamples, in.Names.Resolve(ctx))
-	all := append(hot.OfCounters(in.Runs.All, in.Names), hot.OfSamples(samples)...)
+	all := append(hot.OfCounters(in.Runs.All, in.Names), hot.OfSamples(samples, in.Names)...)
 	if len(all) == 0 {
 		return in, nil, slices.Concat(in.Set.Absent, problems).With(in.ExplainNoProfile())
 	}
@@ -98,6 +99,9 @@ func addDrift(ctx context.Context, in *load.Inputs, trainings []*hot.Training, o
 		return problems.With(diag.Errorf(diag.BaselineUnusable, "it is part of both trainings").In(path).
 			WithFix("name only the profiles of the later training as paths"))
 	}
+	problems = append(problems, earlierIn.Names.Resolve(ctx)...)
+	// The demangler must see the functions that are gone too.
+	in.Names.AddNames(earlierIn.Names.Symbols())
 	isCompared := false
 	for i, training := range trainings {
 		at := slices.IndexFunc(earlier, func(t *hot.Training) bool { return t.Kind == training.Kind })
@@ -129,19 +133,19 @@ func foundInBoth(later, earlier *input.Set) string {
 	return ""
 }
 
-// explainStale is the check of doctor. It leaves out the builds for coverage, whose matching has warnings of its own.
-func explainStale(ctx context.Context, in *load.Inputs, samples []load.SampleFile) diag.List {
+// compareUnmapped returns the trainings for doctor to warn of, with their staleness.
+// It leaves out the builds for coverage, whose matching has warnings of its own.
+func compareUnmapped(ctx context.Context, in *load.Inputs, samples []load.SampleFile) ([]*hot.Training, diag.List) {
 	unmapped := slices.DeleteFunc(slices.Clone(in.Builds.Binaries), (*load.Binary).HasMapping)
 	problems := in.Names.Resolve(ctx)
-	trainings := hot.OfSamples(samples)
+	trainings := hot.OfSamples(samples, in.Names)
 	if len(unmapped) > 0 {
 		trainings = append(trainings, hot.OfCounters(in.Runs.All, in.Names)...)
 	}
 	// A binary without usable records is for other checks to explain.
 	builds, _ := readBuilds(ctx, in, unmapped, trainings)
-	for _, training := range trainings {
-		compared := training.Compare(training.WithoutBystanders(builds), in.Names)
-		problems = append(problems, compared.ExplainStale()...)
+	for i, training := range trainings {
+		trainings[i] = training.Compare(training.WithoutBystanders(builds))
 	}
-	return problems
+	return trainings, problems
 }

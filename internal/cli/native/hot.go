@@ -57,6 +57,7 @@ func (a *app) hotCommand() *cobra.Command {
 	flags.UintVar(&f.limit, "limit", 20, "list at most `N` functions in each list; 0 lists all")
 	flags.BoolVar(&f.asJSON, "json", false, "write JSON")
 	keepFromSettings(command, "limit")
+	addDemanglerFlag(command, &f.options)
 	addStrictFlag(command, &f.options)
 	return command
 }
