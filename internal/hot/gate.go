@@ -51,7 +51,9 @@ func (t *Training) lost() []Function {
 // ExplainUncompared says, for each training that has no staleness, what it would take.
 // For one pass of context-sensitive PGO it is only a note if the other has one, since both are of the same code.
 func ExplainUncompared(trainings []*Training, severity diag.Severity) diag.List {
-	hasComparedPass := slices.ContainsFunc(trainings, func(t *Training) bool { return t.isPass() && t.Staleness != nil })
+	hasComparedPass := slices.ContainsFunc(trainings, func(t *Training) bool {
+		return t.isPass() && t.Staleness != nil
+	})
 	var problems diag.List
 	for _, t := range trainings {
 		if t.Staleness != nil {
@@ -95,10 +97,11 @@ func Gate(trainings []*Training, most float64) diag.List {
 			problems = append(problems, diag.Errorf(diag.Unmeasured,
 				"between %s and %s of the %s counts are stale, and --max-stale allows %g%%",
 				formatPercent(s.Percent()), formatPercent(s.worstPercent()), t.Kind, most).
-				WithNote("the functions marked absent were either deleted or are in a binary that is not among the inputs").
+				WithNote("the functions marked absent were deleted, or are in a binary that was not given").
 				WithFix("add today's build of each program and library that was trained, and link with -Wl,--build-id"))
 		case s.Compared() == 0:
-			problems = append(problems, diag.Errorf(diag.Unmeasured, "none of the %s counts is of these binaries", t.Kind).
+			problems = append(problems, diag.Errorf(diag.Unmeasured,
+				"none of the %s counts is of these binaries", t.Kind).
 				WithFix("add the binaries that did the work of the training"))
 		}
 	}

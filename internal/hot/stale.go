@@ -117,7 +117,8 @@ func areRelated(functions []record, others hashes) bool {
 type comparison struct {
 	builds         []Build
 	trained, today hashes
-	// untrained has the names of today that the training lacks, and untrainedStatics the static ones without their paths.
+	// untrained has the names of today that the training lacks.
+	// untrainedStatics has the static ones among them, without their paths.
 	untrained, untrainedStatics map[string]bool
 	// unmatched is the fate of a record for which the builds have no function.
 	unmatched Fate

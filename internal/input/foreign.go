@@ -25,7 +25,7 @@ func ExplainForeign(head []byte) *diag.Diagnostic {
 		return diag.Errorf(diag.Unsupported, "this is a profile for BOLT, which optimises a binary after it is linked").
 			WithFix("add such files up with merge-fdata, and give the sum to llvm-bolt -data")
 	case gcov.HasValueCounters(head):
-		return diag.Errorf(diag.Unsupported, "this is data from GCC's -fprofile-generate, which is for its -fprofile-use").
+		return diag.Errorf(diag.Unsupported, "this is data from GCC's -fprofile-generate, for its -fprofile-use").
 			WithFix("add up folders of such files with gcov-tool merge; for coverage, build with --coverage")
 	}
 	return nil

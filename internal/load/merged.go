@@ -156,7 +156,7 @@ func (r *runReader) readOneMerged(file *input.File) *profile.Profile {
 func (r *runReader) timesWeight(p *profile.Profile, file *input.File) *profile.Profile {
 	merger := profile.Merger{FirstShapeWins: r.options.Literal}
 	merger.Add(p, file.Weight)
-	overflows := diag.Warnf(diag.CounterOverflow, "Counter overflow: with this weight, some counts stop at the largest").
+	overflows := diag.Warnf(diag.CounterOverflow, "Counter overflow: weighted counts stop at the largest").
 		In(file.Path).WithFix("choose smaller weights; only their ratios matter")
 	for _, conflict := range merger.Conflicts {
 		if conflict.Kind == profile.Overflowed {

@@ -58,7 +58,8 @@ func chooseVersion(profiles []*profile.Profile, release int) (int, diag.List) {
 		return version, nil
 	}
 	return version, diag.List{
-		diag.New(severity, diag.VersionGuessed, "writing indexed version %d, for %s", version, profdata.Releases(version)).
+		diag.New(severity, diag.VersionGuessed,
+			"writing indexed version %d, for %s", version, profdata.Releases(version)).
 			WithNote("%s", doubt).WithFix("if a compiler is to read the result, name its release with --for llvm-N"),
 	}
 }
@@ -81,7 +82,7 @@ func doubtAbout(version int, profiles []*profile.Profile, evidence *hashEvidence
 	case anyProfile(func(p *profile.Profile) bool { return isTooOldFor(p, version) }):
 		return "the inputs come from different releases, and the older compilers cannot read this version", diag.Warning
 	case evidence.short == 1 && evidence.long == 0 && !isStated:
-		// One hash in 16 of an older clang looks like this. That clang then refuses the result, and loses nothing in silence.
+		// One hash in 16 of an older clang looks like this. That clang then refuses the result, and says so.
 		return "the only function hash that could tell clang 22 from earlier releases points to 22", diag.Note
 	}
 	return "", diag.Note

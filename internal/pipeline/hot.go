@@ -39,7 +39,7 @@ func Hot(ctx context.Context, options *config.Options) ([]*hot.Training, diag.Li
 	isNamed := func(file *input.File) bool { return file.Named }
 	switch most := options.Hot.MaxStale; {
 	case most != nil && problems.Lossy():
-		problems = append(problems, diag.Errorf(diag.Unmeasured, "--max-stale needs all of the inputs, and some are lost").
+		problems = append(problems, diag.Errorf(diag.Unmeasured, "--max-stale needs all inputs, and some are lost").
 			WithFix("mend the inputs above"))
 	case most != nil:
 		problems = append(problems, hot.Gate(trainings, *most)...)

@@ -31,7 +31,8 @@ func (a *app) hotCommand() *cobra.Command {
 		Use:   "hot [PATH...]",
 		Short: "List the hottest functions of a profile, and say how stale it is",
 		Long: "List the functions with the most counts. Given today's instrumented binary, also say what share\n" +
-			"of the counts the compiler will discard, and which functions changed, went or are new.\n\n" + defaultPathsHelp,
+			"of the counts the compiler will discard, and which functions changed, went or are new.\n\n" +
+			defaultPathsHelp,
 		Example: `  profcov hot app.profdata
   profcov hot app app.profdata --max-stale 10
   profcov hot june.profdata --against april.profdata`,
@@ -73,5 +74,6 @@ func (a *app) hot(ctx context.Context, f *hotFlags) error {
 		}
 		return hot.WriteText(w, trainings, limit)
 	}
-	return a.writeThenConclude(ctx, trainings != nil, problems, func() error { return fileio.WriteFile("-", a.Out, write) })
+	toStdout := func() error { return fileio.WriteFile("-", a.Out, write) }
+	return a.writeThenConclude(ctx, trainings != nil, problems, toStdout)
 }
