@@ -7,8 +7,9 @@ func TestNameInDeclaration(t *testing.T) {
 		"int __cdecl f(int)": "f",
 		"public: class A<void (*)(int)> __cdecl ns::Box<int, long>::get(long)": "ns::Box::get",
 		"static App.Box.get<A>(at: Swift.Int) -> A":                            "App.Box.get",
-		"bool __cdecl operator<(struct A, struct A)":                           "bool __cdecl operator<(struct A, struct A)",
-		"App.Box.size.getter : Swift.Int":                                      "App.Box.size.getter : Swift.Int",
+
+		"bool __cdecl operator<(struct A, struct A)": "bool __cdecl operator<(struct A, struct A)",
+		"App.Box.size.getter : Swift.Int":            "App.Box.size.getter : Swift.Int",
 	} {
 		if got := nameInDeclaration(declaration); got != want {
 			t.Errorf("%s: got %q, want %q", declaration, got, want)
