@@ -120,8 +120,3 @@ func (t *tool) label(severity diag.Severity) string {
 func (t *tool) warnf(format string, args ...any) {
 	fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Warning), diag.Printable(fmt.Sprintf(format, args...)))
 }
-
-// unsupported returns the error for a feature of LLVM's tools that profcov lacks.
-func unsupported(what string) error {
-	return diag.Errorf(diag.Unsupported, "profcov does not support %s", what).WithFix("use LLVM's own tool for this")
-}
