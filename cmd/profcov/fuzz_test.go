@@ -98,7 +98,7 @@ func fuzzStored(f *testing.F, read func([]byte, *symtab.Table) (*profile.Profile
 
 func FuzzIndexedProfile(f *testing.F) {
 	names := symtab.NewTable()
-	heap, _, _ := memprof.ReadYAML(testkit.Read(f, "memprof/heap22.yaml"), names)
+	heap, _ := memprof.ReadYAML(testkit.Read(f, "memprof/heap22.yaml"), names)
 	for version := 2; version <= 4; version++ {
 		var seed bytes.Buffer
 		encoding := memprof.Encoding{Version: version}
@@ -112,7 +112,7 @@ func FuzzTextProfile(f *testing.F) { fuzzStored(f, proftext.Read, "releases/llvm
 
 func FuzzHeapYAML(f *testing.F) {
 	fuzzStored(f, func(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
-		heap, _, _ := memprof.ReadYAML(data, names)
+		heap, _ := memprof.ReadYAML(data, names)
 		return &profile.Profile{Heap: heap}, nil
 	}, "memprof/*.yaml")
 }

@@ -64,6 +64,8 @@ type Profile struct {
 	Records []*Record
 	// Fields are the statistics that it has.
 	Fields []Field
+	// Accesses is about static data, and has nothing to do with the records.
+	Accesses DataAccesses
 	// RawVersion, Segments and Places are known only from a raw profile.
 	RawVersion int
 	Segments   []Segment
@@ -146,10 +148,14 @@ func Merge(profiles []*Profile) *Profile {
 	if len(profiles) == 1 {
 		return profiles[0]
 	}
-	sum := &Profile{Fields: slices.Clone(profiles[0].Fields), Places: map[Frame]Place{}}
+	sum := &Profile{Fields: AllFields(), Places: map[Frame]Place{}}
 	for _, p := range profiles {
 		maps.Copy(sum.Places, p.Places)
-		sum.Fields = slices.DeleteFunc(sum.Fields, func(f Field) bool { return !slices.Contains(p.Fields, f) })
+		sum.Accesses.include(&p.Accesses)
+		// A profile of static data alone lacks no field.
+		if len(p.Records) > 0 {
+			sum.Fields = slices.DeleteFunc(sum.Fields, func(f Field) bool { return !slices.Contains(p.Fields, f) })
+		}
 		for _, record := range p.Records {
 			sum.Record(record.Function).include(record)
 		}

@@ -194,13 +194,10 @@ func decodeText(data []byte, names *symtab.Table) (*profile.Profile, diag.List) 
 }
 
 func decodeYAML(data []byte, names *symtab.Table) (*profile.Profile, diag.List) {
-	heap, hasAccesses, err := memprof.ReadYAML(data, names)
+	heap, err := memprof.ReadYAML(data, names)
 	if err != nil {
 		return nil, diag.List{diag.From(err, diag.ProfileMalformed)}
 	}
 	p := &profile.Profile{Kind: profile.Heap, Heap: heap, Origin: profile.Origin{Format: profile.Text, Files: 1}}
-	if hasAccesses {
-		return p, diag.List{memprof.AccessesDropped()}
-	}
 	return p, nil
 }

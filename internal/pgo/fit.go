@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -37,6 +38,22 @@ func fitToVersion(profiles []*profile.Profile, version int) ([]*profile.Profile,
 		}
 	}
 	return fitted, problems
+}
+
+// fitDataAccesses chooses a version of the heap profile that can hold accesses to static data.
+// If the version is already chosen, or the release cannot read that one, it warns of their loss.
+func (m *Merged) fitDataAccesses(release int) diag.List {
+	if m.HeapEncoding.Version == 0 && (release == 0 || release >= memprof.ReleaseOfAccesses) {
+		m.HeapEncoding.Version = memprof.SinceAccesses
+	}
+	if m.HeapEncoding.Version >= memprof.SinceAccesses {
+		return nil
+	}
+	return diag.List{
+		diag.Warnf(diag.DataDropped, "the accesses to static data are left out, since the output cannot hold them").
+			WithFix("for LLVM %d and later, use llvm-profdata merge --memprof-version=%d",
+				memprof.ReleaseOfAccesses, memprof.SinceAccesses),
+	}
 }
 
 // knowsNumbering is false for text, which does not say how its test vectors are numbered.

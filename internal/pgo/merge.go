@@ -56,6 +56,8 @@ type Merged struct {
 	// Version is that of the indexed format, or 0 for text.
 	Version      int
 	HeapEncoding memprof.Encoding
+	// Conflicts lists the records that did not simply add up, in the order of the inputs.
+	Conflicts []profile.Conflict
 }
 
 // Write encodes the profile.
@@ -93,7 +95,11 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 	problems = slices.Concat(problems, unnamed, explainConflicts(merger.Conflicts, policy))
 
 	sum := merged.Profile
+	merged.Conflicts = merger.Conflicts
 	sum.Heap = MergeHeaps(runs)
+	if sum.Heap != nil && !sum.Heap.Accesses.IsEmpty() && !policy.Text {
+		problems = append(problems, merged.fitDataAccesses(policy.Release)...)
+	}
 	limitTraces(&sum.Traces, policy)
 	problems = append(problems, dropNameless(sum, names)...)
 	if policy.Supplement != nil {

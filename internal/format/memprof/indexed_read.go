@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/heap"
 	"github.com/profcov/profcov/internal/wire"
 )
@@ -26,6 +25,9 @@ const (
 	sinceStackIDs = 2
 	sinceArrays   = 3
 	sinceCallees  = 4
+	// SinceAccesses is the first version with a place for static data, and ReleaseOfAccesses the first to read it.
+	SinceAccesses     = 4
+	ReleaseOfAccesses = 21
 
 	// A frame is: u64 function | u32 line offset | u32 column | u8 inline.
 	frameSize = 17
@@ -47,9 +49,10 @@ type tableAt struct{ items, index uint64 }
 // indexedReader fills one profile. The cursor spans the whole indexed profile, and keeps the first error.
 type indexedReader struct {
 	*wire.Cursor
-	version     uint64
-	profile     *heap.Profile
-	hasAccesses bool
+	version uint64
+	profile *heap.Profile
+	// accessesAt is 0 if there is nothing about static data.
+	accessesAt uint64
 
 	frames map[uint64]heap.Frame   // by ID
 	stacks map[uint64][]heap.Frame // by ID
@@ -60,8 +63,8 @@ type indexedReader struct {
 }
 
 // ReadIndexed reads the heap profile at the cursor, which must span the whole indexed profile and
-// keeps any error. It reports whether the file also has data accesses, which are not kept.
-func ReadIndexed(c *wire.Cursor) (p *heap.Profile, hasAccesses bool) {
+// keeps any error.
+func ReadIndexed(c *wire.Cursor) *heap.Profile {
 	r := indexedReader{
 		Cursor:      c,
 		profile:     new(heap.Profile),
@@ -77,7 +80,11 @@ func ReadIndexed(c *wire.Cursor) (p *heap.Profile, hasAccesses bool) {
 		records = r.readArrays()
 	}
 	r.eachItem(records, withKeySizes, r.readRecord)
-	return r.profile, r.hasAccesses
+	if r.accessesAt != 0 {
+		c.Seek("the accesses to static data", r.accessesAt)
+		r.profile.Accesses = readAccesses(c)
+	}
+	return r.profile
 }
 
 func (r *indexedReader) readVersion() {
@@ -135,8 +142,7 @@ func (r *indexedReader) readArrays() tableAt {
 	stacksAt := r.U64()
 	records := tableAt{items: r.U64(), index: r.U64()}
 	if r.version >= sinceCallees {
-		accessesAt := r.U64()
-		r.hasAccesses = accessesAt != 0
+		r.accessesAt = r.U64()
 		summaryFields := r.U32()
 		r.Bytes("the summary", 8*uint64(summaryFields))
 	}
@@ -257,10 +263,4 @@ func (r *indexedReader) readRecord(function uint64, c *wire.Cursor) {
 		}
 		record.CallSites = append(record.CallSites, site)
 	}
-}
-
-// AccessesDropped explains the loss of what sampling found out about static data.
-func AccessesDropped() *diag.Diagnostic {
-	return diag.Warnf(diag.DataDropped, "the profile of accesses to static data is not kept").
-		WithFix("use LLVM's own llvm-profdata for this file")
 }

@@ -49,13 +49,18 @@ func Encode(p *heap.Profile, e Encoding, offset uint64) []byte {
 	out := section{base: offset}
 	w.writeHeader(&out, p)
 	const offsetsAt = 8
-	for i, at := range w.writeBody(&out, records) {
+	offsets := w.writeBody(&out, records)
+	if w.version >= SinceAccesses && !p.Accesses.IsEmpty() {
+		offsets = append(offsets, out.offset())
+		out.bytes = append(out.bytes, encodeAccesses(&p.Accesses)...)
+	}
+	for i, at := range offsets {
 		le.PutUint64(out.bytes[offsetsAt+8*i:], at)
 	}
 	return out.bytes
 }
 
-// offsetsInHeader is their number in each version. The last of version 4, for data accesses, stays 0.
+// offsetsInHeader is their number in each version. The last of version 4, for static data, may stay 0.
 var offsetsInHeader = map[int]int{2: 5, 3: 3, 4: 4}
 
 // writeHeader writes all up to the end of the schema, with zeros for the offsets.

@@ -53,7 +53,7 @@ func TestEveryFormRoundTrips(t *testing.T) {
 		return text.String()
 	}
 	read := func(text string) *heap.Profile {
-		p, _, err := ReadYAML([]byte(text), names)
+		p, err := ReadYAML([]byte(text), names)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
@@ -65,7 +65,7 @@ func TestEveryFormRoundTrips(t *testing.T) {
 		forms := map[string]*heap.Profile{"YAML": read(want)}
 		for version := 2; version <= 4; version++ {
 			data := Encode(p, Encoding{Version: version}, 0)
-			forms[fmt.Sprint("version ", version)], _ = ReadIndexed(wire.New(data, wire.Little, diag.ProfileMalformed))
+			forms[fmt.Sprint("version ", version)] = ReadIndexed(wire.New(data, wire.Little, diag.ProfileMalformed))
 		}
 		for form, got := range forms {
 			if diff := cmp.Diff(want, asText(got)); diff != "" || !strings.Contains(want, "TotalSize") {
@@ -97,7 +97,7 @@ func TestYAMLThatMakesNoSenseIsRefused(t *testing.T) {
 		"{Callstack: [{Column: 1}]}": "has no function",
 		"{Callstack: [{Function: main}], MemInfoBlock: {Age: 1}}": "Age: 1 is not a known statistic",
 	} {
-		_, _, err := ReadYAML([]byte(start+allocation), symtab.NewTable())
+		_, err := ReadYAML([]byte(start+allocation), symtab.NewTable())
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", allocation, err, want)
 		}

@@ -25,7 +25,8 @@ func SniffYAML(head []byte) bool {
 	for line := range strings.Lines(fileio.Text(head)) {
 		line = strings.TrimSpace(line)
 		if line != "" && line != "---" && line[0] != '#' {
-			return strings.HasPrefix(line, "HeapProfileRecords:") || line == "MemprofProfile:"
+			return strings.HasPrefix(line, "HeapProfileRecords:") || line == "DataAccessProfiles:" ||
+				line == "MemprofProfile:"
 		}
 	}
 	return false
@@ -56,7 +57,7 @@ type (
 	}
 	yamlDocument struct {
 		Records  []yamlRecord `yaml:"HeapProfileRecords"`
-		Accesses any          `yaml:"DataAccessProfiles"`
+		Accesses yamlAccesses `yaml:"DataAccessProfiles"`
 		Raw      struct {
 			Records []struct {
 				GUID       string           `yaml:"FunctionGUID"`
@@ -68,22 +69,20 @@ type (
 
 // yamlReader fills one profile. It reads a document to its end in spite of errors, and keeps the last.
 type yamlReader struct {
-	profile     *heap.Profile
-	names       *symtab.Table
-	hasAccesses bool
-	err         error
+	profile *heap.Profile
+	names   *symtab.Table
+	err     error
 }
 
 // ReadYAML reads all documents of a text, in either form, and adds the names that it has to the table.
-// It reports whether the text also has data accesses, which are not kept.
-func ReadYAML(data []byte, names *symtab.Table) (p *heap.Profile, hasAccesses bool, err error) {
+func ReadYAML(data []byte, names *symtab.Table) (*heap.Profile, error) {
 	r := yamlReader{profile: new(heap.Profile), names: names}
 	if err := r.readDocuments(fileio.Text(data)); err != nil {
-		return nil, false, diag.Errorf(diag.ProfileMalformed, "%s", firstComplaint(err)).
+		return nil, diag.Errorf(diag.ProfileMalformed, "%s", firstComplaint(err)).
 			WithFix("write it as llvm-profdata show --memory does")
 	}
 	slices.Sort(r.profile.Fields)
-	return r.profile, r.hasAccesses, nil
+	return r.profile, nil
 }
 
 // firstComplaint shortens an error to one line. The decoder's can be a heading and then an indented list.
@@ -104,9 +103,7 @@ func (r *yamlReader) readDocuments(text string) error {
 		}
 		r.readIndexedForm(&document)
 		r.readRawForm(&document)
-		if document.Accesses != nil {
-			r.hasAccesses = true
-		}
+		r.readAccesses(&document.Accesses)
 	}
 	return r.err
 }

@@ -46,14 +46,6 @@ func (w *yamlWriter) heading(key string, items int) {
 	}
 }
 
-func joinNumbers(numbers []uint64, format, separator string) string {
-	texts := make([]string, len(numbers))
-	for i, n := range numbers {
-		texts[i] = fmt.Sprintf(format, n)
-	}
-	return strings.Join(texts, separator)
-}
-
 func (w *yamlWriter) writeSummary() {
 	s := w.profile.Summarize()
 	w.linef("---")
@@ -64,6 +56,7 @@ func (w *yamlWriter) writeSummary() {
 	w.linef("#   Maximum cold context total size: %d", s.LargestCold)
 	w.linef("#   Maximum warm context total size: %d", s.LargestWarm)
 	w.linef("#   Maximum hot context total size: 0")
+	w.writeAccessSummary()
 }
 
 func (w *yamlWriter) writeRawForm() {
@@ -119,7 +112,7 @@ func (w *yamlWriter) writeRawRecord(record *heap.Record) {
 			w.linef("        %s: %d", field, a.Stats[field])
 		}
 		if len(a.Histogram) > 0 {
-			w.linef("        AccessHistogramValues: %s", joinNumbers(a.Histogram, "%d", " "))
+			w.linef("        AccessHistogramValues: %s", strings.Trim(fmt.Sprint(a.Histogram), "[]"))
 		}
 	}
 	w.heading("    CallSites:", len(record.CallSites))
@@ -146,6 +139,7 @@ func (w *yamlWriter) writeIndexedForm() {
 	for _, record := range w.profile.Records {
 		w.writeIndexedRecord(record)
 	}
+	w.writeAccesses()
 	w.linef("...")
 }
 
@@ -162,9 +156,7 @@ func (w *yamlWriter) writeIndexedRecord(record *heap.Record) {
 	w.heading("    CallSites:", len(record.CallSites))
 	for _, site := range record.CallSites {
 		w.writeIndexedStack("Frames", site.Frames)
-		if len(site.Callees) > 0 {
-			w.linef("        CalleeGuids:     [ %s ]", joinNumbers(site.Callees, "%#x", ", "))
-		}
+		w.writeNumbers("        CalleeGuids:     ", site.Callees, "%#x")
 	}
 }
 

@@ -18,8 +18,8 @@ type reader struct {
 	names   []symtab.Entry
 	counts  []uint64 // a buffer for one record
 
-	// These are set on meeting data that a Profile has no place for.
-	hasUniformity, hasDataAccesses bool
+	// hasUniformity is set on meeting those flags, which a Profile has no place for.
+	hasUniformity bool
 }
 
 // Read decodes an indexed profile, with its records in file order, and adds its names to the table.
@@ -59,9 +59,6 @@ func unknownVersion(version int) *diag.Diagnostic {
 func (r *reader) droppedData() (problems diag.List) {
 	if r.hasUniformity {
 		problems = append(problems, diag.Warnf(diag.DataDropped, "the flags of GPU thread uniformity are not kept"))
-	}
-	if r.hasDataAccesses {
-		problems = append(problems, memprof.AccessesDropped())
 	}
 	return problems
 }
@@ -173,7 +170,7 @@ func (r *reader) readTail(c *wire.Cursor, at *offsets) (vtableNames []string) {
 	p := r.profile
 	if at.heap != 0 && p.Kind.Has(profile.Heap) {
 		c.Seek("the heap profile", at.heap)
-		p.Heap, r.hasDataAccesses = memprof.ReadIndexed(c)
+		p.Heap = memprof.ReadIndexed(c)
 	}
 	if at.buildIDs != 0 {
 		c.Seek("the build IDs", at.buildIDs)
