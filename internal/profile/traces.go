@@ -31,7 +31,7 @@ type Trace struct {
 }
 
 // Limit shortens traces to maxLength and keeps at most maxCount of them.
-// An empty trace is dropped, and no longer counts as seen.
+// An empty trace is dropped, and no longer counts as seen. If none is left, none was seen.
 func (t *Traces) Limit(maxCount, maxLength int) {
 	for i := range t.Sample {
 		trace := &t.Sample[i]
@@ -41,6 +41,9 @@ func (t *Traces) Limit(maxCount, maxLength int) {
 	t.Sample = slices.DeleteFunc(t.Sample, func(trace Trace) bool { return len(trace.Functions) == 0 })
 	dropped := uint64(before - len(t.Sample))
 	t.Seen -= min(t.Seen, dropped)
+	if len(t.Sample) == 0 {
+		t.Seen = 0
+	}
 	if len(t.Sample) > maxCount {
 		t.Sort()
 		t.Sample = t.Sample[:maxCount]

@@ -102,6 +102,13 @@ func (s Site) withoutRepeats(kind ValueKind) Site {
 	return sum
 }
 
+// HasRepeats reports whether the site has several entries for one value.
+func (s Site) HasRepeats() bool {
+	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(s), byValue),
+		func(a, b Value) bool { return a.Value == b.Value })
+	return len(distinct) < len(s)
+}
+
 // hottestFirst orders the site as it is stored, and keeps as much as fits.
 func (s Site) hottestFirst() Site {
 	slices.SortStableFunc(s, func(a, b Value) int { return cmp.Compare(b.Count, a.Count) })

@@ -165,6 +165,8 @@ func (p *parser) readValue(kind profile.ValueKind) (v profile.Value) {
 	switch {
 	case kind == profile.MemOpSizes:
 		v.Value = p.parseNumber(what, value, decimal)
+	case value == "":
+		p.failExpecting("the name of a target before the colon")
 	case value != unknownTarget:
 		v.Value = p.addName(value)
 		if kind == profile.VTableTargets {
