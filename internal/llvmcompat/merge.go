@@ -49,10 +49,12 @@ type MergeRequest struct {
 	Keep                    func(name string) bool
 	TraceCount, TraceLength int
 	Supplement              *pgo.Supplement
+	// HotnessSeed, unless it is 0, replaces what heap profiles measured by random hotness.
+	HotnessSeed uint32
 }
 
 // Merge adds up profiles.
-func Merge(ctx context.Context, request *MergeRequest) (*pgo.Merged, diag.List) {
+func Merge(ctx context.Context, request *MergeRequest) (*MergeResult, diag.List) {
 	in, binaries, unread := request.read(ctx)
 	runs := runsInOrder(in)
 	var bitmapsDropped diag.List
@@ -60,7 +62,7 @@ func Merge(ctx context.Context, request *MergeRequest) (*pgo.Merged, diag.List) 
 		runs, bitmapsDropped = withoutCorrelatedBitmaps(runs, in.Runs.Files)
 	}
 	runs, mixed := withoutMixedKinds(runs)
-	problems := slices.Concat(unread, in.ExplainUninstrumented(), bitmapsDropped, mixed)
+	problems := slices.Concat(explainAsText(unread), in.ExplainUninstrumented(), bitmapsDropped, mixed)
 
 	if hasBadBinary(problems, binaries) {
 		return nil, conclude(ctx, in, append(problems, load.NoProfile()))
@@ -69,11 +71,18 @@ func Merge(ctx context.Context, request *MergeRequest) (*pgo.Merged, diag.List) 
 		return nil, conclude(ctx, in, append(problems.Tolerated(), failure))
 	}
 	merged, warnings := pgo.Merge(ctx, runs, in.Names, request.policy(runs))
-	problems = conclude(ctx, in, append(problems.Tolerated(), warnings...))
+	problems = conclude(ctx, in, slices.Concat(problems.Tolerated(), warnings, checkRepeatedSizes(merged.Profile)))
 	if problems.Failed() {
 		return nil, problems
 	}
-	return merged, problems
+	if sum := merged.Profile; sum.Heap != nil && request.HotnessSeed != 0 {
+		sum.Heap = withRandomHotness(sum.Heap, request.HotnessSeed)
+	}
+	result := &MergeResult{Merged: merged, InputNames: in.Names}
+	if request.Keep != nil {
+		result.Functions, result.Filtered = request.countFiltered(runs, in.Names)
+	}
+	return result, problems
 }
 
 func (r *MergeRequest) entries() []input.Entry {

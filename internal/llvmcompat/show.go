@@ -41,7 +41,7 @@ func ReadHeap(ctx context.Context, path, binary string, stdin io.Reader) (*pgo.H
 func ReadAsStored(ctx context.Context, path string, stdin io.Reader) ([]*profile.Profile, *symtab.Table, diag.List) {
 	set, unlisted := input.List(ctx, []input.Entry{profileEntry(path, 1)}, stdin)
 	in, unread := load.Read(ctx, set, load.Options{Literal: true, Separate: true})
-	problems := slices.Concat(unlisted, unread, in.Names.Resolve(ctx))
+	problems := explainAsText(slices.Concat(unlisted, unread, in.Names.Resolve(ctx)))
 	for i, problem := range problems {
 		problems[i] = problem.WithSeverity(severityForShow(problem))
 	}

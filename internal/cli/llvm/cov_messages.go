@@ -52,7 +52,7 @@ func (t *tool) sayLoadProblem(profile string, d *diag.Diagnostic) {
 		t.sayError(failed, d.File, "invalid instrumentation profile data (bad magic)")
 	case d.Code == diag.ArchMissing && !isUniversal:
 		t.sayError(failed, d.File, "No object file for requested architecture")
-	case d.Code == diag.BinaryMissing:
+	case d.Code == diag.BinaryMissing && d.Severity == diag.Error:
 		t.sayError(failed, d.File, d.Message)
 	default:
 		t.sayAsLLVM(d)

@@ -93,7 +93,7 @@ func (s *flagSet) number(to *uint64, names, help string) {
 func parseNumber(text string) (uint64, error) {
 	n, err := strconv.ParseUint(text, 0, 64)
 	if err != nil {
-		return 0, fmt.Errorf("'%s' value invalid for uint argument", text)
+		return 0, syntaxErrorf("'%s' value invalid for uint argument!", text)
 	}
 	return n, nil
 }
@@ -103,7 +103,7 @@ func (s *flagSet) decimal(to *float64, names, help string) {
 	s.add(names, "<number>", help, func(text string) error {
 		value, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return fmt.Errorf("'%s' value invalid for floating point argument", text)
+			return syntaxErrorf("'%s' value invalid for floating point argument!", text)
 		}
 		*to = value
 		return nil
@@ -114,7 +114,7 @@ func (s *flagSet) decimal(to *float64, names, help string) {
 func (s *flagSet) choice(to *string, names, choices, help string) {
 	s.add(names, choices, help, func(text string) error {
 		if !slices.Contains(strings.Split(choices, "|"), text) {
-			return fmt.Errorf("'%s' is not one of %s", text, choices)
+			return syntaxErrorf("Cannot find option named '%s'! Expected %s", text, choices)
 		}
 		*to = text
 		return nil
@@ -126,7 +126,7 @@ func (s *flagSet) oneOf(to *string, helpByName map[string]string) {
 	for name, help := range helpByName {
 		s.add(name, "", help, func(value string) error {
 			if value != "" {
-				return fmt.Errorf("does not allow a value! '%s' specified", value)
+				return syntaxErrorf("does not allow a value! '%s' specified.", value)
 			}
 			*to = name
 			return nil

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,10 +14,59 @@ type llvmError string
 
 func (e llvmError) Error() string { return string(e) }
 
+// causedError is an error in LLVM's words, and then profcov's cause on a line of its own.
+type causedError struct{ words, cause string }
+
+func (e *causedError) Error() string { return e.words }
+
+func withCause(words, causeFormat string, args ...any) error {
+	return &causedError{words: words, cause: fmt.Sprintf(causeFormat, args...)}
+}
+
+// syntaxError is a mistake in the form of a command line. LLVM prints it after the program's name, without a label.
+type syntaxError string
+
+func (e syntaxError) Error() string { return string(e) }
+
+func syntaxErrorf(format string, args ...any) error { return syntaxError(fmt.Sprintf(format, args...)) }
+
+// sayFailure prints an error that is no diagnostic, with what LLVM would put before it.
+func (t *tool) sayFailure(err error) {
+	_, isSyntax := errors.AsType[syntaxError](err)
+	prefix := t.name + ": " + t.label(diag.Error)
+	switch {
+	case isSyntax:
+		prefix = t.program() + ": "
+	case err == errSameFile:
+		prefix = t.name + ": "
+	case t.program() == "llvm-profdata":
+		prefix = t.label(diag.Error)
+	}
+	fmt.Fprintf(t.Err, "%s%s\n", prefix, diag.Printable(err.Error()))
+	if caused, hasCause := errors.AsType[*causedError](err); hasCause {
+		fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Note), diag.Printable(caused.cause))
+	}
+}
+
+// program is the name by which LLVM speaks of a command line. That of llvm-profdata lacks the subcommand.
+func (t *tool) program() string {
+	if strings.HasPrefix(t.name, "llvm-profdata") {
+		return "llvm-profdata"
+	}
+	return t.name
+}
+
 // llvmWords returns what LLVM says for a problem, or nothing if it has no message for it. Clients search standard
 // error for these words, so they must not change.
 func llvmWords(d *diag.Diagnostic) string {
+	if words := detailedWords(d); words != "" {
+		return words
+	}
 	switch d.Code {
+	case diag.ProfileEmpty:
+		if d.Severity == diag.Error {
+			return "empty raw profile file"
+		}
 	case diag.NoMapping:
 		return "no coverage data found"
 	case diag.InputUnreadable, diag.OutputUnwritable:
@@ -33,21 +83,20 @@ func llvmWords(d *diag.Diagnostic) string {
 	case diag.ArchMissing:
 		return "`-arch` specifier is invalid or missing for universal binary"
 	case diag.ProfileTruncated:
-		return "invalid instrumentation profile data (file header is corrupt)"
+		return corruptHeader
 	case diag.ProfileMalformed, diag.RecordsCollected:
-		return "malformed instrumentation profile data"
+		return malformedProfile
 	case diag.ProfileVersion:
 		return "unsupported instrumentation profile format version"
 	case diag.CounterGarbage:
 		return "excessively large counter value suggests corrupted profile data"
-	case diag.CounterMismatch:
-		return "function basic block count change detected (counter mismatch)"
-	case diag.CounterOverflow:
-		return "counter overflow"
 	case diag.SalvageNeeded:
 		return "no profile can be merged"
 	case diag.KindsMixed:
-		return "Merge IR generated profile with Clang generated profile"
+		// Without a file, it is profcov's own warning of a mixture that LLVM lets through.
+		if d.File != "" {
+			return "Merge IR generated profile with Clang generated profile."
+		}
 	}
 	return ""
 }

@@ -43,7 +43,7 @@ func (t *tool) parseFlag(set *flagSet, arg string, rest []string) ([]string, err
 	if known := set.find(name); known != nil {
 		if known.needsValue() && !hasValue {
 			if len(rest) == 0 {
-				return nil, fmt.Errorf("for the --%s option: requires a value", known.names[0])
+				return nil, syntaxErrorf("for the %s option: requires a value!", withDashes(name))
 			}
 			return rest[1:], set.apply(known, rest[0])
 		}
@@ -62,7 +62,7 @@ func (t *tool) parseFlag(set *flagSet, arg string, rest []string) ([]string, err
 	if mayBeGroup && set.find(name[:1]) != nil {
 		return set.parseGroup(undashed, rest)
 	}
-	return nil, fmt.Errorf("%s: Unknown command line argument; try '%s --help'", arg, t.name)
+	return nil, syntaxErrorf("Unknown command line argument '%s'.  Try: '%s --help'", arg, t.program())
 }
 
 // parseGroup handles the first letter of a group, which must be a flag. The letters after it are its value if it needs
@@ -78,7 +78,7 @@ func (s *flagSet) parseGroup(letters string, rest []string) ([]string, error) {
 // apply gives a flag its value, and notes that it was given.
 func (s *flagSet) apply(f *flag, value string) error {
 	if err := f.set(value); err != nil {
-		return fmt.Errorf("for the --%s option: %w", f.names[0], err)
+		return syntaxErrorf("for the %s option: %v", withDashes(f.names[0]), err)
 	}
 	s.given[f.names[0]] = true
 	return nil

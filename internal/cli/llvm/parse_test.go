@@ -14,9 +14,9 @@ func TestFlagSyntax(t *testing.T) {
 		"-aodir -":         `true "dir" [-]`,
 		"-- -a --":         `false "" [-a --]`,
 		"@absent":          `false "" [@absent]`,
-		"-o":               "for the --out option: requires a value",
+		"-o":               "for the -o option: requires a value!",
 		"-all=yes":         "for the --all option: 'yes' is invalid value for boolean argument! Try 0 or 1",
-		"--ao":             "--ao: Unknown command line argument; try 'gcov --help'",
+		"--ao":             "Unknown command line argument '--ao'.  Try: 'gcov --help'",
 	} {
 		var (
 			all        bool

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -49,8 +48,8 @@ func (o *mergeOptions) addInput(entry string) error {
 	number, path, _ := strings.Cut(entry, ",")
 	weight, err := strconv.ParseUint(number, 10, 64)
 	if err != nil || weight == 0 {
-		return fmt.Errorf(
-			"input weight must be a positive integer, in '%s'; put '1,' before a path that has a comma", entry)
+		return withCause("input weight must be a positive integer",
+			"found '%s'; put '1,' before a path that has a comma", entry)
 	}
 	files := []string{path}
 	if path != "-" {

@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
+	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/llvmcompat"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -39,6 +41,9 @@ type mergeOptions struct {
 
 	traceCount, traceLength uint64
 	heapVersion             string
+	previousVersion         bool
+	randomHotness           bool
+	hotnessSeed             uint64
 
 	samples    sampleMergeOptions
 	supplement supplementOptions
@@ -48,6 +53,7 @@ func newMergeOptions() *mergeOptions {
 	o := &mergeOptions{
 		output:      "-",
 		failureMode: "any",
+		heapVersion: strconv.Itoa(memprof.DefaultVersion),
 		traceCount:  profile.DefaultTraceCount,
 		traceLength: profile.DefaultTraceLength,
 	}
@@ -69,6 +75,7 @@ func newMergeOptions() *mergeOptions {
 		"instr":  "The inputs come from instrumentation (default)",
 		"sample": "The inputs come from sampling",
 	})
+	o.boolean(&o.previousVersion, "write-prev-version", "Write indexed version 11, which LLVM 18 reads")
 	o.boolean(&o.request.Sparse, "sparse", "Leave out functions that never ran")
 	o.choice(&o.failureMode, "failure-mode", "any|all|warn", "Fail if any input is bad (default), if all are, or never")
 
@@ -84,6 +91,8 @@ func newMergeOptions() *mergeOptions {
 	o.text(&o.request.HeapBinary, "profiled-binary", "<file>", "The binary that wrote the raw heap profiles")
 	o.choice(&o.heapVersion, "memprof-version", "2|3|4", "The version of the heap profile; the default is 3")
 	o.boolean(&o.request.HeapEncoding.AllFields, "memprof-full-schema", "Keep all statistics of the heap profile")
+	o.boolean(&o.randomHotness, "memprof-random-hotness", "Make each allocation cold or not at random, for tests")
+	o.number(&o.hotnessSeed, "memprof-random-hotness-seed", "The seed for that; the default is the time")
 
 	o.supplement.declare(&o.flagSet)
 	o.threads()
@@ -117,6 +126,12 @@ func (t *tool) merge(args []string) error {
 		return err
 	}
 	merged, problems := llvmcompat.Merge(t.ctx, &o.request)
+	if merged != nil {
+		t.sayConflicts(merged)
+	}
+	if merged != nil && o.request.Keep != nil {
+		t.sayFiltered(merged.Filtered, merged.Functions)
+	}
 	if err := t.explain(problems); err != nil {
 		return err
 	}
@@ -128,11 +143,19 @@ func (o *mergeOptions) completeRequest(t *tool) error {
 	request := &o.request
 	request.Stdin = t.In
 	request.Release = t.release
+	if o.previousVersion {
+		// To LLVM, the previous version is always that of this release.
+		const previousRelease = 18
+		request.Release = min(cmp.Or(t.release, previousRelease), previousRelease)
+	}
+	if o.randomHotness {
+		request.HotnessSeed = cmp.Or(uint32(o.hotnessSeed), uint32(time.Now().Unix()))
+		fmt.Fprintf(t.Err, "random hotness seed = %d\n", request.HotnessSeed)
+	}
 	request.FailureMode = llvmcompat.FailureMode(o.failureMode)
 	request.Text = o.format == "text"
 	request.TraceCount = int(min(o.traceCount, math.MaxInt32))
 	request.TraceLength = int(min(o.traceLength, math.MaxInt32))
-	// Without the flag this gives 0, which stands for the default.
 	request.HeapEncoding.Version, _ = strconv.Atoi(o.heapVersion)
 	return cmp.Or(o.check(), o.readRemapping(), o.compileFilters(), o.correlation.apply(t, request))
 }
@@ -158,11 +181,14 @@ func (o *mergeOptions) readRemapping() error {
 		return diag.From(err, diag.InputUnreadable)
 	}
 	o.request.Rename = map[string]string{}
-	for _, line := range contentLines(data) {
+	for i, line := range fileio.Lines(fileio.Text(data)) {
 		names := strings.Fields(line)
+		if len(names) == 0 || strings.HasPrefix(names[0], "#") {
+			continue
+		}
 		if len(names) != 2 {
-			return fmt.Errorf("%s: unexpected line in remapping file: expected 'old_symbol new_symbol', found '%s'",
-				o.remappingFile, line)
+			return withCause(fmt.Sprintf("%s:%d: unexpected line in remapping file", o.remappingFile, i+1),
+				"expected 'old_symbol new_symbol', found '%s'", line)
 		}
 		oldName, newName := names[0], names[1]
 		if _, isRepeat := o.request.Rename[oldName]; !isRepeat {

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"errors"
 	"io"
 	"math"
 
@@ -43,8 +42,11 @@ func (t *tool) overlap(args []string) error {
 	if err := t.parse(&o.flagSet, args); err != nil {
 		return err
 	}
-	if len(o.paths) != 2 {
-		return errors.New("two profiles are required")
+	if len(o.paths) < 2 {
+		return syntaxError("Not enough positional command line arguments specified!")
+	}
+	if len(o.paths) > 2 {
+		return errTooManyArguments
 	}
 	if o.kind == "sample" {
 		return t.overlapSamples(o)

@@ -96,8 +96,10 @@ func (t *tool) showProfile(args []string) error {
 		return errors.New("JSON output is not supported for instr profiles")
 	case o.debugInfo != "":
 		return t.showProbes(o)
-	case len(o.paths) != 1:
-		return errors.New("one profile is required, unless '--debug-info' is provided")
+	case len(o.paths) == 0:
+		return errors.New("the positional argument '<profdata-file>' is required unless '--debug-info' is provided")
+	case len(o.paths) > 1:
+		return errTooManyArguments
 	case o.paths[0] == o.output && o.output != "-":
 		return errSameFile
 	case o.kind == "sample":

@@ -26,6 +26,8 @@ var (
 	errAnswered = errors.New("answered")
 	// errExplained ends a command that has already said why it fails.
 	errExplained = errors.New("explained")
+	// errTooManyArguments refuses more profiles than a subcommand takes.
+	errTooManyArguments = syntaxError("Too many positional arguments specified!")
 	// errSameFile refuses to replace an input.
 	errSameFile = llvmError("Input file name cannot be the same as the output file name!")
 )
@@ -77,7 +79,7 @@ func (t *tool) finish(err error) int {
 	case isProblem:
 		t.explain(diag.List{problem})
 	case err != errExplained:
-		fmt.Fprintf(t.Err, "%s: %s%s\n", t.name, t.label(diag.Error), diag.Printable(err.Error()))
+		t.sayFailure(err)
 	}
 	return 1
 }
@@ -140,7 +142,7 @@ func (t *tool) dispatch(args []string) error {
 	case isFlag && isHelp(flagName):
 		return t.printSubcommands()
 	}
-	return fmt.Errorf("unknown subcommand '%s'; try '%s --help'", first, t.name)
+	return syntaxErrorf("Unknown subcommand '%s'.  Try: '%s --help'", first, t.name)
 }
 
 // printSubcommands prints the tool's usage, and returns errAnswered.

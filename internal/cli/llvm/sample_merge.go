@@ -111,7 +111,7 @@ func (t *tool) filterSamples(o *mergeOptions, sum *sample.Profile) error {
 	}
 	before := len(sum.Functions)
 	sum.Functions = llvmcompat.FilterSamples(sum.Functions, wanted, unwanted)
-	fmt.Fprintf(t.Err, "%d of %d functions in the original profile are filtered.\n", before-len(sum.Functions), before)
+	t.sayFiltered(before-len(sum.Functions), before)
 	return nil
 }
 

@@ -39,7 +39,7 @@ const unknownSampleWords = "Unrecognized sample profile encoding format"
 
 // failf prints an error as LLVM's sample commands do, without the tool's name, and returns errExplained.
 func (t *tool) failf(format string, args ...any) error {
-	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Error), diag.Printable(fmt.Sprintf(format, args...)))
 	return errExplained
 }
 
