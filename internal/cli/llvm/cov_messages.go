@@ -11,7 +11,7 @@ import (
 
 // sayError prints an error as llvm-cov does, without the program's name. After some, the command goes on.
 func (t *tool) sayError(format string, args ...any) {
-	fmt.Fprintf(t.Err, "error: %s\n", diag.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(t.Err, "%s%s\n", t.label(diag.Error), diag.Printable(fmt.Sprintf(format, args...)))
 }
 
 // refuse is sayError for one that ends the command. It returns errExplained.
