@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/edsrzf/mmap-go"
 	"golang.org/x/text/encoding/unicode"
@@ -48,6 +49,10 @@ func withMapped(file *os.File, use func(data []byte) error) (err error) {
 
 // Text returns bytes as text, honouring and removing a byte-order mark.
 func Text(data []byte) string {
+	// Every mark starts beyond ASCII. Most texts have none, and need not be copied twice.
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return string(data)
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(text)
 }
