@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-
-	"github.com/profcov/profcov/internal/bulk"
 )
 
 // Trouble is what went wrong in adding one function to another.
@@ -32,15 +30,7 @@ func (f *Function) Add(other *Function, weight uint64) Trouble {
 type adder struct {
 	weight  uint64
 	trouble Trouble
-	// store gives the storage of new lists. Without it they are allocated one by one.
-	store *store
-}
-
-// A store hands out the lists of many functions from few allocations.
-type store struct {
-	lines   bulk.Slab[Line]
-	targets bulk.Slab[Target]
-	inlined bulk.Slab[Inlined]
+	store
 }
 
 func (a *adder) note(trouble Trouble) {
@@ -70,13 +60,9 @@ func (a *adder) function(sum, other *Function) {
 	sum.Checksum = other.Checksum
 	a.count(&sum.Total, other.Total)
 	a.count(&sum.Head, other.Head)
-	if a.store != nil && sum.Lines == nil && sum.Inlined == nil {
-		sum.Lines = a.store.lines.Make(len(other.Lines))[:0]
-		sum.Inlined = a.store.inlined.Make(len(other.Inlined))[:0]
-	}
-	sum.Lines = addSorted(a, sum.Lines, other.Lines, compareLines, (*adder).line)
-	sum.Inlined = addSorted(a, sum.Inlined, other.Inlined, compareInlined, (*adder).inlined)
-	sum.VTables = addSorted(a, sum.VTables, other.VTables, compareSites, (*adder).site)
+	sum.Lines = addSorted(a, a.lines, sum.Lines, other.Lines, compareLines, (*adder).line)
+	sum.Inlined = addSorted(a, a.callees, sum.Inlined, other.Inlined, compareInlined, (*adder).inlined)
+	sum.VTables = addSorted(a, nil, sum.VTables, other.VTables, compareSites, (*adder).site)
 }
 
 func (a *adder) line(sum, other *Line) {
@@ -85,10 +71,7 @@ func (a *adder) line(sum, other *Line) {
 	if len(other.Calls) == 0 {
 		return
 	}
-	if a.store != nil && sum.Calls == nil {
-		sum.Calls = a.store.targets.Make(len(other.Calls))[:0]
-	}
-	sum.Calls = addSorted(a, sum.Calls, other.Calls, compareTargets, (*adder).target)
+	sum.Calls = addSorted(a, a.targets, sum.Calls, other.Calls, compareTargets, (*adder).target)
 }
 
 func (a *adder) inlined(sum, other *Inlined) {
@@ -98,7 +81,7 @@ func (a *adder) inlined(sum, other *Inlined) {
 
 func (a *adder) site(sum, other *VTableSite) {
 	sum.Location = other.Location
-	sum.Tables = addSorted(a, sum.Tables, other.Tables, compareTargets, (*adder).target)
+	sum.Tables = addSorted(a, a.targets, sum.Tables, other.Tables, compareTargets, (*adder).target)
 }
 
 func (a *adder) target(sum, other *Target) {
@@ -118,47 +101,44 @@ func compareInlined(a, b *Inlined) int {
 }
 
 // addSorted adds each item of others to the item of sums with its key, or to a new zero item, which add gives the key.
-// It works in place as long as sums has every key, which is usual for profiles of one program.
-func addSorted[T any](a *adder, sums, others []T, compare func(a, b *T) int, add func(a *adder, sum, other *T)) []T {
+// It works in place as long as sums has every key. Otherwise the result comes from the pool.
+func addSorted[T any](
+	a *adder, from *pool[T], sums, others []T, compare func(a, b *T) int, add func(a *adder, sum, other *T),
+) []T {
+	// sums[:next] is finished.
+	next := 0
+	for ; len(others) > 0 && next < len(sums); next++ {
+		order := compare(&sums[next], &others[0])
+		if order > 0 {
+			break
+		}
+		if order == 0 {
+			add(a, &sums[next], &others[0])
+			others = others[1:]
+		}
+	}
+	if len(others) == 0 {
+		return sums
+	}
 	var zero T
-	// sums[:next] is finished. rest is what is still to come of the original items.
-	next, rest, isMoved := 0, sums, false
-	for i := range others {
-		other := &others[i]
+	merged := append(from.take(len(sums)+len(others)), sums[:next]...)
+	rest := sums[next:]
+	for len(others) > 0 {
 		order := 1
-		for len(rest) > 0 {
-			if order = compare(&rest[0], other); order >= 0 {
-				break
-			}
-			if isMoved {
-				sums[next] = rest[0]
-			}
-			next, rest = next+1, rest[1:]
+		if len(rest) > 0 {
+			order = compare(&rest[0], &others[0])
 		}
-		if order != 0 && !isMoved {
-			// A new item would overwrite the rest, unless there is none.
-			isMoved = true
-			size := next + len(rest) + len(others) - i
-			if len(rest) > 0 || size > cap(sums) {
-				sums = append(make([]T, 0, size), sums[:next]...)
-			}
-			sums = sums[:size]
-		}
-		if order != 0 {
-			sums[next] = zero
+		if order > 0 {
+			merged = append(merged, zero)
 		} else {
-			if isMoved {
-				sums[next] = rest[0]
-			}
-			rest = rest[1:]
+			merged, rest = append(merged, rest[0]), rest[1:]
 		}
-		add(a, &sums[next], other)
-		next++
+		if order >= 0 {
+			add(a, &merged[len(merged)-1], &others[0])
+			others = others[1:]
+		}
 	}
-	if isMoved {
-		return append(sums[:next], rest...)
-	}
-	return sums
+	return append(merged, rest...)
 }
 
 // Normalize sorts the lists of f and of all that is inlined in it, and adds up the items that have the same key.

@@ -16,8 +16,10 @@ type Builder struct {
 	open  []*Inlined
 	depth int
 
-	store     store
 	adder     adder
+	lines     bulk.Slab[Line]
+	targets   bulk.Slab[Target]
+	callees   bulk.Slab[Inlined]
 	storage   bulk.Slab[Function]
 	functions []*Function
 }
@@ -43,7 +45,7 @@ func (b *Builder) Open(name Name, at Location) *Function {
 func (b *Builder) AddLine(at Location, count uint64, calls []Target) {
 	line := Line{Location: at, Count: count}
 	if len(calls) > 0 {
-		line.Calls = b.store.targets.Clone(calls)
+		line.Calls = b.targets.Clone(calls)
 	}
 	f := b.Current()
 	f.Lines = append(f.Lines, line)
@@ -57,8 +59,8 @@ func (b *Builder) CloseTo(depth int) {
 		scratch := b.open[b.depth]
 		b.adder.normalize(&scratch.Function)
 		done := *scratch
-		done.Lines = keep(&b.store.lines, done.Lines)
-		done.Inlined = keep(&b.store.inlined, done.Inlined)
+		done.Lines = keep(&b.lines, done.Lines)
+		done.Inlined = keep(&b.callees, done.Inlined)
 		if b.depth > 0 {
 			caller := b.Current()
 			caller.Inlined = append(caller.Inlined, done)

@@ -1,12 +1,11 @@
 package sample
 
 import (
-	"hash/maphash"
-
 	"github.com/profcov/profcov/internal/hashtab"
 )
 
 // An Index finds functions by identity: by context, or by name if they have none.
+// Like a compiler, it takes a hash of 64 bits for the identity.
 type Index struct {
 	// Functions are those that were new to Intern, in order.
 	Functions []*Function
@@ -15,8 +14,6 @@ type Index struct {
 
 	positions hashtab.Index
 }
-
-var seed = maphash.MakeSeed()
 
 // NewIndex returns an empty index with room for n functions. It grows as needed.
 func NewIndex(n int) *Index {
@@ -27,27 +24,15 @@ func NewIndex(n int) *Index {
 
 // Intern returns the position of the function with f's identity. If there is none, f is added.
 func (x *Index) Intern(f *Function) (position int, isNew bool) {
-	// Different functions with the same key take the keys that follow it.
-	for key := x.key(f); ; key++ {
-		position, isNew = x.positions.Intern(key, len(x.Functions))
-		if isNew {
-			x.Functions = append(x.Functions, f)
-		}
-		if isNew || x.ByMD5 || CompareIdentity(f, x.Functions[position]) == 0 {
-			return position, isNew
-		}
+	position, isNew = x.positions.Intern(x.key(f), len(x.Functions))
+	if isNew {
+		x.Functions = append(x.Functions, f)
 	}
+	return position, isNew
 }
 
 // Find returns the position of the function with f's identity.
-func (x *Index) Find(f *Function) (position int, found bool) {
-	for key := x.key(f); ; key++ {
-		position, found = x.positions.Get(key)
-		if !found || x.ByMD5 || CompareIdentity(f, x.Functions[position]) == 0 {
-			return position, found
-		}
-	}
-}
+func (x *Index) Find(f *Function) (position int, found bool) { return x.positions.Get(x.key(f)) }
 
 func (x *Index) key(f *Function) uint64 {
 	key := x.hash(f.Name)
@@ -61,5 +46,5 @@ func (x *Index) hash(name Name) uint64 {
 	if x.ByMD5 {
 		return name.Hash()
 	}
-	return maphash.String(seed, string(name))
+	return name.Key()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
 )
 
@@ -50,29 +51,28 @@ func Merge(ctx context.Context, inputs []Input) (*Profile, []Problem) {
 	slices.Sort(sum.Symbols)
 	sum.Symbols = slices.Compact(sum.Symbols)
 
-	terms, firsts := groupTerms(inputs, sum.Hashed)
+	terms, firsts := groupTerms(ctx, inputs, sum.Hashed)
 	functions := make([]Function, len(firsts))
 	sum.Functions = make([]*Function, len(firsts))
-	stores := make([]store, par.Workers(ctx))
-	found := make([][]Problem, len(stores))
+	workers := make([]merger, par.Workers(ctx))
+	for i := range workers {
+		workers[i] = merger{inputs: inputs, terms: terms, scratch: newStore(true), lasting: newStore(false)}
+	}
 	par.Chunks(ctx, len(firsts), func(worker, start, end int) {
-		a := adder{store: &stores[worker]}
+		m := workers[worker]
 		for i := start; i < end; i++ {
 			sum.Functions[i] = &functions[i]
-			for at := firsts[i]; at != noTerm; at = terms[at].next {
-				term := terms[at]
-				a.weight, a.trouble = inputs[term.input].Weight, NoTrouble
-				a.function(&functions[i], term.function)
-				if a.trouble != NoTrouble {
-					found[worker] = append(found[worker], Problem{term.input, term.function, a.trouble})
-				}
-			}
+			m.addChain(&functions[i], firsts[i])
 		}
+		workers[worker] = m
 	})
 	if ctx.Err() != nil {
 		return new(Profile), nil
 	}
-	problems := slices.Concat(found...)
+	var problems []Problem
+	for _, m := range workers {
+		problems = append(problems, m.problems...)
+	}
 	slices.SortFunc(problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Input, b.Input), CompareIdentity(a.Function, b.Function))
 	})
@@ -87,29 +87,66 @@ type term struct {
 
 const noTerm = -1
 
+// A merger is the state of one worker.
+type merger struct {
+	inputs           []Input
+	terms            []term
+	scratch, lasting store
+	problems         []Problem
+
+	// These are fields so that they are not allocated anew for each function.
+	adder   adder
+	growing Function
+}
+
+// addChain adds up the terms from first on. A sum's lists move each time that
+// they grow, so they grow in scratch space, and only the result takes fresh memory.
+func (m *merger) addChain(sum *Function, first int) {
+	m.scratch.reset()
+	m.growing = Function{}
+	for at := first; at != noTerm; at = m.terms[at].next {
+		term := m.terms[at]
+		m.adder = adder{weight: m.inputs[term.input].Weight, store: m.scratch}
+		m.adder.function(&m.growing, term.function)
+		if m.adder.trouble != NoTrouble {
+			m.problems = append(m.problems, Problem{term.input, term.function, m.adder.trouble})
+		}
+	}
+	m.adder = adder{weight: 1, store: m.lasting}
+	m.adder.function(sum, &m.growing)
+}
+
 // groupTerms links the functions that have the same identity, and returns the position of the first of each chain.
-func groupTerms(inputs []Input, byMD5 bool) (terms []term, firsts []int) {
+func groupTerms(ctx context.Context, inputs []Input, byMD5 bool) (terms []term, firsts []int) {
 	count, most := 0, 0
 	for _, input := range inputs {
 		count += len(input.Functions)
 		most = max(most, len(input.Functions))
 	}
 	terms = make([]term, 0, count)
-	index := NewIndex(most)
-	index.ByMD5 = byMD5
-	var lasts []int
 	for i, input := range inputs {
 		for _, f := range input.Functions {
-			at := len(terms)
 			terms = append(terms, term{f, i, noTerm})
-			group, isNew := index.Intern(f)
-			if isNew {
-				firsts, lasts = append(firsts, at), append(lasts, at)
-				continue
-			}
-			terms[lasts[group]].next = at
-			lasts[group] = at
 		}
+	}
+	keys := make([]uint64, count)
+	identities := Index{ByMD5: byMD5}
+	par.Chunks(ctx, count, func(_, start, end int) {
+		for at := start; at < end; at++ {
+			keys[at] = identities.key(terms[at].function)
+		}
+	})
+	var chains hashtab.Index
+	chains.Reserve(most)
+	var lasts []int
+	for at, key := range keys {
+		chain, isNew := chains.Intern(key, len(firsts))
+		if isNew {
+			firsts, lasts = append(firsts, at), append(lasts, at)
+			continue
+		}
+		terms[lasts[chain]].next = at
+		lasts[chain] = at
 	}
 	return terms, firsts
 }

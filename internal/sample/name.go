@@ -2,6 +2,7 @@ package sample
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,11 @@ func (n Name) Hash() uint64 {
 	}
 	return symtab.Hash(string(n))
 }
+
+var keySeed = maphash.MakeSeed()
+
+// Key returns a hash that is far cheaper than Hash, and that holds only within this process.
+func (n Name) Key() uint64 { return maphash.String(keySeed, string(n)) }
 
 // String returns the text, or else the hash in decimal.
 func (n Name) String() string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -48,6 +49,11 @@ var sampleEncodings = map[string]sampleprof.Encoding{
 
 // mergeSamples is "llvm-profdata merge --sample".
 func (t *tool) mergeSamples(o *mergeOptions) error {
+	// Nearly all that a merge allocates is in use until its end, so collecting would only cost time.
+	// Fitting a size limit is the exception: it encodes the profile many times.
+	if o.samples.sizeLimit == 0 {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	}
 	if err := o.readRemapping(); err != nil {
 		return err
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"strings"
 
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/sample"
 )
@@ -12,7 +14,7 @@ import (
 // tables are the sorted names and contexts of a profile, which its functions refer to by position.
 type tables struct {
 	names     []sample.Name
-	positions map[sample.Name]uint64
+	positions hashtab.Index // by the names' keys
 	// contexts is empty for a profile without them.
 	contexts         []*sample.Function
 	contextPositions map[*sample.Function]uint64
@@ -20,20 +22,18 @@ type tables struct {
 }
 
 func newTables(p *sample.Profile, withVTables bool) *tables {
-	t := &tables{positions: make(map[sample.Name]uint64, len(p.Functions)), hasVTables: withVTables}
+	t := &tables{hasVTables: withVTables}
+	t.positions.Reserve(len(p.Functions))
 	for _, f := range p.Functions {
 		for _, frame := range f.Context {
-			t.positions[frame.Name] = 0
+			t.add(frame.Name)
 		}
 		f.Walk(t.addNamesOf)
 	}
-	t.names = make([]sample.Name, 0, len(t.positions))
-	for name := range t.positions {
-		t.names = append(t.names, name)
-	}
+	t.gatherNames()
 	slices.Sort(t.names)
 	for i, name := range t.names {
-		t.positions[name] = uint64(i)
+		t.positions.Set(name.Key(), i)
 	}
 	if p.Contexts {
 		t.contexts = slices.SortedFunc(slices.Values(p.Functions), sample.CompareIdentity)
@@ -45,11 +45,32 @@ func newTables(p *sample.Profile, withVTables bool) *tables {
 	return t
 }
 
+func (t *tables) add(name sample.Name) {
+	if _, isNew := t.positions.Intern(name.Key(), 0); isNew {
+		t.names = append(t.names, name)
+	}
+}
+
+// gatherNames moves the names, which lie all over the inputs, side by side. Sorting them then stays in the cache.
+func (t *tables) gatherNames() {
+	var gathered strings.Builder
+	size := 0
+	for _, name := range t.names {
+		size += len(name)
+	}
+	gathered.Grow(size)
+	for i, name := range t.names {
+		start := gathered.Len()
+		gathered.WriteString(string(name))
+		t.names[i] = sample.Name(gathered.String()[start:])
+	}
+}
+
 func (t *tables) addNamesOf(f *sample.Function) {
-	t.positions[f.Name] = 0
+	t.add(f.Name)
 	for i := range f.Lines {
 		for _, call := range f.Lines[i].Calls {
-			t.positions[call.Name] = 0
+			t.add(call.Name)
 		}
 	}
 	if !t.hasVTables {
@@ -57,7 +78,7 @@ func (t *tables) addNamesOf(f *sample.Function) {
 	}
 	for _, site := range f.VTables {
 		for _, table := range site.Tables {
-			t.positions[table.Name] = 0
+			t.add(table.Name)
 		}
 	}
 }
@@ -72,7 +93,10 @@ type encoder struct {
 func (e *encoder) number(n uint64) { e.data = binary.AppendUvarint(e.data, n) }
 func (e *encoder) length(n int)    { e.number(uint64(n)) }
 
-func (e *encoder) name(name sample.Name) { e.number(e.positions[name]) }
+func (e *encoder) name(name sample.Name) {
+	position, _ := e.positions.Get(name.Key())
+	e.length(position)
+}
 
 func (e *encoder) identity(f *sample.Function) {
 	if e.contextPositions != nil {
