@@ -11,13 +11,14 @@ func main() {
 	log.SetFlags(0)
 	suites := map[string]func(folder string){
 		"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots, "tests": measureTests,
+		"samples": compareSamples,
 	}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")
 	}
 	chosen := os.Args[2:]
 	if len(chosen) == 0 {
-		chosen = []string{"speed", "growth", "snapshots", "tests"}
+		chosen = []string{"speed", "growth", "snapshots", "tests", "samples"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {
