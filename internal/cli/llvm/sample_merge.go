@@ -51,7 +51,7 @@ var sampleEncodings = map[string]sampleprof.Encoding{
 func (t *tool) mergeSamples(o *mergeOptions) error {
 	// Nearly all that a merge allocates is in use until its end, so collecting would only cost time.
 	// Fitting a size limit is the exception: it encodes the profile many times.
-	if o.samples.sizeLimit == 0 {
+	if o.samples.sizeLimit == 0 && t.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	}
 	if err := o.readRemapping(); err != nil {
