@@ -39,7 +39,7 @@ type call struct {
 func Order(traces []profile.Trace) []uint64 {
 	// In some programs a run leaves out whole features, and in others a few functions here and there.
 	// Which blend suits these traces is found by trying each on traces that it has not seen.
-	const mostFolds = 4
+	const mostFolds, enoughTests = 4, 16
 	folds := min(mostFolds, len(traces))
 	best, leastArea := blends[0], uint64(math.MaxUint64)
 	for _, blend := range blends {
@@ -48,6 +48,9 @@ func Order(traces []profile.Trace) []uint64 {
 			from, to := fold*len(traces)/folds, (fold+1)*len(traces)/folds
 			order := orderWith(slices.Concat(traces[:from], traces[to:]), blend)
 			area += FaultArea(order, traces[from:to])
+			if to >= enoughTests {
+				break
+			}
 		}
 		if area < leastArea {
 			best, leastArea = blend, area
