@@ -33,9 +33,11 @@ func TestBinariesComeFromDebuginfod(t *testing.T) {
 		online := "export no_proxy=127.0.0.1 DEBUGINFOD_URLS=" + server + " DEBUGINFOD_CACHE_PATH="
 		offline := "export DEBUGINFOD_URLS= DEBUGINFOD_CACHE_PATH="
 		// The server takes requests before it has indexed its files.
-		sh(online + "merging; for _ in $(seq 100); do profcov llvm-profdata " + merge + " && exit; sleep 0.2; done; false")
+		sh(online + "merging\n" +
+			"for _ in $(seq 100); do profcov llvm-profdata " + merge + " && exit; sleep 0.2; done; false")
 		ours := sh(online + "reporting; profcov llvm-cov " + report)
-		theirs := sh(offline + "merging; llvm-profdata-22 " + merge + "\n" + offline + "reporting; llvm-cov-22 " + report)
+		sh(offline + "merging; llvm-profdata-22 " + merge)
+		theirs := sh(offline + "reporting; llvm-cov-22 " + report)
 		if ours != theirs || !strings.Contains(ours, "100.00%") {
 			t.Errorf("an ID of %d bytes: got\n%s\nwant\n%s", size, ours, theirs)
 		}

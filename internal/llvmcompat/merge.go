@@ -165,8 +165,8 @@ func withoutMixedKinds(runs []load.Run) ([]load.Run, diag.List) {
 			kept = append(kept, run)
 			continue
 		}
-		problems = append(problems,
-			diag.Errorf(diag.KindsMixed, "its kind, %s, does not go with those before it", run.Kind).In(run.Origin.Path))
+		refusal := diag.Errorf(diag.KindsMixed, "its kind, %s, does not go with those before it", run.Kind)
+		problems = append(problems, refusal.In(run.Origin.Path))
 	}
 	return kept, problems
 }
@@ -210,7 +210,8 @@ func (r *MergeRequest) checkFailureMode(problems diag.List) *diag.Diagnostic {
 	anyGood := slices.ContainsFunc(r.Inputs, func(in WeightedPath) bool { return !isBad[in.Path] })
 	if r.FailureMode == FailOnAny && len(isBad) > 0 || r.FailureMode == FailOnAll && !anyGood {
 		return diag.Errorf(diag.SalvageNeeded, "%s cannot be used", diag.Count(len(isBad), "profile")).
-			WithFix("mend them, or pass over them with -failure-mode=all; profcov merge --salvage also keeps what is sound in them")
+			WithFix("mend them, or pass over them with -failure-mode=all; " +
+				"profcov merge --salvage also keeps what is sound in them")
 	}
 	return nil
 }
