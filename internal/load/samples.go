@@ -48,7 +48,8 @@ func (in *Inputs) ReadSampleProfiles(ctx context.Context) (sound []SampleFile, p
 		}
 		problem := diag.From(file.Err, diag.InputUnreadable)
 		if _, isSyntax := errors.AsType[*sampleprof.SyntaxError](file.Err); isSyntax {
-			problem = diag.Errorf(diag.ProfileMalformed, "%v", file.Err).WithFix("correct that line, or make the profile again")
+			problem = diag.Errorf(diag.ProfileMalformed, "%v", file.Err).
+				WithFix("correct that line, or make the profile again")
 		}
 		problems = append(problems, problem.In(file.Input.Path).Lost())
 	}

@@ -90,7 +90,8 @@ func explainTroubles(files []load.SampleFile, troubles []sample.Problem) diag.Li
 	for i, file := range files {
 		overflow := diag.Warnf(diag.CounterOverflow, "some sums stop at the largest count").
 			In(file.Input.Path).WithItems(overflowed[i]).WithFix("use smaller weights")
-		mismatch := diag.Warnf(diag.CounterMismatch, "samples are left out whose checksum is not that of an earlier profile").
+		mismatch := diag.Warnf(diag.CounterMismatch,
+			"samples are left out whose checksum is not that of an earlier profile").
 			In(file.Input.Path).WithItems(mismatched[i]).Lost().WithFix("merge only the profiles of one build")
 		problems = slices.Concat(problems, overflow.IfAny(), mismatch.IfAny())
 	}

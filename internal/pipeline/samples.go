@@ -13,7 +13,9 @@ import (
 )
 
 // mergeSamples is the rest of Merge, for inputs whose only counts are samples.
-func mergeSamples(ctx context.Context, in *load.Inputs, options *config.Options, ofInputs diag.List) (*Merged, diag.List) {
+func mergeSamples(
+	ctx context.Context, in *load.Inputs, options *config.Options, ofInputs diag.List,
+) (*Merged, diag.List) {
 	settings := options.Merge
 	if settings.Sparse {
 		return nil, refuse(ctx, in, options, ofInputs,
@@ -40,7 +42,7 @@ func explainUnmergedSamples(in *load.Inputs) diag.List {
 	for _, file := range in.Set.OfKind(input.SampleProfile) {
 		problem := diag.Errorf(diag.KindsMixed, "this is a sample profile, which does not add up with instrumented ones")
 		if !file.Named {
-			problem = diag.Warnf(diag.KindsMixed, "this sample profile is left out of the sum of the instrumented ones")
+			problem = diag.Warnf(diag.KindsMixed, "this sample profile is left out, beside instrumented ones")
 		}
 		problems = append(problems, problem.In(file.Path).WithFix("merge each kind apart"))
 	}

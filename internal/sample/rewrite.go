@@ -19,7 +19,7 @@ func (p *Profile) KeepDiscriminatorBits(bits int) {
 	})
 }
 
-// Rename changes the names of functions and virtual tables wherever they are used, and adds up those that get the same name.
+// Rename changes the names of functions and virtual tables everywhere, and adds up those that get the same name.
 func (p *Profile) Rename(newName func(Name) Name) {
 	p.rewrite(func(f *Function) {
 		f.Name = newName(f.Name)

@@ -11,7 +11,11 @@ type store struct {
 
 // newStore returns a store that cuts many lists from few allocations. Those of a scratch store last until its reset.
 func newStore(isScratch bool) store {
-	return store{&pool[Line]{isScratch: isScratch}, &pool[Target]{isScratch: isScratch}, &pool[Inlined]{isScratch: isScratch}}
+	return store{
+		lines:   &pool[Line]{isScratch: isScratch},
+		targets: &pool[Target]{isScratch: isScratch},
+		callees: &pool[Inlined]{isScratch: isScratch},
+	}
 }
 
 func (s store) reset() { s.lines.used, s.targets.used, s.callees.used = 0, 0, 0 }

@@ -78,7 +78,8 @@ func (r *extensibleReader) readSection(section Section, read func()) error {
 	}
 	stored, isInside := wire.Slice(r.data, section.Offset, section.Size)
 	if !isInside {
-		return diag.Errorf(diag.ProfileTruncated, "expected a section of %d bytes at offset %d, but the file ends at %d",
+		return diag.Errorf(diag.ProfileTruncated,
+			"expected a section of %d bytes at offset %d, but the file ends at %d",
 			section.Size, section.Offset, len(r.data)).WithFix("copy the profile again, or make it again")
 	}
 	if read == nil {
