@@ -49,7 +49,7 @@ var keyKinds = map[string]keyKind{
 	"dir": flagOnly, "env": flagOnly, "invoke": flagOnly, "pid": flagOnly, "memory": flagOnly, "since": flagOnly,
 	"each": flagOnly, "jobs": flagOnly, "timeout": flagOnly,
 	"minimal": flagOnly, "lcov-tests": flagOnly, "open": flagOnly, "filter": flagOnly, "unrelated": flagOnly,
-	"weighted": flagOnly, "against": flagOnly, "max-stale": flagOnly,
+	"weighted": flagOnly, "against": flagOnly, "max-stale": flagOnly, "demangler": flagOnly,
 	"config": flagOnly, "no-config": flagOnly,
 }
 
