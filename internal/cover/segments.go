@@ -61,7 +61,9 @@ type Flattener struct {
 // Flatten returns the segments of some regions, which may come in any order. The counts of regions with
 // one span are summed by add. Flatten overwrites regions, and its result lasts until the next call.
 func (f *Flattener) Flatten(regions []Counted, add func(a, b uint64) uint64) []Segment {
-	f.sorter.Sort(regions, func(r *Counted) uint32 { return r.Start.Line() }, compareCounted)
+	if !sortIfNearly(regions) {
+		f.sorter.Sort(regions, func(r *Counted) uint32 { return r.Start.Line() }, compareCounted)
+	}
 	ahead := sumEqualSpans(regions, add)
 
 	f.segments = bulk.Grow(f.segments[:0], 2*len(ahead))
@@ -95,6 +97,26 @@ func compareCounted(a, b Counted) int {
 		return a.Span.Compare(b.Span)
 	}
 	return int(a.Kind) - int(b.Kind)
+}
+
+// sortIfNearly sorts regions by insertion, and reports whether that took few moves. If not, it stops halfway.
+// The functions of a plain file come in order, and so do their regions.
+func sortIfNearly(regions []Counted) bool {
+	const movesForEach, spareMoves = 2, 32
+	moves := 0
+	for i := 1; i < len(regions); i++ {
+		if regions[i-1].Start < regions[i].Start {
+			continue
+		}
+		for at := i; at > 0 && compareCounted(regions[at-1], regions[at]) > 0; at-- {
+			regions[at-1], regions[at] = regions[at], regions[at-1]
+			moves++
+		}
+		if moves > movesForEach*i+spareMoves {
+			return false
+		}
+	}
+	return true
 }
 
 // sumEqualSpans applies rule 1 to sorted regions, in place.
