@@ -29,6 +29,8 @@ type Index struct {
 	// slots has a length that is a power of two, and is less than two thirds full.
 	slots []slot
 	used  int
+	// warmed keeps the compiler from dropping the loads of Warm.
+	warmed uint32
 }
 
 // slotsFor returns the size of a table for n keys.
@@ -58,13 +60,25 @@ func (x *Index) Reset(n int) {
 	x.used = 0
 }
 
-// find returns the slot that has key, or the empty one where it belongs.
-// It scrambles the key, since some are only small numbers, and tries the slots in turn from there.
-func (x *Index) find(key uint64) *slot {
+// scramble spreads keys over the slots, since some are only small numbers.
+func scramble(key uint64) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	mask := uint64(len(x.slots) - 1)
 	high, low := bits.Mul64(key^seed, goldenRatio)
-	for i := high ^ low>>32; ; i++ {
+	return high ^ low>>32
+}
+
+// Warm brings the slot of a key into the processor's cache, and counts as a write. A loop of these waits for
+// many slots at once, where a loop of lookups in a large index waits for each in turn.
+func (x *Index) Warm(key uint64) {
+	if len(x.slots) > 0 {
+		x.warmed += x.slots[scramble(key)&uint64(len(x.slots)-1)].value
+	}
+}
+
+// find returns the slot that has key, or the empty one where it belongs. It tries the slots in turn.
+func (x *Index) find(key uint64) *slot {
+	mask := uint64(len(x.slots) - 1)
+	for i := scramble(key); ; i++ {
 		s := &x.slots[i&mask]
 		if s.value == 0 || (s.low == uint32(key) && s.high == uint32(key>>32)) {
 			return s

@@ -85,10 +85,9 @@ func (r *buildReader) read(worker int, file *input.File) {
 func (r *buildReader) readSections(worker int, file *object.File, binary *Binary) diag.List {
 	var problems diag.List
 	if r.options.ResolveSource != nil {
-		loader := &r.loaders[worker]
-		binary.Mapping, problems = loader.Load(file)
+		binary.Mapping, problems = r.loaders[worker].Load(file)
 		if file.Linked && !keepsNamesInDebugInfo(file) && (r.options.AuditAll || mayHaveLinkDamage(file)) {
-			binary.audit = auditOf(file, loader.NameHashes())
+			binary.audit = auditOf(file, r.catalog.NameHashes(binary.Mapping))
 		}
 	}
 	if !binary.hasPlainNames() {

@@ -21,16 +21,13 @@ func Carve(file *object.File) bool {
 	if !file.Has(object.Units) {
 		c.take(object.Units, c.unitSize)
 	}
-	c.scanner.scan(file, symtab.NewTable())
+	c.scanner.scan(file, symtab.NewTable(), c.noteNames)
 	if len(c.scanner.units) > 0 && !file.Has(object.Functions) {
 		c.take(object.Functions, c.functionSize)
-		c.scanner.scan(file, symtab.NewTable())
+		c.scanner.scan(file, symtab.NewTable(), c.noteNames)
 		file.MappingInData = file.Format == object.Wasm
 	}
-	for _, f := range c.scanner.functions {
-		c.nameHashes.Intern(f.nameHash, 0)
-	}
-	if len(c.scanner.functions) > 0 {
+	if c.hasFunctions {
 		c.take(object.Names, c.namesSize)
 	}
 	return c.found
@@ -39,12 +36,20 @@ func Carve(file *object.File) bool {
 // carver is the state of one call of Carve.
 type carver struct {
 	file *object.File
-	// scanner has the units and functions that are known so far, and nameHashes the names of those functions.
-	scanner    scanner
-	nameHashes hashtab.Index
+	// scanner has the units that are known so far, and nameHashes the names of their functions.
+	scanner      scanner
+	nameHashes   hashtab.Index
+	hasFunctions bool
 	// inflatedInVain counts the bytes of what looked like names and was not.
 	inflatedInVain uint64
 	found          bool
+}
+
+func (c *carver) noteNames(b *batch) {
+	c.hasFunctions = true
+	for _, f := range b.functions {
+		c.nameHashes.Intern(f.nameHash, 0)
+	}
 }
 
 // take makes a section of each entry in the unnamed data. sizeOf returns 0 if its bytes do not start with one.

@@ -57,8 +57,11 @@ type Catalog struct {
 	pathIndex map[string]uint32
 	// unitFiles has the files of each distinct unit, as indexes into Paths.
 	unitFiles map[uint64][]uint32
+	// batches has the functions of each distinct batch, as indexes into Functions.
+	batches map[uint64][]uint32
 	// firstVariants finds a function by its name. The few that are not the first of their name are in laterVariants.
 	firstVariants, laterVariants hashtab.Index
+	isLaterVariant               []bool
 	definitionIndex, shapeIndex  hashtab.Index
 	shapes                       []encodedShape
 	// shapeOf has, for each definition, an index into shapes.
@@ -77,6 +80,7 @@ func NewCatalog(names *symtab.Table, resolve func(directory, name string) string
 		seed:      maphash.MakeSeed(),
 		pathIndex: map[string]uint32{},
 		unitFiles: map[uint64][]uint32{},
+		batches:   map[uint64][]uint32{},
 	}
 }
 
@@ -118,13 +122,31 @@ func (c *Catalog) internPath(path string) uint32 {
 	return file
 }
 
-// intern adds the functions of one file, and returns their indexes in c.Functions.
+// findBatch returns the functions of a batch that was remembered, or nil. They are shared.
+func (c *Catalog) findBatch(key uint64) []uint32 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.batches[key]
+}
+
+func (c *Catalog) rememberBatch(key uint64, functions []uint32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.batches[key] = functions
+}
+
+// intern adds some functions, and returns their indexes in c.Functions.
 // The lists of their files lie in files, one after another.
 func (c *Catalog) intern(records []keyedRecord, files []uint32) []uint32 {
 	indexes := make([]uint32, len(records))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.makeRoomFor(len(records))
+	for i := range records {
+		c.firstVariants.Warm(records[i].nameHash)
+		c.definitionIndex.Warm(records[i].keys.definition)
+		c.shapeIndex.Warm(records[i].keys.shape)
+	}
 	for i := range records {
 		record := &records[i]
 		definition := c.internDefinition(record.keys, record.mapping[record.shapeAt:], files[record.filesAt:][:record.parts])
@@ -186,6 +208,7 @@ func (c *Catalog) internFunction(f Function) uint32 {
 		first.nextOfName = uint32(next) + 1
 	}
 	c.Functions = bulk.Append(c.Functions, f)
+	c.isLaterVariant = bulk.Append(c.isLaterVariant, !isNewName)
 	return uint32(next)
 }
 
@@ -217,6 +240,10 @@ const (
 // malformed gets a stand-in that never runs, or none, and Fault says why. Decode itself fails only if
 // the functions span too many lines, or if ctx ends.
 func (c *Catalog) Decode(ctx context.Context) error {
+	c.batches = nil
+	c.definitionIndex = hashtab.Index{}
+	c.shapeIndex = hashtab.Index{}
+
 	shapes := make([]*cover.Shape, len(c.shapes))
 	// excessLines is how many more lines each shape spans than its size allows. It is mostly negative.
 	excessLines := make([]int64, len(c.shapes))

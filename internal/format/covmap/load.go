@@ -7,6 +7,7 @@ import (
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
 )
 
@@ -27,8 +28,14 @@ type Loader struct {
 	Into *Catalog
 
 	scanner scanner
-	keyed   []keyedRecord
-	// files holds the files of each keyed record, one list after another, as indexes into Catalog.Paths.
+	// mapping is that of the file that is being loaded, and unitProblems what is wrong with its units.
+	mapping      Mapping
+	unitProblems diag.List
+	// unitFiles has the files of each unit so far, as indexes into Catalog.Paths.
+	unitFiles [][]uint32
+
+	// keyed has the functions of one batch, and files holds their files, one list after another.
+	keyed []keyedRecord
 	files []uint32
 }
 
@@ -45,42 +52,72 @@ type keyedRecord struct {
 // Load adds the mapping of a file to the catalog, which keeps none of the file's bytes.
 // If a section is damaged, Load keeps the entries before the damage and returns a diagnostic.
 func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
+	l.mapping = Mapping{}
+	l.unitProblems = nil
+	l.unitFiles = l.unitFiles[:0]
 	s := &l.scanner
-	s.scan(file, l.Into.names)
-	mapping := Mapping{Orphans: s.orphans, Unpadded: s.unpadded}
-	problems := s.problems
+	s.scan(file, l.Into.names, l.addBatch)
+	l.addNewUnits()
 
-	unitFiles := make([][]uint32, len(s.units))
-	for i := range s.units {
-		files, err := l.Into.filesOf(&s.units[i])
-		if err != nil {
-			problems = append(problems, diag.From(err, diag.MappingMalformed).Lost().WithFix(fixRebuild))
-		}
-		unitFiles[i] = files
-		mapping.Versions = append(mapping.Versions, s.units[i].version)
-	}
+	mapping := l.mapping
+	mapping.Orphans = append(s.orphans, mapping.Orphans...)
+	mapping.Unpadded = s.unpadded
 	slices.Sort(mapping.Versions)
 	mapping.Versions = slices.Compact(mapping.Versions)
-
-	l.keyed = bulk.Grow(l.keyed[:0], len(s.functions))
-	l.files = l.files[:0]
-	for i := range s.functions {
-		record := &s.functions[i]
-		if !l.addKeyed(record, unitFiles[record.unit]) {
-			mapping.Orphans = append(mapping.Orphans, record.nameHash)
-		}
-	}
-	mapping.Functions = l.Into.intern(l.keyed, l.files)
-	return mapping, problems
+	return mapping, append(s.problems, l.unitProblems...)
 }
 
-// NameHashes lists every function that the file loaded last has a mapping for, orphans too.
-func (l *Loader) NameHashes() []uint64 {
-	hashes := slices.Clone(l.scanner.orphans)
-	for i := range l.scanner.functions {
-		hashes = append(hashes, l.scanner.functions[i].nameHash)
+// NameHashes lists every function that a file has a mapping for, orphans too.
+func (c *Catalog) NameHashes(mapping Mapping) []uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	hashes := slices.Clone(mapping.Orphans)
+	for _, function := range mapping.Functions {
+		hashes = append(hashes, c.Functions[function].NameHash)
 	}
 	return hashes
+}
+
+// addNewUnits finds the files of the units that the scanner has read since the last call.
+func (l *Loader) addNewUnits() {
+	for i := len(l.unitFiles); i < len(l.scanner.units); i++ {
+		unit := &l.scanner.units[i]
+		files, err := l.Into.filesOf(unit)
+		if err != nil {
+			l.unitProblems = append(l.unitProblems, diag.From(err, diag.MappingMalformed).Lost().WithFix(fixRebuild))
+		}
+		l.unitFiles = append(l.unitFiles, files)
+		l.mapping.Versions = append(l.mapping.Versions, unit.version)
+	}
+}
+
+// addBatch adds some functions to the catalog and to the mapping. Programs that share an object have the same
+// batches, so the functions of one that the catalog knows by its bytes need not be looked up one by one.
+func (l *Loader) addBatch(b *batch) {
+	l.addNewUnits()
+	key := hashtab.Mix(maphash.Bytes(l.Into.seed, b.entries), uint64(l.scanner.units[b.unit].version))
+	functions := l.Into.findBatch(key)
+	if functions == nil {
+		functions = l.intern(b)
+		// A batch with an orphan is not remembered, since each file must list its orphans.
+		if b.entries != nil && len(functions) == len(b.functions) {
+			l.Into.rememberBatch(key, functions)
+		}
+	}
+	l.mapping.Functions = append(bulk.Grow(l.mapping.Functions, len(functions)), functions...)
+}
+
+// intern returns the indexes in the catalog of those functions of a batch that are no orphans.
+func (l *Loader) intern(b *batch) []uint32 {
+	l.keyed = l.keyed[:0]
+	l.files = l.files[:0]
+	for i := range b.functions {
+		record := &b.functions[i]
+		if !l.addKeyed(record, l.unitFiles[b.unit]) {
+			l.mapping.Orphans = append(l.mapping.Orphans, record.nameHash)
+		}
+	}
+	return l.Into.intern(l.keyed, l.files)
 }
 
 // addKeyed reads the list that starts a mapping: for each part, an index into the unit's file names.

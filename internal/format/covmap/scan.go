@@ -20,7 +20,6 @@ import (
 	"cmp"
 	"unsafe"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
@@ -95,19 +94,31 @@ type unitRecord struct {
 // functionRecord is a function as it is stored. It borrows its bytes from the file.
 type functionRecord struct {
 	nameHash, hash uint64
-	// unit indexes scanner.units.
-	unit    int
-	mapping []byte
+	mapping        []byte
 }
 
-// scanner lists the units and functions of a file, without decoding them. They last until the next scan.
+// batch is functions that follow each other in a file, and belong to one unit.
+type batch struct {
+	// unit indexes scanner.units.
+	unit      int
+	functions []functionRecord
+	// entries is all their bytes. It is nil for the versions that keep functions within their unit.
+	entries []byte
+}
+
+// mostInBatch keeps a batch within the processor's cache while it is worked on.
+const mostInBatch = 512
+
+// scanner finds the units and functions of a file, without decoding them. The units last until the next scan.
 type scanner struct {
 	file  *object.File
 	names *symtab.Table
+	// take gets each batch, which lasts until it returns.
+	take  func(*batch)
+	batch batch
 
 	units      []unitRecord
 	unitByHash hashtab.Index
-	functions  []functionRecord
 	// orphans are the name hashes of functions whose unit is not in the file.
 	orphans []uint64
 	// unpadded is set if an entry was not aligned.
@@ -117,11 +128,20 @@ type scanner struct {
 	nameBytes uint64
 }
 
-func (s *scanner) scan(file *object.File, names *symtab.Table) {
+func (s *scanner) scan(file *object.File, names *symtab.Table, take func(*batch)) {
 	s.unitByHash.Reset(0)
-	*s = scanner{file: file, names: names, units: s.units[:0], functions: s.functions[:0], unitByHash: s.unitByHash}
+	*s = scanner{file: file, names: names, take: take, batch: s.batch, units: s.units[:0], unitByHash: s.unitByHash}
 	s.readSections(object.Units, s.readUnits)
 	s.readSections(object.Functions, s.readFunctions)
+}
+
+// endBatch hands over the functions that have been found, if there are any.
+func (s *scanner) endBatch(entries []byte) {
+	if len(s.batch.functions) > 0 {
+		s.batch.entries = entries
+		s.take(&s.batch)
+	}
+	s.batch = batch{functions: s.batch.functions[:0]}
 }
 
 // readSections reads each section of one content as far as it is sound.
@@ -219,15 +239,16 @@ func (s *scanner) inlineHeaderSize(version int) uint64 {
 
 // readInlineFunctions reads the functions within the latest unit, where versions before 3 have them.
 func (s *scanner) readInlineFunctions(headers, mappings *wire.Cursor, version int) {
+	s.batch.unit = len(s.units) - 1
 	for headers.Remaining() > 0 && mappings.OK() {
-		record := functionRecord{unit: len(s.units) - 1}
-		record.nameHash = s.readName(headers, version)
+		record := functionRecord{nameHash: s.readName(headers, version)}
 		record.mapping = mappings.Bytes("a mapping", uint64(headers.U32()))
 		record.hash = headers.U64()
 		if mappings.OK() && headers.OK() {
-			s.functions = append(s.functions, record)
+			s.batch.functions = append(s.batch.functions, record)
 		}
 	}
+	s.endBatch(nil)
 }
 
 // readName returns a name hash. For version 0 it finds the name, and adds it to s.names.
@@ -259,31 +280,49 @@ func (s *scanner) isFunction(data []byte) bool {
 	return len(data) >= functionHeaderSize && s.unitByHash.Has(s.file.Order.U64(data[unitHashAt:]))
 }
 
+// readFunctions reads a functions section, in batches.
 func (s *scanner) readFunctions(c *wire.Cursor) {
-	const sizeOfShortEntry = 56
-	order := s.file.Order
-	s.functions = bulk.Grow(s.functions, c.Remaining()/sizeOfShortEntry)
+	section := c.Rest()
 	for s.seekEntry(c, s.isFunction) {
+		start := c.Offset()
+		end := s.readBatch(c)
+		s.endBatch(section[start:end])
+	}
+}
+
+// readBatch reads the entry at the cursor, and those of its unit that follow in their usual places.
+// It returns where the last sound one ends.
+func (s *scanner) readBatch(c *wire.Cursor) (end int) {
+	order := s.file.Order
+	for {
+		end = c.Offset()
 		header := c.Bytes("a function header", functionHeaderSize)
 		if !c.OK() {
-			return
+			return end
 		}
 		mapping := c.Bytes("a mapping", uint64(order.U32(header[mappingSizeAt:])))
 		if !c.OK() {
-			return
+			return end
 		}
-		nameHash := order.U64(header)
-		unit, known := s.unitByHash.Get(order.U64(header[unitHashAt:]))
-		if !known {
-			s.orphans = append(s.orphans, nameHash)
-			continue
+		record := functionRecord{nameHash: order.U64(header), hash: order.U64(header[functionHashAt:]), mapping: mapping}
+		unitHash := order.U64(header[unitHashAt:])
+		if len(s.batch.functions) == 0 {
+			unit, isKnown := s.unitByHash.Get(unitHash)
+			if !isKnown {
+				s.orphans = append(s.orphans, record.nameHash)
+				return end
+			}
+			s.batch.unit = unit
 		}
-		s.functions = bulk.Append(s.functions, functionRecord{
-			nameHash: nameHash,
-			hash:     order.U64(header[functionHashAt:]),
-			unit:     unit,
-			mapping:  mapping,
-		})
+		s.batch.functions = append(s.batch.functions, record)
+
+		padding := wire.AlignUp(c.Offset(), entryAlignment) - c.Offset()
+		rest := c.Rest()
+		goesOn := len(rest) >= padding+functionHeaderSize && order.U64(rest[padding+unitHashAt:]) == unitHash
+		if !goesOn || len(s.batch.functions) == mostInBatch {
+			return c.Offset()
+		}
+		c.Align(entryAlignment)
 	}
 }
 
