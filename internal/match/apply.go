@@ -100,6 +100,8 @@ type applier struct {
 	tie    *Tie
 	serial uint32
 
+	// latest is the first variant of the name that was looked up last.
+	latest  uint32
 	fitting []uint32
 	counts  bulk.Slab[uint64]
 	runs    bulk.Slab[cover.Run]
@@ -157,10 +159,11 @@ func (a *applier) addRecord(record *profile.Record) {
 // findRecipients returns the variants that a record counts for: at most one for each place in
 // the source. It notes what it finds doubtful on the way. The result lasts until the next call.
 func (a *applier) findRecipients(record *profile.Record, ran bool) []uint32 {
-	first, known := a.catalog.FirstNamed(record.NameHash)
+	first, known := a.catalog.FirstNamedNear(record.NameHash, a.latest)
 	if !known {
 		return nil
 	}
+	a.latest = first
 	a.fitting = a.fitting[:0]
 	for variant := range a.catalog.VariantsFrom(first) {
 		if a.mayTake(variant) && a.fits(variant, record) {

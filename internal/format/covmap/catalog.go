@@ -218,6 +218,18 @@ func (c *Catalog) FirstNamed(nameHash uint64) (index uint32, known bool) {
 	return uint32(first), known
 }
 
+// FirstNamedNear is FirstNamed for a name that is likely to come soon after some function. A profile lists
+// functions in about the order of their mappings, and looking there is far cheaper than a lookup in a large index.
+func (c *Catalog) FirstNamedNear(nameHash uint64, previous uint32) (index uint32, known bool) {
+	const reach = 8
+	for i := int(previous) + 1; i < min(int(previous)+reach, len(c.Functions)); i++ {
+		if c.Functions[i].NameHash == nameHash && !c.isLaterVariant[i] {
+			return uint32(i), true
+		}
+	}
+	return c.FirstNamed(nameHash)
+}
+
 // VariantsFrom lists all functions of a name, given the first.
 func (c *Catalog) VariantsFrom(first uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
