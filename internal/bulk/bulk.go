@@ -72,3 +72,29 @@ func (s *Slab[T]) Clone(items []T) []T {
 	copy(clone, items)
 	return clone
 }
+
+// Arena cuts many small slices from memory that is used again after Reset.
+// It is for one goroutine at a time. The zero value is ready.
+type Arena[T any] struct {
+	chunk []T
+	// used counts the items that have been cut from chunk.
+	used int
+}
+
+// Make returns n zero items, which last until Reset. They have no spare room.
+func (a *Arena[T]) Make(n int) []T {
+	if n > len(a.chunk)-a.used {
+		a.chunk = make([]T, max(n, 2*len(a.chunk)))
+		a.used = 0
+	}
+	items := a.chunk[a.used:][:n:n]
+	a.used += n
+	clear(items)
+	return items
+}
+
+// New returns one zero item, which lasts until Reset.
+func (a *Arena[T]) New() *T { return &a.Make(1)[0] }
+
+// Reset ends all that was made.
+func (a *Arena[T]) Reset() { a.used = 0 }

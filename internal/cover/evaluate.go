@@ -84,7 +84,7 @@ func (s *Shape) showsNegative(values []Value) bool {
 	if !slices.ContainsFunc(values, Value.negative) {
 		return false
 	}
-	return slices.ContainsFunc(s.Regions, func(r Region) bool {
+	return slices.ContainsFunc(s.Regions(), func(r Region) bool {
 		return values[r.Count].negative() || values[r.False].negative()
 	})
 }

@@ -54,7 +54,7 @@ func sameStart(entries []functionEntry) int {
 }
 
 func differInShape(entries []functionEntry) bool {
-	return slices.ContainsFunc(entries[1:], func(e functionEntry) bool { return e.group.Shape != entries[0].group.Shape })
+	return slices.ContainsFunc(entries[1:], func(e functionEntry) bool { return e.group.stored != entries[0].group.stored })
 }
 
 // showsUnrun reports whether a span has a line that is 0, or text that never ran.

@@ -33,7 +33,7 @@ func (s *decisionSet) add(d *Definition, decision *DecisionShape, bitmap []byte)
 	pooled := &s.all[at]
 	for id, condition := range decision.Conditions {
 		// A value is impossible, or a condition constant, only if that is so in every instantiation.
-		region := &shape.Regions[condition.Region]
+		region := &shape.Regions()[condition.Region]
 		neverTrue := region.Count == 0
 		neverFalse := region.False == 0
 		c := &pooled.Conditions[id]
@@ -46,7 +46,7 @@ func (s *decisionSet) add(d *Definition, decision *DecisionShape, bitmap []byte)
 
 // decisionKey is a hash of a decision's span, the macros that lead to it, and its graph.
 func decisionKey(shape *Shape, decision *DecisionShape) uint64 {
-	region := &shape.Regions[decision.Region]
+	region := &shape.Regions()[decision.Region]
 	key := region.Span.Key(shape.Parts[region.Part].Chain)
 	if decision.Fault != nil {
 		return hashtab.Mix(key, uint64(len(decision.Conditions)))
@@ -60,7 +60,7 @@ func decisionKey(shape *Shape, decision *DecisionShape) uint64 {
 // emptyDecision returns a decision before any instantiation has shown that its conditions can have a value.
 func emptyDecision(d *Definition, decision *DecisionShape) Decision {
 	shape := d.Shape
-	empty := Decision{Place: shape.PlaceOf(&shape.Regions[decision.Region])}
+	empty := Decision{Place: shape.PlaceOf(&shape.Regions()[decision.Region])}
 	if decision.Fault != nil {
 		unknown := Condition{Place: empty.Place, Pair: Pair{None, None}, Next: [2]int32{None, None}}
 		empty.Conditions = slices.Repeat([]Condition{unknown}, len(decision.Conditions))
@@ -70,7 +70,7 @@ func emptyDecision(d *Definition, decision *DecisionShape) Decision {
 	empty.compiled = compiledDecision{Definition: d, decision: decision}
 	for _, c := range decision.Conditions {
 		empty.Conditions = append(empty.Conditions, Condition{
-			Place:      shape.PlaceOf(&shape.Regions[c.Region]),
+			Place:      shape.PlaceOf(&shape.Regions()[c.Region]),
 			Constant:   true,
 			Impossible: [2]bool{true, true},
 			Next:       c.Next,

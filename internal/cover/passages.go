@@ -30,17 +30,17 @@ func (c compiledDecision) passage(part uint32, span Span) Passage {
 // TextOf returns where a condition is written. That has no width for a system macro,
 // and is the name of the parameter for a macro's argument.
 func (d *Decision) TextOf(condition int) Passage {
-	r := &d.compiled.Shape.Regions[d.Conditions[condition].region]
+	r := &d.compiled.Shape.Regions()[d.Conditions[condition].region]
 	return d.compiled.passage(r.Part, r.Span)
 }
 
 // TextBefore returns the text from the start of the decision to a condition: a passage for each macro on the way.
 func (d *Decision) TextBefore(condition int) []Passage {
 	shape := d.compiled.Shape
-	own := &shape.Regions[d.compiled.decision.Region]
+	own := &shape.Regions()[d.compiled.decision.Region]
 	var passages []Passage
 	for at := d.Conditions[condition].region; at != None; {
-		r := &shape.Regions[at]
+		r := &shape.Regions()[at]
 		if r.Part == own.Part {
 			return append(passages, d.compiled.passage(r.Part, Span{Start: own.Start, End: r.Start}))
 		}
@@ -55,7 +55,7 @@ func (d *Decision) Macros() []Passage {
 	shape := d.compiled.Shape
 	var passages []Passage
 	for i, part := range shape.Parts {
-		if part.Site != None && part.First < part.End && d.Contains(shape.Regions[part.Site].Span) {
+		if part.Site != None && part.First < part.End && d.Contains(shape.Regions()[part.Site].Span) {
 			passages = append(passages, d.compiled.passage(uint32(i), shape.Around(int32(i))))
 		}
 	}

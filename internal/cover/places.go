@@ -85,24 +85,24 @@ func (x *placeIndex) find(shape *Shape, r *Region, root uint32) (at int, key uin
 // PlaceOf returns where a region is shown: at its own span, or at the outermost macro that holds it.
 func (s *Shape) PlaceOf(r *Region) Place {
 	if site := s.Parts[r.Part].Site; site != None {
-		return Place{Span: s.Regions[site].Span, InMacro: true, Expansion: uint32(s.Parts[r.Part].Chain)}
+		return Place{Span: s.Regions()[site].Span, InMacro: true, Expansion: uint32(s.Parts[r.Part].Chain)}
 	}
 	return Place{Span: r.Span}
 }
 
 // collect fills the Regions, Outcomes and Decisions of a file from the functions that start in it.
-func (s *placeSet) collect(p *Program, parts []groupPart, f *File) {
+func (s *placeSet) collect(parts []groupPart, f *File) {
 	const regionsPerBranch = 4
-	s.findRoots(p, parts)
+	s.findRoots(parts)
 	s.branches = s.branches[:0]
 	s.decisions = decisionSet{}
 	var end Position
 	for i, root := range s.roots {
-		g := &p.groups[root.group]
+		g := root.group
 		// Only functions that overlap can share places, so the indexes start afresh between them, and stay small.
 		if i == 0 || root.Start > end {
-			s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions))
-			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions)/regionsPerBranch)
+			s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions()))
+			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions())/regionsPerBranch)
 		}
 		end = max(end, root.End)
 		for part := root.part; part != None; part = g.Shape.Parts[part].Next {
@@ -114,10 +114,10 @@ func (s *placeSet) collect(p *Program, parts []groupPart, f *File) {
 }
 
 // findRoots sets s.roots, in the order of their starts.
-func (s *placeSet) findRoots(p *Program, parts []groupPart) {
+func (s *placeSet) findRoots(parts []groupPart) {
 	s.roots = s.roots[:0]
 	for _, part := range parts {
-		shape := p.groups[part.group].Shape
+		shape := part.group.Shape
 		if shape.Parts[part.part].Parent == None {
 			s.roots = bulk.Append(s.roots, rootPart{Span: shape.Around(part.part), groupPart: part})
 		}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/profcov/profcov/internal/bulk"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
@@ -49,7 +47,7 @@ func (r *Run) Add(other *Run) {
 type Instantiation struct{ NameHash, Count uint64 }
 
 // Compiled is the code of one or more instances of a definition, with their counts added up.
-// It belongs to the program, and its users do not change it.
+// It lasts as long as the view that it is from, and its users do not change it.
 type Compiled struct {
 	*Definition
 	// Members has an entry for each instance.
@@ -67,26 +65,16 @@ func (c *Compiled) count(slot Slot) uint64 {
 	return c.Values[slot]
 }
 
-// group is the instances of one definition in one layer.
-type group struct {
-	Compiled
-	layer uint32
-	// negative marks the slots that some instance left below zero. It is nil if none did.
-	negative []bool
-	// bitmap has the test vectors that any instance ran.
-	bitmap []byte
+// storedGroup is what a program keeps of a group.
+type storedGroup struct {
+	// first and end bound its instances in Program.order.
+	first, end uint32
+	// formed is nil if the shape is packed. Such a group lies in one file, and is formed when that is viewed.
+	formed *group
 }
 
-// lineCount is count, but inconsistent where nothing better than a negative count is known.
-func (g *group) lineCount(slot Slot) uint64 {
-	if g.negative != nil && g.negative[slot] && g.Values[slot] == 0 {
-		return inconsistent
-	}
-	return g.count(slot)
-}
-
-// groupPart names a part of one of a program's groups.
-type groupPart struct {
+// storedPart names a part of one of a program's groups.
+type storedPart struct {
 	group uint32
 	part  int32
 }
@@ -95,7 +83,7 @@ type groupPart struct {
 type sourceFile struct {
 	path string
 	// parts are the functions and macro expansions whose text is in the file.
-	parts []groupPart
+	parts []storedPart
 	flat  []Flat
 }
 
@@ -106,132 +94,108 @@ type Program struct {
 	Names *symtab.Table
 	// sources is in the order of paths.
 	sources []sourceFile
-	groups  []group
+	groups  []storedGroup
+
+	definitions []Definition
+	instances   []Instance
+	// order has indexes into instances, with those of each group side by side.
+	order []uint32
 }
 
 // NewProgram evaluates the instances, whose definitions must all have a shape. The files of definitions
 // index paths, and a file whose path is empty is left out. The program refers to the definitions and
-// the runs, and changes neither.
+// the instances, and changes neither.
 //
 // It also returns the name hashes of the functions in which a count came out negative, in no fixed order.
 func NewProgram(
 	ctx context.Context, paths []string, definitions []Definition, instances []Instance,
 ) (p *Program, negative []uint64) {
-	p = &Program{groups: formGroups(definitions, instances)}
-	negative = evaluateGroups(ctx, p.groups, paths)
-	p.sources = indexSources(paths, p.groups)
-	p.sortSources()
+	p = &Program{definitions: definitions, instances: instances}
+	p.findGroups(paths)
+	par.Both(func() { p.indexSources(paths) }, func() { negative = p.evaluateGroups(ctx, paths) })
 	return p, negative
 }
 
-// formGroups gathers the instances that have the same definition and layer. It evaluates nothing.
-func formGroups(definitions []Definition, instances []Instance) []group {
-	var index hashtab.Index
-	index.Reserve(len(definitions))
-	groups := make([]group, 0, len(definitions))
-	sizes := make([]int, 0, len(definitions))
-	groupOf := make([]uint32, len(instances))
-	for i, instance := range instances {
-		key := uint64(instance.Layer)<<32 | uint64(instance.Definition)
-		at, isNew := index.Intern(key, len(groups))
-		if isNew {
-			compiled := Compiled{Definition: &definitions[instance.Definition]}
-			groups = append(groups, group{Compiled: compiled, layer: instance.Layer})
-			sizes = append(sizes, 0)
-		}
-		groupOf[i] = uint32(at)
-		sizes[at]++
+// findGroups gathers the instances that have the same definition and layer, unless all their files are left out.
+func (p *Program) findGroups(paths []string) {
+	// ends has the place of each definition's next instance in order, and so at last where they end.
+	ends := make([]uint32, len(p.definitions)+1)
+	for i := range p.instances {
+		ends[p.instances[i].Definition+1]++
+	}
+	for i := 1; i < len(ends); i++ {
+		ends[i] += ends[i-1]
+	}
+	p.order = make([]uint32, len(p.instances))
+	for i := range p.instances {
+		next := &ends[p.instances[i].Definition]
+		p.order[*next] = uint32(i)
+		*next++
 	}
 
-	// The lists of all groups are cut from two allocations.
-	members := make([]Instantiation, len(instances))
-	runs := make([]*Run, len(instances))
-	start := 0
-	for at, size := range sizes {
-		groups[at].Members = members[start : start : start+size]
-		groups[at].runs = runs[start : start : start+size]
-		start += size
+	isReported := func(file uint32) bool { return paths[file] != "" }
+	p.groups = make([]storedGroup, 0, len(p.instances))
+	var first uint32
+	for i := range p.definitions {
+		if first < ends[i] && slices.ContainsFunc(p.definitions[i].Files, isReported) {
+			p.addGroups(first, ends[i])
+		}
+		first = ends[i]
 	}
-	for i, at := range groupOf {
-		g := &groups[at]
-		g.Members = append(g.Members, Instantiation{NameHash: instances[i].NameHash})
-		g.runs = append(g.runs, instances[i].Run)
-	}
-	return groups
 }
 
-// evaluateGroups adds the runs of each group's members into the group.
-// It returns the members that have a negative count, unless their file is left out.
-func evaluateGroups(ctx context.Context, groups []group, paths []string) (negative []uint64) {
+// addGroups makes a group of each layer in a stretch of p.order that has one definition.
+func (p *Program) addGroups(first, end uint32) {
+	compareLayers := func(a, b uint32) int { return cmp.Compare(p.instances[a].Layer, p.instances[b].Layer) }
+	if stretch := p.order[first:end]; !slices.IsSortedFunc(stretch, compareLayers) {
+		slices.SortStableFunc(stretch, compareLayers)
+	}
+	for next := first + 1; next <= end; next++ {
+		if next == end || compareLayers(p.order[first], p.order[next]) != 0 {
+			p.groups = append(p.groups, storedGroup{first: first, end: next})
+			first = next
+		}
+	}
+}
+
+func (p *Program) definitionOf(stored *storedGroup) *Definition {
+	return &p.definitions[p.instances[p.order[stored.first]].Definition]
+}
+
+// evaluateGroups forms the groups that are kept formed. It returns
+// the members of all groups that have a negative count, unless their file is left out.
+func (p *Program) evaluateGroups(ctx context.Context, paths []string) (negative []uint64) {
+	kept := make([]groupMaker, par.Workers(ctx))
+	passing := make([]groupMaker, par.Workers(ctx))
 	var mu sync.Mutex
-	scratch := make([][]Value, par.Workers(ctx))
-	par.Chunks(ctx, len(groups), func(worker, start, end int) {
+	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
 		for i := start; i < end; i++ {
-			g := &groups[i]
-			for member, run := range g.runs {
-				if run == nil {
-					continue
-				}
-				calls, hasNegative := g.addRun(run, &scratch[worker])
-				g.Members[member].Count = calls
-				if hasNegative && paths[g.Files[g.Shape.Main]] != "" {
-					mu.Lock()
-					negative = append(negative, g.Members[member].NameHash)
-					mu.Unlock()
-				}
+			stored := &p.groups[i]
+			d := p.definitionOf(stored)
+			var inGroup []uint64
+			switch {
+			case d.Shape.packed == nil:
+				stored.formed, inGroup = kept[worker].form(p, stored)
+			case passing[worker].mayBeNegative(p, stored):
+				passing[worker].reset()
+				_, inGroup = passing[worker].form(p, stored)
+			}
+			if len(inGroup) > 0 && paths[d.Files[d.Shape.Main]] != "" {
+				mu.Lock()
+				negative = append(negative, inGroup...)
+				mu.Unlock()
 			}
 		}
 	})
 	return negative
 }
 
-// addRun adds the run of one instance. It returns how often the instance was called, and whether one
-// of its regions has a negative count. Each instance is clamped by itself, so that it cannot take from another.
-func (g *group) addRun(run *Run, scratch *[]Value) (calls uint64, hasNegative bool) {
-	shape := g.Shape
-	if g.Values == nil {
-		g.Values = bulk.Zeros[uint64](shape.Slots())
-	}
-	include := func(values []Value) {
-		for slot, value := range values {
-			g.Values[slot] = profile.Add(g.Values[slot], value.clamped())
-		}
-		calls = profile.Add(calls, shape.calls(values))
-		if shape.showsNegative(values) {
-			hasNegative = true
-			g.markNegative(values)
-		}
-	}
-	if run.Counts != nil {
-		*scratch = shape.Evaluate(run.Counts, *scratch)
-		include(*scratch)
-	}
-	for _, counts := range run.Damaged {
-		*scratch = shape.Evaluate(counts, *scratch)
-		shape.dropUnknown(counts, *scratch)
-		include(*scratch)
-	}
-	g.bitmap = profile.OrBitmap(g.bitmap, run.Bitmap)
-	return calls, hasNegative
-}
-
-func (g *group) markNegative(values []Value) {
-	if g.negative == nil {
-		g.negative = make([]bool, len(values))
-	}
-	for slot, value := range values {
-		if value.negative() {
-			g.negative[slot] = true
-		}
-	}
-}
-
 // indexSources lists the parts that lie in each file. It leaves out files without a path or without parts.
-func indexSources(paths []string, groups []group) []sourceFile {
+func (p *Program) indexSources(paths []string) {
 	sizes := make([]int, len(paths))
 	total := 0
-	for i := range groups {
-		for _, file := range groups[i].Files {
+	for i := range p.groups {
+		for _, file := range p.definitionOf(&p.groups[i]).Files {
 			sizes[file]++
 			total++
 		}
@@ -239,17 +203,18 @@ func indexSources(paths []string, groups []group) []sourceFile {
 
 	// The lists of all files are cut from one allocation.
 	sources := make([]sourceFile, len(paths))
-	free := make([]groupPart, total)
+	free := make([]storedPart, total)
 	for file, size := range sizes {
 		sources[file] = sourceFile{path: paths[file], parts: free[:0:size]}
 		free = free[size:]
 	}
-	for i := range groups {
-		for part, file := range groups[i].Files {
-			sources[file].parts = append(sources[file].parts, groupPart{group: uint32(i), part: int32(part)})
+	for i := range p.groups {
+		for part, file := range p.definitionOf(&p.groups[i]).Files {
+			sources[file].parts = append(sources[file].parts, storedPart{group: uint32(i), part: int32(part)})
 		}
 	}
-	return slices.DeleteFunc(sources, func(s sourceFile) bool { return s.path == "" || len(s.parts) == 0 })
+	p.sources = slices.DeleteFunc(sources, func(s sourceFile) bool { return s.path == "" || len(s.parts) == 0 })
+	p.sortSources()
 }
 
 func (p *Program) sortSources() {

@@ -126,9 +126,10 @@ type Part struct {
 // Shape is a function's mapping without its name and files. The instantiations of a template mostly
 // share one, so nothing may change it once it is decoded.
 type Shape struct {
-	// Regions has the regions of part 0, then those of part 1, and so on.
-	Regions []Region
-	Parts   []Part
+	// Whole is what Regions returns, unless they are packed. Only the maker of a shape uses it.
+	Whole  []Region
+	packed []PackedRegion
+	Parts  []Part
 	// Main is the first root part, which has the function's own text, or None if there is no root.
 	Main int32
 	// Steps computes the expressions that regions refer to.
@@ -158,8 +159,17 @@ func (s *Shape) Renumbered(numbering profile.Numbering) *Shape {
 	return &renumbered
 }
 
-// In returns the regions of a part. They belong to the shape.
-func (s *Shape) In(part int32) []Region { return s.Regions[s.Parts[part].First:s.Parts[part].End] }
+// Regions returns those of part 0, then those of part 1, and so on. The caller must not change them.
+// Packed ones are unpacked by each call.
+func (s *Shape) Regions() []Region {
+	if s.packed != nil {
+		return s.unpackInto(make([]Region, len(s.packed)))
+	}
+	return s.Whole
+}
+
+// In returns the regions of a part, as Regions does.
+func (s *Shape) In(part int32) []Region { return s.Regions()[s.Parts[part].First:s.Parts[part].End] }
 
 // Around returns the least span that holds all regions of a part. It runs backwards if there are none.
 func (s *Shape) Around(part int32) Span {
@@ -190,6 +200,14 @@ func (s *Shape) Entry() *Region {
 		}
 	}
 	return nil
+}
+
+// EntrySpan is the span of Entry, and unpacks nothing.
+func (s *Shape) EntrySpan() Span {
+	if s.packed != nil {
+		return s.packed[0].span()
+	}
+	return s.Entry().Span
 }
 
 // Definition is a shape in particular files. Instances share it, and do not change it.

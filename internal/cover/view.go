@@ -9,6 +9,8 @@ import (
 // Viewer builds the views of files. It belongs to one goroutine and reuses its storage. The zero value is ready.
 type Viewer struct {
 	file      File
+	maker     groupMaker
+	parts     []groupPart
 	flattener Flattener
 	counted   RegionSum
 	places    placeSet
@@ -37,29 +39,44 @@ func (v *Viewer) View(p *Program, index int) *File {
 		Outcomes:  f.Outcomes[:0],
 		Uncovered: f.Uncovered[:0],
 	}
-	v.findLines(p, source.parts)
-	v.findFunctions(p, source.parts)
+	v.formParts(p, source.parts)
+	v.findLines(v.parts)
+	v.findFunctions(v.parts)
 	v.restoreHidden()
-	v.places.collect(p, source.parts, f)
+	v.places.collect(v.parts, f)
 	if source.flat != nil {
 		f.addFlat(p, source.flat)
 	}
 	return f
 }
 
+// formParts sets v.parts, and forms the groups that the program does not keep formed.
+func (v *Viewer) formParts(p *Program, parts []storedPart) {
+	v.maker.reset()
+	v.parts = v.parts[:0]
+	for _, part := range parts {
+		stored := &p.groups[part.group]
+		g := stored.formed
+		if g == nil {
+			g, _ = v.maker.form(p, stored)
+		}
+		v.parts = append(v.parts, groupPart{group: g, part: part.part})
+	}
+}
+
 // findLines fills the file's Lines and Uncovered. Variants of a function divide the same text into
 // different regions, which must not nest in each other. So each layer is flattened alone and the results are added.
-func (v *Viewer) findLines(p *Program, parts []groupPart) {
+func (v *Viewer) findLines(parts []groupPart) {
 	var layers uint32
 	for _, part := range parts {
-		layers = max(layers, p.groups[part.group].layer+1)
+		layers = max(layers, part.group.layer+1)
 	}
 	f := &v.file
-	segments := v.flattenLayer(p, parts, 0)
+	segments := v.flattenLayer(parts, 0)
 	f.Lines = appendClampedLines(f.Lines, segments)
 	for layer := uint32(1); layer < layers; layer++ {
 		below := slices.Clone(segments)
-		own := v.flattenLayer(p, parts, layer)
+		own := v.flattenLayer(parts, layer)
 		f.Lines = sumLines(appendClampedLines(f.Lines, own))
 		segments = sumSegments(below, own)
 	}
@@ -67,15 +84,15 @@ func (v *Viewer) findLines(p *Program, parts []groupPart) {
 }
 
 // flattenLayer returns the segments of one layer. They last until the next call.
-func (v *Viewer) flattenLayer(p *Program, parts []groupPart, layer uint32) []Segment {
+func (v *Viewer) flattenLayer(parts []groupPart, layer uint32) []Segment {
 	var starts map[Position]bool
 	if layer > 0 {
-		starts = startsInLayer(p, parts, layer)
+		starts = startsInLayer(parts, layer)
 	}
 	var neverRan group
 	v.counted.Reset(addConsistent)
 	for _, part := range parts {
-		g := &p.groups[part.group]
+		g := part.group
 		regions := g.Shape.In(part.part)
 		inMacro := part.part != g.Shape.Main
 		switch {
@@ -106,10 +123,10 @@ func (v *Viewer) addLineRegions(g *group, regions []Region, inMacro bool) {
 }
 
 // startsInLayer returns the positions at which the parts of one layer start.
-func startsInLayer(p *Program, parts []groupPart, layer uint32) map[Position]bool {
+func startsInLayer(parts []groupPart, layer uint32) map[Position]bool {
 	starts := map[Position]bool{}
 	for _, part := range parts {
-		g := &p.groups[part.group]
+		g := part.group
 		regions := g.Shape.In(part.part)
 		if g.layer == layer && len(regions) > 0 {
 			starts[regions[0].Start] = true
@@ -119,11 +136,11 @@ func startsInLayer(p *Program, parts []groupPart, layer uint32) map[Position]boo
 }
 
 // findFunctions fills the file's Functions. All groups that start at one position are one function.
-func (v *Viewer) findFunctions(p *Program, parts []groupPart) {
+func (v *Viewer) findFunctions(parts []groupPart) {
 	v.entries = v.entries[:0]
 	members := 0
 	for _, part := range parts {
-		g := &p.groups[part.group]
+		g := part.group
 		if part.part == g.Shape.Main {
 			v.entries = append(v.entries, functionEntry{Span: g.Shape.Entry().Span, group: g})
 			members += len(g.Members)

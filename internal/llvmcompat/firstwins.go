@@ -132,7 +132,7 @@ func (m *firstWins) distinctNames(b *load.Binary) []uint32 {
 func (m *firstWins) isPlaceholder(index uint32) bool {
 	f := &m.catalog.Functions[index]
 	shape := m.catalog.Definitions[f.Definition].Shape
-	return f.Hash == 0 && shape != nil && len(shape.Regions) == 1 && shape.Slots() == 1
+	return f.Hash == 0 && shape != nil && len(shape.Regions()) == 1 && shape.Slots() == 1
 }
 
 // judge looks for a function's record. One without any is usable, and never ran.
@@ -163,7 +163,7 @@ func (m *firstWins) withCounts(
 ) (llvmview.Function, fate, *diag.Diagnostic) {
 	p, shape := m.records.profile, function.Shape
 	counts := p.Counts(record)
-	ranElsewhere := len(shape.Regions) == 1 && shape.Regions[0].Count == 0 && len(counts) > 0 && counts[0] > 0
+	ranElsewhere := len(shape.Regions()) == 1 && shape.Regions()[0].Count == 0 && len(counts) > 0 && counts[0] > 0
 	if len(counts) < shape.Counters || ranElsewhere {
 		return function, dropped, nil
 	}

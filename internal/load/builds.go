@@ -56,6 +56,7 @@ func newBuildReader(ctx context.Context, set *input.Set, names *symtab.Table, op
 		loaders: make([]covmap.Loader, par.Workers(ctx)),
 		files:   make([]*buildFile, len(set.Files)),
 	}
+	r.catalog.Packs = options.PacksShapes
 	for i := range r.loaders {
 		r.loaders[i].Into = r.catalog
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	ResolveSource func(directory, name string) string
 	// ResolveSaved is the same for the paths of a snapshot; see source.Finder. If it is nil, no snapshot is read.
 	ResolveSaved func(paths []string, snapshot, repository string) []string
+	// PacksShapes saves memory if shapes will be read mostly through a cover.Viewer.
+	PacksShapes bool
 	// Tests reads the tests that snapshots have.
 	Tests bool
 	// Recording is as in config.Inputs.

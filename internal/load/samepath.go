@@ -72,7 +72,7 @@ func definitionOf(catalog *covmap.Catalog, function uint32) *cover.Definition {
 
 // overlap reports functions of different names whose bodies share some text but not all, which cannot be in one file of C.
 func overlap(catalog *covmap.Catalog, functions []uint32) bool {
-	body := func(function uint32) cover.Span { return definitionOf(catalog, function).Shape.Entry().Span }
+	body := func(function uint32) cover.Span { return definitionOf(catalog, function).Shape.EntrySpan() }
 	sorted := slices.SortedFunc(slices.Values(functions), func(a, b uint32) int { return body(a).Compare(body(b)) })
 	for i := 1; i < len(sorted); i++ {
 		a, b := sorted[i-1], sorted[i]
@@ -124,7 +124,7 @@ func bestFits(texts []source.File, shape *cover.Shape, symbol string) []int {
 	highest := 0
 	for i := range texts {
 		score := 0
-		if declares(&texts[i], shape.Entry().Start, symbol) {
+		if declares(&texts[i], shape.EntrySpan().Start, symbol) {
 			score += 2
 		}
 		if endsWithBrace(&texts[i], shape.Around(shape.Main).End) {

@@ -41,7 +41,7 @@ func (p *Plan) listFaultyDecisions(d *diag.Diagnostic, variant uint32) {
 	for i := range shape.Decisions {
 		decision := &shape.Decisions[i]
 		if decision.Fault != nil && p.isReported(variant) {
-			line := shape.PlaceOf(&shape.Regions[decision.Region]).Start.Line()
+			line := shape.PlaceOf(&shape.Regions()[decision.Region]).Start.Line()
 			d.WithFunction(p.function(variant).NameHash, "at %s:%d, %v", p.recordedPath(variant), line, decision.Fault)
 		}
 	}

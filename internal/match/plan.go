@@ -129,7 +129,7 @@ type place struct {
 
 func (v variants) place(variant uint32) place {
 	d := v.definition(variant)
-	return place{file: d.Files[d.Shape.Main], start: d.Shape.Entry().Start}
+	return place{file: d.Files[d.Shape.Main], start: d.Shape.EntrySpan().Start}
 }
 
 // haveSameText reports whether two variants divide their own text into the same regions. Their macros may differ.

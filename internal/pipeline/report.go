@@ -92,6 +92,7 @@ func measureInputs(
 		Options: load.Options{
 			ResolveSource: finder.Resolve,
 			ResolveSaved:  finder.ResolveSaved,
+			PacksShapes:   true,
 			Namesakes:     finder.Namesakes,
 			Tests:         options.Tests.Wanted || options.MaySave,
 		},

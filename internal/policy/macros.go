@@ -66,7 +66,7 @@ func (r *macroRule) expansions(s *Subject) map[cover.Place]bool {
 			isMatch = append(isMatch[:0], make([]bool, len(shape.Parts))...)
 			// Each part comes after the one that uses it.
 			for part := shape.Parts[shape.Main].Next; part != cover.None; part = shape.Parts[part].Next {
-				use := &shape.Regions[shape.Parts[part].Parent]
+				use := &shape.Regions()[shape.Parts[part].Parent]
 				isMatch[part] = isMatch[use.Part] || matches(r.glob, r.nameAt(s, compiled.Definition, use))
 				if isMatch[part] {
 					places[shape.PlaceOf(&cover.Region{Part: uint32(part)})] = true

@@ -145,8 +145,8 @@ func settle(readings []reading, shape *cover.Shape) []uint64 {
 // regionCounts returns the two counts of each region. They may be negative.
 func regionCounts(shape *cover.Shape, counters []uint64) []int64 {
 	values := shape.Evaluate(counters, nil)
-	counts := make([]int64, 0, 2*len(shape.Regions))
-	for _, region := range shape.Regions {
+	counts := make([]int64, 0, 2*len(shape.Regions()))
+	for _, region := range shape.Regions() {
 		counts = append(counts, int64(values[region.Count].Wrapped()), int64(values[region.False].Wrapped()))
 	}
 	return counts
@@ -187,7 +187,7 @@ func lowerOne(shape *cover.Shape, counters, floor []uint64, bounds []int64) bool
 
 // weights returns how often each counter is added into one of the counts that regionCounts returns.
 func weights(shape *cover.Shape, index int) []int64 {
-	region := &shape.Regions[index/2]
+	region := &shape.Regions()[index/2]
 	slots := [2]cover.Slot{region.Count, region.False}
 	bySlot := make([]int64, shape.Slots())
 	bySlot[slots[index%2]] = 1

@@ -60,11 +60,11 @@ func newDecision(f *Function, shape *cover.DecisionShape) Decision {
 	})
 	pairs := cover.IndependencePairs(vectors, shape.Graph())
 
-	d := Decision{Region: &f.Shape.Regions[shape.Region], Vectors: vectors}
+	d := Decision{Region: &f.Shape.Regions()[shape.Region], Vectors: vectors}
 	order := shownOrder(shape)
 	for _, id := range order {
 		region := shape.Conditions[id].Region
-		d.Conditions = append(d.Conditions, Condition{Region: &f.Shape.Regions[region], Pair: pairs[id]})
+		d.Conditions = append(d.Conditions, Condition{Region: &f.Shape.Regions()[region], Pair: pairs[id]})
 		d.lastRegion = max(d.lastRegion, region)
 	}
 	for i := range d.Vectors {

@@ -66,8 +66,9 @@ func functionOf(group []*Function) cover.Function {
 
 // appendOutcomes adds the branches of a function, those in its macros too.
 func appendOutcomes(outcomes []cover.Outcome, f *Function) []cover.Outcome {
-	for i := range f.Shape.Regions {
-		if r := &f.Shape.Regions[i]; r.Kind.IsBranch() {
+	regions := f.Shape.Regions()
+	for i := range regions {
+		if r := &regions[i]; r.Kind.IsBranch() {
 			outcomes = cover.AppendOutcomes(outcomes, f.Shape.PlaceOf(r), f.Files[r.Part], r, f.region(r).Counts())
 		}
 	}

@@ -39,8 +39,9 @@ func (f *Function) Value(slot cover.Slot) uint64 {
 
 // First returns the region that gives the function its line and its count.
 func (f *Function) First() *cover.Region {
-	for i := range f.Shape.Regions {
-		if r := &f.Shape.Regions[i]; r.Kind.HasLines() {
+	regions := f.Shape.Regions()
+	for i := range regions {
+		if r := &regions[i]; r.Kind.HasLines() {
 			return r
 		}
 	}

@@ -42,8 +42,9 @@ func (v *Viewer) OfFunction(f *Function) cover.Totals {
 }
 
 func (v *Viewer) count(f *Function) (t cover.Totals) {
-	for i := range f.Shape.Regions {
-		if r := &f.Shape.Regions[i]; r.Kind == cover.Code {
+	regions := f.Shape.Regions()
+	for i := range regions {
+		if r := &regions[i]; r.Kind == cover.Code {
 			t[cover.Regions].Count(f.Value(r.Count) != 0)
 		}
 	}

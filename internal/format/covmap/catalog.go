@@ -46,6 +46,8 @@ type Catalog struct {
 	Functions []Function
 	// Definitions have no shapes until Decode.
 	Definitions []cover.Definition
+	// Packs makes Decode pack the shapes that can be; see cover.Shape.Pack.
+	Packs bool
 
 	// resolve turns a recorded name into the path that identifies the file.
 	resolve func(directory, name string) string
@@ -270,6 +272,7 @@ func (c *Catalog) Decode(ctx context.Context) error {
 			if shapes[i] != nil {
 				allowed := linesPerByte * int64(functionHeaderSize+len(encoded.data))
 				excessLines[i] = int64(shapes[i].Height()) - allowed
+				decoders[worker].keepRegions(shapes[i], c.Packs)
 			}
 		}
 	})

@@ -41,7 +41,7 @@ func TestDecodeTiesMacrosAndExpressionsTogether(t *testing.T) {
 	}
 	values := shape.Evaluate([]uint64{10, 3}, nil)
 	var got []string
-	for _, r := range shape.Regions {
+	for _, r := range shape.Regions() {
 		got = append(got, fmt.Sprintf("line %d kind %d count %d", r.Start.Line(), r.Kind, values[r.Count].Wrapped()))
 	}
 	want := []string{"line 1 kind 0 count 10", "line 2 kind 1 count 7", "line 3 kind 3 count 3", "line 20 kind 0 count 7"}

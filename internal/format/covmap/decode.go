@@ -58,6 +58,7 @@ type decoder struct {
 		shapes  bulk.Slab[cover.Shape]
 		parts   bulk.Slab[cover.Part]
 		regions bulk.Slab[cover.Region]
+		packed  bulk.Slab[cover.PackedRegion]
 		steps   bulk.Slab[cover.Step]
 	}
 }
@@ -77,6 +78,7 @@ const (
 )
 
 // decode returns the shape of a mapping that has the given number of parts. The shape does not refer to data.
+// Its regions last until the next call, unless it is given to keepRegions.
 func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	d.c = *wire.New(data, wire.Little, diag.RegionMalformed)
 	d.shape = &d.kept.shapes.Make(1)[0]
@@ -93,7 +95,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	if !d.c.OK() {
 		return nil, d.c.Err()
 	}
-	d.shape.Regions = d.kept.regions.Clone(d.regions)
+	d.shape.Whole = d.regions
 
 	if err := errors.Join(d.orderSteps(), linkParts(d.shape)); err != nil {
 		return nil, err
@@ -105,6 +107,14 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 		return nil, err
 	}
 	return d.shape, nil
+}
+
+// keepRegions gives a shape regions of its own, which are packed if that is wanted and possible.
+func (d *decoder) keepRegions(shape *cover.Shape, packs bool) {
+	if packs && shape.Pack(&d.kept.packed) {
+		return
+	}
+	shape.Whole = d.kept.regions.Clone(shape.Whole)
 }
 
 func (d *decoder) readExpressions() {
@@ -256,8 +266,8 @@ func (d *decoder) orderSteps() error {
 	shape := d.shape
 	stack := d.stack[:0]
 	steps := d.steps[:0]
-	for i := range shape.Regions {
-		stack = append(stack, shape.Regions[i].Count, shape.Regions[i].False)
+	for i := range shape.Whole {
+		stack = append(stack, shape.Whole[i].Count, shape.Whole[i].False)
 	}
 	for len(stack) > 0 {
 		slot := stack[len(stack)-1]

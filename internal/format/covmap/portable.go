@@ -57,7 +57,7 @@ func (c *Catalog) compareForExport(a, b *Function, paths []string) int {
 // startOf returns the position of a function as a number, or 0 if its mapping is malformed.
 func (c *Catalog) startOf(function *Function) uint64 {
 	if shape := c.Definitions[function.Definition].Shape; shape != nil {
-		return uint64(shape.Entry().Start)
+		return uint64(shape.EntrySpan().Start)
 	}
 	return 0
 }

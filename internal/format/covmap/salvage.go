@@ -23,12 +23,12 @@ func (d *decoder) salvage() *cover.Shape {
 			kept.Count = min(r.Count, neverRuns)
 			kept.False = min(r.False, neverRuns)
 		}
-		shape.Regions = append(shape.Regions, kept)
+		shape.Whole = append(shape.Whole, kept)
 	}
-	if len(shape.Regions) == 0 {
+	if len(shape.Whole) == 0 {
 		return nil
 	}
-	end := uint32(len(shape.Regions))
+	end := uint32(len(shape.Whole))
 	for i := range shape.Parts {
 		shape.Parts[i] = cover.Part{First: end, End: end, Parent: cover.None, Site: cover.None, Next: cover.None}
 	}

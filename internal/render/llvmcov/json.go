@@ -170,8 +170,9 @@ func (j *jsonWriter) region(r llvmview.Region) {
 // regionsOf lists a function's regions other than its branches and decisions.
 func (j *jsonWriter) regionsOf(f *llvmview.Function) {
 	j.text("[")
-	for i := range f.Shape.Regions {
-		if r := &f.Shape.Regions[i]; r.Kind.HasLines() {
+	regions := f.Shape.Regions()
+	for i := range regions {
+		if r := &regions[i]; r.Kind.HasLines() {
 			j.region(llvmview.Region{Region: r, Function: f})
 		}
 	}
@@ -181,8 +182,9 @@ func (j *jsonWriter) regionsOf(f *llvmview.Function) {
 // branchesOf lists a function's branches, less those that the compiler folded away.
 func (j *jsonWriter) branchesOf(f *llvmview.Function) {
 	j.text("[")
-	for i := range f.Shape.Regions {
-		r := llvmview.Region{Region: &f.Shape.Regions[i], Function: f}
+	regions := f.Shape.Regions()
+	for i := range regions {
+		r := llvmview.Region{Region: &regions[i], Function: f}
 		if r.Kind.IsBranch() && r.IsLive() {
 			j.region(r)
 		}
