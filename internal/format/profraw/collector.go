@@ -110,6 +110,9 @@ func (c *Collector) Profiles() ([]*profile.Profile, diag.List) {
 	var profiles []*profile.Profile
 	var problems diag.List
 	for _, img := range c.images {
+		if !img.isReady {
+			continue
+		}
 		profiles = append(profiles, &img.sum)
 		if img.overflowed {
 			overflow := diag.Warnf(diag.CounterOverflow, "Counter overflow: some sums stop at the largest count")

@@ -25,6 +25,9 @@ const (
 	maxSharing = 64
 )
 
+// errChanged is for records that are not the same in a second pass.
+var errChanged = errors.New("the file changed while it was being read")
+
 // unreadable describes a failure to read. The size was known, so an early end means that the file shrank.
 func unreadable(err error) *diag.Diagnostic {
 	if errors.Is(err, io.EOF) {
@@ -73,7 +76,9 @@ func (r *Reader) addWholeFunctions(h *Header, truncation *diag.Diagnostic) {
 	fileSize := r.window.size
 	var records []Record
 	if fileSize > h.counters.at {
-		records, _ = r.ownRecords(h)
+		if list := r.ownRecords(h); list != nil {
+			records = r.hold(list)
+		}
 	}
 	if len(records) == 0 {
 		truncation.WithNote("no counters could be kept")
@@ -107,7 +112,7 @@ func (r *Reader) addWholeFunctions(h *Header, truncation *diag.Diagnostic) {
 	if problem := present.checkSharing(kept); problem != nil {
 		r.report(problem)
 	} else if len(kept) > 0 {
-		r.addPart(&present, kept, keptValues)
+		r.addPart(&present, present.listOf(kept), keptValues)
 	}
 }
 

@@ -3,6 +3,7 @@ package profraw
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
@@ -14,13 +15,10 @@ import (
 // image is the sum of all runs of one binary. Its records are decoded once;
 // after that, a run is a vector to add.
 type image struct {
-	// These are set once, by the reader that comes first, and then only read.
-	setUp   sync.Once
-	spans   []span
-	bitmaps []bitmapSpan
-	// sumIndex maps each record of the file to its index in sum.Records, or to isAlias.
-	sumIndex     []int32
-	counterCount int
+	// These are set by the first reader that can, and then only read.
+	settingUp sync.Mutex
+	isReady   bool
+	placement
 
 	mu  sync.Mutex // guards the fields below
 	sum profile.Profile
@@ -29,8 +27,20 @@ type image struct {
 	overflowed bool
 }
 
-// isAlias marks a record that is left out because an earlier one has its counters.
-const isAlias = -1
+// placement leads from a part's sections to the sum.
+type placement struct {
+	spans   []span
+	bitmaps []bitmapSpan
+	// aliases has, in order, the indexes of the records that are left out because an earlier one has their counters.
+	aliases      []int
+	counterCount int
+}
+
+// sumIndex turns the index of a record in the file into its index in the sum. An alias has none.
+func (p *placement) sumIndex(inFile int) (index int, isAlias bool) {
+	aliasesBefore, isAlias := slices.BinarySearch(p.aliases, inFile)
+	return inFile - aliasesBefore, isAlias
+}
 
 // span is counters that are adjacent both in the file and in the sum. A healthy part is one span.
 type span struct {
@@ -46,34 +56,33 @@ type bitmapSpan struct {
 
 // layOut gives the sum its records, with all counts zero.
 // It returns the names of the records that point at the counters of another function.
-func (img *image) layOut(h *Header, records []Record, countAliases bool) (strays []uint64) {
+func (img *image) layOut(h *Header, records *recordList, countAliases bool) (strays []uint64) {
 	img.sum = profile.Profile{
 		Kind:     h.Kind,
 		Origin:   profile.Origin{Format: profile.Raw, Version: h.Version},
 		BuildIDs: h.BuildIDs,
-		Records:  make([]profile.Record, 0, len(records)),
+		Records:  make([]profile.Record, 0, records.count),
 	}
-	img.sumIndex = make([]int32, len(records))
+	img.placement = placement{}
 	claimed := newBitSet(h.counters.size / h.CounterSize())
-	var aliases hashtab.Index
-	for i := range records {
-		r := &records[i]
-		firstCounter := r.CountersAt / uint64(h.CounterSize())
+	counterShift := bits.TrailingZeros64(uint64(h.CounterSize()))
+	var aliasKeys hashtab.Index
+	for i, r := range records.all {
+		firstCounter := r.CountersAt >> counterShift
 		// Each definition of a weak function has a record, but they share the counters.
 		if claimed.has(firstCounter) && !countAliases {
-			img.sumIndex[i] = isAlias
-			aliases.Intern(aliasKey(r), i)
+			img.aliases = append(img.aliases, i)
+			aliasKeys.Intern(aliasKey(r), i)
 			continue
 		}
 		claimed.add(firstCounter)
-		img.sumIndex[i] = int32(len(img.sum.Records))
 		img.appendRecord(h, r)
 	}
 	img.sum.Counters = bulk.Zeros[uint64](img.counterCount)
-	if len(img.sum.Records) == len(records) {
+	if len(img.aliases) == 0 {
 		return nil
 	}
-	return img.strays(records, &aliases)
+	return img.strays(records, &aliasKeys)
 }
 
 type bitSet []uint64
@@ -83,22 +92,21 @@ func (s bitSet) has(i uint64) bool { return s[i/64]&(1<<(i%64)) != 0 }
 func (s bitSet) add(i uint64)      { s[i/64] |= 1 << (i % 64) }
 
 // strays names the records that share counters, though not with a record of their own name.
-// aliases leads from an aliasKey to the first alias that has it.
-func (img *image) strays(records []Record, aliases *hashtab.Index) (names []uint64) {
+// aliasKeys leads from an aliasKey to the first alias that has it.
+func (img *image) strays(records *recordList, aliasKeys *hashtab.Index) (names []uint64) {
 	hasOriginal := map[int]bool{}
-	for i := range records {
-		alias, isShared := aliases.Get(aliasKey(&records[i]))
-		if isShared && img.sumIndex[i] != isAlias {
+	var aliases []Record
+	for i, record := range records.all {
+		if _, isAlias := img.sumIndex(i); isAlias {
+			aliases = append(aliases, *record)
+		} else if alias, isShared := aliasKeys.Get(aliasKey(record)); isShared {
 			hasOriginal[alias] = true
 		}
 	}
-	for i := range records {
-		if img.sumIndex[i] != isAlias {
-			continue
-		}
-		alias, _ := aliases.Get(aliasKey(&records[i]))
+	for i := range aliases {
+		alias, _ := aliasKeys.Get(aliasKey(&aliases[i]))
 		if !hasOriginal[alias] {
-			names = append(names, records[i].NameHash)
+			names = append(names, aliases[i].NameHash)
 		}
 	}
 	return names
@@ -144,39 +152,53 @@ func (img *image) appendSpan(next span, counterSize int64) {
 }
 
 // keepAddresses notes where the function of each record of the sum was in this run.
-func (img *image) keepAddresses(records []Record) {
-	for i := range records {
-		if img.sumIndex[i] != isAlias {
-			img.sum.Addresses = append(img.sum.Addresses, records[i].address)
+func (img *image) keepAddresses(records *recordList) {
+	for i, record := range records.all {
+		if _, isAlias := img.sumIndex(i); !isAlias {
+			img.sum.Addresses = append(img.sum.Addresses, record.address)
 		}
 	}
 }
 
 // gather decodes one run's counters into counts, in the order of the sum.
 // It returns them all ORed together, which no count exceeds.
-func (img *image) gather(h *Header, section []byte, counts []uint64) (union uint64) {
+func (img *image) gather(h *Header, w *window, counts []uint64) (union uint64) {
+	if len(img.spans) > 1 {
+		// Spans may come in any order.
+		w.get(h.counters)
+	}
+	size := int(h.CounterSize())
 	for _, s := range img.spans {
-		from, to := section[s.at:], counts[:s.count]
-		counts = counts[s.count:]
-		switch {
-		case h.Kind.Has(profile.SingleByte):
-			for i := range to {
-				to[i] = 0
-				if from[i] == 0 { // The program clears a byte to mark it.
-					to[i] = 1
-					union = 1
-				}
+		for _, data := range w.chunks(extent{at: h.counters.at + s.at, size: int64(s.count * size)}, size) {
+			n := len(data) / size
+			union |= h.decodeCounts(data, counts[:n])
+			counts = counts[n:]
+		}
+	}
+	return union
+}
+
+// decodeCounts fills counts from adjacent counters, and returns them all ORed together.
+func (h *Header) decodeCounts(data []byte, counts []uint64) (union uint64) {
+	switch {
+	case h.Kind.Has(profile.SingleByte):
+		for i := range counts {
+			counts[i] = 0
+			if data[i] == 0 { // The program clears a byte to mark it.
+				counts[i] = 1
+				union = 1
 			}
-		case h.Order == wire.Big:
-			for i := range to {
-				to[i] = binary.BigEndian.Uint64(from[8*i:])
-				union |= to[i]
-			}
-		default:
-			for i := range to {
-				to[i] = binary.LittleEndian.Uint64(from[8*i:])
-				union |= to[i]
-			}
+		}
+	case h.Order == wire.Big:
+		for i := range counts {
+			counts[i] = binary.BigEndian.Uint64(data[8*i:])
+			union |= counts[i]
+		}
+	default:
+		for i := range counts {
+			count := binary.LittleEndian.Uint64(data[8*i : 8*i+8])
+			counts[i] = count
+			union |= count
 		}
 	}
 	return union
@@ -241,8 +263,8 @@ func (img *image) addBitmaps(section []byte) {
 
 func (img *image) addValues(values []recordSites, weight uint64) {
 	for i := range values {
-		index := img.sumIndex[values[i].index]
-		if index == isAlias {
+		index, isAlias := img.sumIndex(values[i].index)
+		if isAlias {
 			continue
 		}
 		record := &img.sum.Records[index]

@@ -39,31 +39,24 @@ func (h *Header) buildKey() uint64 {
 
 // identitiesKey covers the name, hash and number of counters of each record, and where its
 // counters are if that is the same in every run. The key is only compared, so byte order does not matter.
-func (h *Header) identitiesKey(section []byte) (key uint64) {
+func (h *Header) identitiesKey(w *window) (key uint64) {
 	const oddMultiplier = 0x9e3779b97f4a7c15
 	l := h.recordLayout()
-	for ; len(section) >= l.stride; section = section[l.stride:] {
-		identity := bits.RotateLeft64(wire.Little.U64(section), 17)
-		identity += wire.Little.U64(section[hashAt:])
-		identity += uint64(wire.Little.U32(section[l.counterCountAt:])) << 32
-		if l.relative {
-			identity += uint64(wire.Little.U32(section[counterPointerAt:]))
+	for _, data := range w.chunks(h.records, l.stride) {
+		for ; len(data) >= l.stride; data = data[l.stride:] {
+			identity := bits.RotateLeft64(wire.Little.U64(data), 17)
+			identity += wire.Little.U64(data[hashAt:])
+			identity += uint64(wire.Little.U32(data[l.counterCountAt:])) << 32
+			if l.relative {
+				identity += uint64(wire.Little.U32(data[counterPointerAt:]))
+			}
+			key = (key ^ identity) * oddMultiplier
 		}
-		key = (key ^ identity) * oddMultiplier
 	}
 	return key
 }
 
 // recordsKey covers all fields of the records that stay the same from run to run.
-func (h *Header) recordsKey(records []Record) uint64 {
-	key := hashtab.Mix(h.buildKey(), h.shapeKey())
-	for i := range records {
-		r := &records[i]
-		sizes := uint64(r.Counters)<<32 | uint64(r.BitmapBytes)
-		places := r.CountersAt<<32 ^ r.BitmapAt
-		sites := uint64(r.sites[0]) | uint64(r.sites[1])<<16 | uint64(r.sites[2])<<32
-		key = hashtab.Mix(key^r.NameHash, r.Hash)
-		key = hashtab.Mix(key^sizes, places) + sites
-	}
-	return key
+func (h *Header) recordsKey(records *recordList) uint64 {
+	return hashtab.Mix(hashtab.Mix(h.buildKey(), h.shapeKey()), records.key)
 }

@@ -21,7 +21,7 @@ type Reader struct {
 	// Buffers, which outlast a file.
 	window      window
 	firstHeader Header
-	records     []Record
+	batch, held []Record
 	counts      []uint64
 	share       []byte
 
@@ -98,19 +98,22 @@ func (r *Reader) isCorrelating() bool { return r.in.Correlate != nil }
 func (r *Reader) readPart(h *Header) (end int64) {
 	w := &r.window
 	if !h.endsWithin(w.size) || h.names.end() > w.size {
-		w.prefetch(h.start, w.size)
+		r.loadWhole(h)
 		r.salvageTruncated(h)
 		return w.size
 	}
 	if img := r.confirmedImage(h); img != nil {
-		w.prefetch(h.counters.at, h.bitmap.end())
+		w.prefetchSome(h.counters.at, h.bitmap.end())
 		r.addRun(img, h, nil)
 		return h.valuesAt
 	}
-	w.prefetch(h.start, w.size)
+	w.prefetchSome(h.start, w.size)
 	h.hasOnlyUnusedNames = h.records.size == 0 && !w.isBlank(h.names)
 	return r.decodePart(h)
 }
+
+// loadWhole is for the rarer work that needs several sections of a part at once.
+func (r *Reader) loadWhole(h *Header) { r.window.prefetch(h.start, r.window.size) }
 
 // confirmedImage returns the image of a part whose records need not be decoded, or nil. A second
 // part must vouch for the records of the first, so that damage to that one cannot spoil all others.
@@ -120,7 +123,7 @@ func (r *Reader) confirmedImage(h *Header) *image {
 		return nil
 	}
 	if !build.confirmed {
-		if h.identitiesKey(r.window.get(h.records)) != build.identities {
+		if h.identitiesKey(&r.window) != build.identities || r.window.err != nil {
 			return nil
 		}
 		build.confirmed = true
@@ -131,11 +134,18 @@ func (r *Reader) confirmedImage(h *Header) *image {
 
 // decodePart adds a whole part by reading all its sections, and returns where it ends.
 func (r *Reader) decodePart(h *Header) (end int64) {
-	records, ok := r.findRecords(h)
-	if !ok {
+	records := r.findRecords(h)
+	if records == nil {
 		return r.nextHeader(h)
 	}
-	values, end := r.readValues(h, records)
+	var values []recordSites
+	end = h.valuesAt
+	if records.hasSites || h.Kind.Has(profile.Temporal) {
+		r.loadWhole(h)
+		held := r.hold(records)
+		records = h.listOf(held)
+		values, end = r.readValues(h, held)
+	}
 	if len(r.outcome.Problems) > 0 && len(values) == 0 {
 		// Lost records may have had value data.
 		end = r.nextHeader(h)
@@ -158,49 +168,53 @@ func (r *Reader) offerBuild(h *Header, img *image) {
 	if key == 0 || r.Into.Separate || len(r.outcome.Problems) > 0 || r.isCorrelating() {
 		return
 	}
-	r.Into.rememberBuild(key, knownBuild{image: img, identities: h.identitiesKey(r.window.get(h.records))})
+	identities := h.identitiesKey(&r.window)
+	if r.window.err == nil {
+		r.Into.rememberBuild(key, knownBuild{image: img, identities: identities})
+	}
 }
 
 // findRecords returns the part's own records or, if it is bare, those that Input.Correlate supplies.
-func (r *Reader) findRecords(h *Header) (records []Record, ok bool) {
+// It returns nil if the part cannot be added.
+func (r *Reader) findRecords(h *Header) *recordList {
 	if !h.isBare(&r.window) {
 		return r.ownRecords(h)
 	}
 	if !r.isCorrelating() {
 		r.outcome.Bare = true
-		return nil, false
+		return nil
 	}
 	records, problem := r.in.Correlate(h)
 	if problem != nil {
 		r.report(problem)
 	}
-	return records, len(records) > 0
+	if len(records) == 0 {
+		return nil
+	}
+	return h.listOf(records)
 }
 
-// ownRecords reads as many of a part's records as the file has, repairing them if need be.
-// They last until the next call.
-func (r *Reader) ownRecords(h *Header) (records []Record, ok bool) {
-	var problem *diag.Diagnostic
+// ownRecords returns as many of a part's records as the file has, repairing them if need be, or nil.
+func (r *Reader) ownRecords(h *Header) *recordList {
 	if h.layout.plainNames {
-		r.records, problem = r.version1Records(h)
+		records, problem := r.version1Records(h)
 		if problem != nil {
 			r.report(problem)
+			return nil
 		}
-		return r.records, problem == nil
+		return h.listOf(records)
 	}
-	r.records, problem = h.readRecords(r.window.get(h.records), r.records[:0])
-	if problem == nil {
-		problem = h.checkSharing(r.records)
-	}
+	records, problem := r.evenRecords(h)
 	if problem != nil {
 		return r.repairedRecords(h, problem)
 	}
-	return r.records, true
+	return records
 }
 
 // repairedRecords reports what a repair found out or, if there can be none, the problem that called for it.
-func (r *Reader) repairedRecords(h *Header, problem *diag.Diagnostic) (records []Record, ok bool) {
+func (r *Reader) repairedRecords(h *Header, problem *diag.Diagnostic) *recordList {
 	w := &r.window
+	r.loadWhole(h)
 	records, explanation := h.repairRecords(w.get(h.records), w.get(h.counters), w.get(h.names))
 	if records != nil && explanation.Lossy && r.Into.NoSalvage {
 		records, explanation = nil, nil
@@ -208,21 +222,33 @@ func (r *Reader) repairedRecords(h *Header, problem *diag.Diagnostic) (records [
 	if !r.isCorrelating() {
 		r.report(cmp.Or(explanation, problem))
 	}
-	return records, records != nil
+	if records == nil {
+		return nil
+	}
+	return h.listOf(records)
+}
+
+// hold returns all records of a list at once. They last until the next call.
+func (r *Reader) hold(records *recordList) []Record {
+	r.held = records.appendTo(r.held[:0])
+	return r.held
 }
 
 // nextHeader finds the end of a part whose records are unknown, and so its value data too.
 func (r *Reader) nextHeader(h *Header) int64 {
-	rest := r.window.rest(h.valuesAt)
-	for at := 0; at < len(rest); at += 8 {
-		if Sniff(rest[at:]) {
-			return h.valuesAt + int64(at)
+	const magicSize = 8
+	w := &r.window
+	for offset, data := range w.chunks(extent{at: h.valuesAt, size: w.size - h.valuesAt}, magicSize) {
+		for at := 0; at < len(data); at += magicSize {
+			if Sniff(data[at:]) {
+				return h.valuesAt + offset + int64(at)
+			}
 		}
 	}
-	return r.window.size
+	return w.size
 }
 
-// readValues returns the value data of a part, and where it ends.
+// readValues returns the value data of a part that is loaded whole, and where it ends.
 func (r *Reader) readValues(h *Header, records []Record) (values []recordSites, end int64) {
 	if !slices.ContainsFunc(records, func(record Record) bool { return record.hasSites() }) {
 		return nil, h.valuesAt
@@ -239,10 +265,12 @@ func (r *Reader) readValues(h *Header, records []Record) (values []recordSites, 
 	return values, h.valuesAt + int64(c.Offset())
 }
 
-// addPart adds a decoded part to the image of its binary, which it sets up if it is the first.
-func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *image {
+// addPart adds a decoded part to the image of its binary, and returns that, or nil if the file cannot be read.
+func (r *Reader) addPart(h *Header, records *recordList, values []recordSites) *image {
 	img := r.Into.imageFor(h.recordsKey(records))
-	img.setUp.Do(func() { r.setUpImage(img, h, records) })
+	if !r.prepare(img, h, records) {
+		return nil
+	}
 	if h.Kind.Has(profile.Temporal) {
 		r.firstCalls = appendFirstCalls(r.firstCalls, h, records, r.window.get(h.counters))
 	}
@@ -250,7 +278,19 @@ func (r *Reader) addPart(h *Header, records []Record, values []recordSites) *ima
 	return img
 }
 
-func (r *Reader) setUpImage(img *image, h *Header, records []Record) {
+// prepare sets an image up unless another part has, and reports whether it is ready.
+// If this file cannot be read to the end, the next one of its binary tries again.
+func (r *Reader) prepare(img *image, h *Header, records *recordList) bool {
+	img.settingUp.Lock()
+	defer img.settingUp.Unlock()
+	if !img.isReady && r.window.err == nil {
+		r.setUpImage(img, h, records)
+		img.isReady = r.window.err == nil
+	}
+	return img.isReady
+}
+
+func (r *Reader) setUpImage(img *image, h *Header, records *recordList) {
 	strays := img.layOut(h, records, r.Into.CountAliases)
 	if len(strays) > 0 {
 		r.report(countersTaken(strays))
@@ -267,6 +307,9 @@ func (r *Reader) setUpImage(img *image, h *Header, records []Record) {
 // sections that are cut short, since the part is then reported as truncated.
 func (r *Reader) addNames(h *Header, sum *profile.Profile) {
 	names := r.window.get(h.names)
+	if r.window.err != nil {
+		return
+	}
 	key, err := r.Into.Names.AddSection(r.in.Path, names)
 	if int64(len(names)) < h.names.size {
 		return
@@ -286,7 +329,7 @@ func (r *Reader) addNames(h *Header, sum *profile.Profile) {
 func (r *Reader) addRun(img *image, h *Header, values []recordSites) {
 	r.counts = bulk.Grow(r.counts[:0], img.counterCount)[:img.counterCount]
 	current := run{counts: r.counts, values: values}
-	current.union = img.gather(h, r.window.get(h.counters), current.counts)
+	current.union = img.gather(h, &r.window, current.counts)
 	current.bitmap = r.window.get(h.bitmap)
 	if r.window.err != nil {
 		return

@@ -1,7 +1,6 @@
 package profraw
 
 import (
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/profile"
 )
@@ -26,32 +25,34 @@ const offsetMask = 0xffffffff
 
 // decode reads the record at an offset of its section, which must hold all of it. The deltas
 // are where the counters and the bitmap start, in the terms that the record's pointers use.
-func (l *recordLayout) decode(section []byte, at int, countersDelta, bitmapDelta uint64) Record {
-	data := section[at : at+l.size]
-	offsetOf := func(pointerAt int, delta uint64) uint64 {
-		offset := l.order.Word(data[pointerAt:], l.pointerSize) - delta
-		if l.relative {
-			offset += uint64(at)
-		}
-		return offset & offsetMask
+func (l *recordLayout) decode(section []byte, at int, countersDelta, bitmapDelta uint64) (r Record) {
+	l.decodeInto(&r, section[at:], int64(at), countersDelta, bitmapDelta)
+	return r
+}
+
+// decodeInto is decode for the record that data starts with.
+func (l *recordLayout) decodeInto(r *Record, data []byte, at int64, countersDelta, bitmapDelta uint64) {
+	data = data[:l.size]
+	if l.relative {
+		countersDelta -= uint64(at)
+		bitmapDelta -= uint64(at)
 	}
-	r := Record{
-		NameHash:   l.order.U64(data),
-		Hash:       l.order.U64(data[hashAt:]),
-		CountersAt: offsetOf(counterPointerAt, countersDelta),
-		Counters:   l.order.U32(data[l.counterCountAt:]),
-		address:    l.order.Word(data[l.functionPointerAt:], l.pointerSize),
-	}
+	order := l.order
+	*r = Record{}
+	r.NameHash = order.U64(data)
+	r.Hash = order.U64(data[hashAt:])
+	r.CountersAt = (order.Word(data[counterPointerAt:], l.pointerSize) - countersDelta) & offsetMask
+	r.Counters = order.U32(data[l.counterCountAt:])
+	r.address = order.Word(data[l.functionPointerAt:], l.pointerSize)
 	for kind := range l.valueKinds {
-		r.sites[kind] = l.order.U16(data[l.siteCountsAt+2*kind:])
+		r.sites[kind] = order.U16(data[l.siteCountsAt+2*kind:])
 	}
 	if l.bitmapSizeAt != 0 {
-		r.BitmapBytes = l.order.U32(data[l.bitmapSizeAt:])
+		r.BitmapBytes = order.U32(data[l.bitmapSizeAt:])
 	}
 	if r.BitmapBytes != 0 {
-		r.BitmapAt = offsetOf(l.bitmapPointerAt, bitmapDelta)
+		r.BitmapAt = (order.Word(data[l.bitmapPointerAt:], l.pointerSize) - bitmapDelta) & offsetMask
 	}
-	return r
 }
 
 // timestampSlots is how many of each function's counters hold the time of its first call.
@@ -74,18 +75,17 @@ func (h *Header) Fits(r *Record) bool {
 	return hasCounters && h.countersEnd(r) <= h.counters.size && bitmapEnd <= h.bitmap.size
 }
 
-// readRecords appends a section of evenly spaced records. It stops at the first that does not fit.
-func (h *Header) readRecords(section []byte, records []Record) ([]Record, *diag.Diagnostic) {
-	l := h.recordLayout()
-	records = bulk.Grow(records, len(section)/l.stride)
-	for at := 0; at+l.stride <= len(section); at += l.stride {
-		r := l.decode(section, at, h.fields[countersDelta], h.fields[bitmapDelta])
-		if !h.Fits(&r) {
-			return records, h.misfit(&r, len(records)).At(h.records.at + int64(at))
+// decodeBatch fills a batch from evenly spaced records, which start at an offset of their section.
+// It stops at the first that does not fit.
+func (h *Header) decodeBatch(l *recordLayout, data []byte, offset int64, batch []Record) *diag.Diagnostic {
+	for i := range batch {
+		at := offset + int64(i*l.stride)
+		l.decodeInto(&batch[i], data[i*l.stride:], at, h.fields[countersDelta], h.fields[bitmapDelta])
+		if !h.Fits(&batch[i]) {
+			return h.misfit(&batch[i], int(at)/l.stride).At(h.records.at + at)
 		}
-		records = append(records, r)
 	}
-	return records, nil
+	return nil
 }
 
 // misfit says in what way a record does not fit. Offsets are shown with a sign,
@@ -105,10 +105,11 @@ func (h *Header) misfit(r *Record, index int) *diag.Diagnostic {
 // checkSharing refuses records that claim the same counters over and over.
 // That keeps a small file from asking for a huge amount of memory.
 func (h *Header) checkSharing(records []Record) *diag.Diagnostic {
-	var claimed int64
-	for i := range records {
-		claimed += int64(records[i].Counters)*h.CounterSize() + int64(records[i].BitmapBytes)
-	}
+	return h.checkClaims(h.listOf(records).claimedBytes)
+}
+
+// checkClaims is checkSharing for records that point at so many bytes in all.
+func (h *Header) checkClaims(claimed int64) *diag.Diagnostic {
 	present := h.counters.size + h.bitmap.size
 	if claimed <= maxSharing*present+h.records.size {
 		return nil

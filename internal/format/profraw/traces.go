@@ -12,12 +12,12 @@ import (
 type firstCall struct{ time, nameHash uint64 }
 
 // appendFirstCalls reads the timestamp that leads the counters of each function, if it ran.
-func appendFirstCalls(calls []firstCall, h *Header, records []Record, counters []byte) []firstCall {
-	for i := range records {
-		time := h.Order.U64(counters[records[i].CountersAt:])
+func appendFirstCalls(calls []firstCall, h *Header, records *recordList, counters []byte) []firstCall {
+	for _, record := range records.all {
+		time := h.Order.U64(counters[record.CountersAt:])
 		// Ordinary counters start as zeros, and single bytes as ones.
 		if time != 0 && time != math.MaxUint64 {
-			calls = append(calls, firstCall{time: time, nameHash: records[i].NameHash})
+			calls = append(calls, firstCall{time: time, nameHash: record.NameHash})
 		}
 	}
 	return calls

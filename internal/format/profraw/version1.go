@@ -11,6 +11,7 @@ import (
 //
 //	u32 name size | u32 counters | u64 function hash | name* | counters*
 func (r *Reader) version1Records(h *Header) ([]Record, *diag.Diagnostic) {
+	r.loadWhole(h)
 	c := wire.New(r.window.get(h.records), h.Order, diag.ProfileMalformed)
 	text := r.window.get(h.names)
 	// Records may share the text of a name, but not so often that copying it exhausts memory.

@@ -3,6 +3,7 @@ package profraw
 import (
 	"bytes"
 	"io"
+	"iter"
 
 	"github.com/profcov/profcov/internal/bulk"
 )
@@ -17,8 +18,12 @@ type window struct {
 	err    error // the first failure to read
 }
 
-// minRead lets one system call fetch a header with its build IDs, or a whole small file.
-const minRead = 4096
+const (
+	// minRead lets one system call fetch a header with its build IDs, or a whole small file.
+	minRead = 4096
+	// chunkSize is how much of a large section is read at a time. It fits in the processor's cache.
+	chunkSize = 128 << 10
+)
 
 // open turns to another file, and keeps the memory of the buffer.
 func (w *window) open(file io.ReaderAt, size int64) {
@@ -44,10 +49,32 @@ func (w *window) rest(at int64) []byte { return w.get(extent{at: at, size: w.siz
 // prefetch loads a range with one read. Ranges within it then cost no more, and stay valid together.
 func (w *window) prefetch(from, to int64) { w.get(extent{at: from, size: to - from}) }
 
+// prefetchSome is prefetch for at most a chunk.
+func (w *window) prefetchSome(from, to int64) { w.prefetch(from, min(to, from+chunkSize)) }
+
+// chunks gives as much of a range as the file has, a piece at a time, each with its offset within the range.
+// All pieces but the last are a multiple of unit. It stops once the window has an error.
+func (w *window) chunks(e extent, unit int) iter.Seq2[int64, []byte] {
+	return func(yield func(int64, []byte) bool) {
+		size := min(e.size, w.size-e.at)
+		step := int64(chunkSize - chunkSize%unit)
+		for offset := int64(0); offset < size; offset += step {
+			data := w.get(extent{at: e.at + offset, size: min(step, size-offset)})
+			if w.err != nil || !yield(offset, data) {
+				return
+			}
+		}
+	}
+}
+
 // isBlank reports a range that is empty or all zeros.
 func (w *window) isBlank(e extent) bool {
-	data := w.get(e)
-	return leadingZeros(data) == len(data)
+	for _, data := range w.chunks(e, 1) {
+		if leadingZeros(data) < len(data) {
+			return false
+		}
+	}
+	return w.err == nil
 }
 
 // skipZeros returns the offset of the next byte that is not zero, or the end of the file.
@@ -69,7 +96,14 @@ func (w *window) load(at, size int64) {
 	w.at = at
 	w.buffer = bulk.Grow(w.buffer[:0], int(size))[:size]
 	n, err := w.file.ReadAt(w.buffer, at)
-	if n < len(w.buffer) && w.err == nil {
+	if n < len(w.buffer) {
+		w.fail(err)
+	}
+}
+
+// fail keeps the first error.
+func (w *window) fail(err error) {
+	if w.err == nil {
 		w.err = err
 	}
 }
