@@ -3,15 +3,13 @@ package cover
 import (
 	"math"
 	"slices"
-
-	"github.com/profcov/profcov/internal/bulk"
 )
 
 // Most functions lie in one file and have small numbers. Their regions wait in a packed form
 // until that file is viewed, which saves a sixth of a report's memory on the large workload.
 
-// PackedRegion is a Region of part 0 whose numbers are small.
-type PackedRegion struct {
+// packedRegion is a Region of part 0 whose numbers are small.
+type packedRegion struct {
 	startLine, startColumn, endLine, endColumn uint16
 	count, falseCount                          uint8
 	kind                                       Kind
@@ -20,7 +18,7 @@ type PackedRegion struct {
 // packedEndOfLine stands for EndOfLine. No other number may be as large.
 const packedEndOfLine = math.MaxUint16
 
-func (r *PackedRegion) span() Span {
+func (r *packedRegion) span() Span {
 	endColumn := uint32(r.endColumn)
 	if endColumn == packedEndOfLine {
 		endColumn = EndOfLine
@@ -36,28 +34,22 @@ func cannotBePacked(r Region) bool {
 	return largest >= packedEndOfLine || max(r.Count, r.False) > math.MaxUint8 || r.Target != 0
 }
 
-// Pack moves the regions into a form of a third of their size, and reports whether it could. That takes a shape
-// without macros and decisions, whose first region is its entry. Only its maker may call it, before it is shared.
-func (s *Shape) Pack(storage *bulk.Slab[PackedRegion]) bool {
+// canBePacked reports a shape with small numbers, without macros and decisions, whose first region is its entry.
+func (s *Shape) canBePacked() bool {
 	isPlain := len(s.Parts) == 1 && len(s.Decisions) == 0 && len(s.Whole) > 0 && s.Entry() == &s.Whole[0]
-	if !isPlain || slices.ContainsFunc(s.Whole, cannotBePacked) {
-		return false
+	return isPlain && !slices.ContainsFunc(s.Whole, cannotBePacked)
+}
+
+func pack(r *Region) packedRegion {
+	return packedRegion{
+		startLine:   uint16(r.Start.Line()),
+		startColumn: uint16(r.Start.Column()),
+		endLine:     uint16(r.End.Line()),
+		endColumn:   uint16(r.End.Column()),
+		count:       uint8(r.Count),
+		falseCount:  uint8(r.False),
+		kind:        r.Kind,
 	}
-	s.packed = storage.Make(len(s.Whole))
-	for i := range s.Whole {
-		r := &s.Whole[i]
-		s.packed[i] = PackedRegion{
-			startLine:   uint16(r.Start.Line()),
-			startColumn: uint16(r.Start.Column()),
-			endLine:     uint16(r.End.Line()),
-			endColumn:   uint16(r.End.Column()),
-			count:       uint8(r.Count),
-			falseCount:  uint8(r.False),
-			kind:        r.Kind,
-		}
-	}
-	s.Whole = nil
-	return true
 }
 
 // unpackInto fills and returns a list that has a zero Region for each packed one.

@@ -3,8 +3,6 @@ package cover
 import (
 	"slices"
 	"testing"
-
-	"github.com/profcov/profcov/internal/bulk"
 )
 
 func TestPackingLosesNothing(t *testing.T) {
@@ -20,8 +18,9 @@ func TestPackingLosesNothing(t *testing.T) {
 		"a high slot":      {Region{Span: Span{At(5, 1), At(5, 2)}, Count: 256}, false},
 	} {
 		want := []Region{body, c.second}
-		shape := &Shape{Whole: slices.Clone(want), Parts: []Part{{End: 2}}}
-		if isPacked := shape.Pack(new(bulk.Slab[PackedRegion])); isPacked != c.canPack {
+		store := ShapeStore{Packs: true}
+		shape := store.Keep(&Shape{Whole: slices.Clone(want), Parts: []Part{{End: 2}}})
+		if isPacked := shape.packed != nil; isPacked != c.canPack {
 			t.Errorf("%s: packed is %v", name, isPacked)
 		}
 		if !slices.Equal(shape.In(0), want) || shape.EntrySpan() != body.Span {

@@ -128,7 +128,7 @@ type Part struct {
 type Shape struct {
 	// Whole is what Regions returns, unless they are packed. Only the maker of a shape uses it.
 	Whole  []Region
-	packed []PackedRegion
+	packed []packedRegion
 	Parts  []Part
 	// Main is the first root part, which has the function's own text, or None if there is no root.
 	Main int32

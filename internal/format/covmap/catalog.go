@@ -1,19 +1,13 @@
 package covmap
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"hash/maphash"
 	"iter"
-	"slices"
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
-	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
-	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -31,8 +25,6 @@ type Function struct {
 type encodedShape struct {
 	data  []byte
 	parts int
-	// err is set by Decode if the data is malformed.
-	err error
 }
 
 // Catalog gathers the mappings of many files, keeping each distinct thing once. Test
@@ -44,9 +36,9 @@ type Catalog struct {
 	// Paths is what the Files of definitions index.
 	Paths     []string
 	Functions []Function
-	// Definitions have no shapes until Decode.
+	// Definitions is empty until Decode.
 	Definitions []cover.Definition
-	// Packs makes Decode pack the shapes that can be; see cover.Shape.Pack.
+	// Packs makes Decode pack the shapes that can be; see cover.ShapeStore.
 	Packs bool
 
 	// resolve turns a recorded name into the path that identifies the file.
@@ -68,9 +60,12 @@ type Catalog struct {
 	shapes                       []encodedShape
 	// shapeOf has, for each definition, an index into shapes.
 	shapeOf []uint32
-	// shapeData and fileLists hold what is copied from the inputs.
+	// fileLists has the files of all definitions, one list after another. A shape says how long its lists are.
+	fileLists []uint32
+	// shapeData holds what shapes have copied from the inputs.
 	shapeData bulk.Slab[byte]
-	fileLists bulk.Slab[uint32]
+	// faults says what Decode found wrong, by index into shapes.
+	faults map[uint32]error
 }
 
 // NewCatalog returns an empty catalog. The oldest mappings hold names in place of hashes, and those go to names.
@@ -83,135 +78,8 @@ func NewCatalog(names *symtab.Table, resolve func(directory, name string) string
 		pathIndex: map[string]uint32{},
 		unitFiles: map[uint64][]uint32{},
 		batches:   map[uint64][]uint32{},
+		faults:    map[uint32]error{},
 	}
-}
-
-// filesOf returns the files of a unit as indexes into Paths. The result is shared.
-// It decodes them outside the lock, and only if no equal unit came before.
-func (c *Catalog) filesOf(unit *unitRecord) ([]uint32, error) {
-	key := unit.hash + uint64(unit.version)
-	c.mu.Lock()
-	files, known := c.unitFiles[key]
-	c.mu.Unlock()
-	if known {
-		return files, nil
-	}
-
-	directory, paths, err := unit.decodeFilenames()
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range paths {
-		paths[i] = c.resolve(directory, name)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, path := range paths {
-		files = append(files, c.internPath(path))
-	}
-	c.unitFiles[key] = files
-	return files, nil
-}
-
-func (c *Catalog) internPath(path string) uint32 {
-	file, known := c.pathIndex[path]
-	if !known {
-		file = uint32(len(c.Paths))
-		c.pathIndex[path] = file
-		c.Paths = append(c.Paths, path)
-	}
-	return file
-}
-
-// findBatch returns the functions of a batch that was remembered, or nil. They are shared.
-func (c *Catalog) findBatch(key uint64) []uint32 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.batches[key]
-}
-
-func (c *Catalog) rememberBatch(key uint64, functions []uint32) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.batches[key] = functions
-}
-
-// intern adds some functions, and returns their indexes in c.Functions.
-// The lists of their files lie in files, one after another.
-func (c *Catalog) intern(records []keyedRecord, files []uint32) []uint32 {
-	indexes := make([]uint32, len(records))
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.makeRoomFor(len(records))
-	for i := range records {
-		c.firstVariants.Warm(records[i].nameHash)
-		c.definitionIndex.Warm(records[i].keys.definition)
-		c.shapeIndex.Warm(records[i].keys.shape)
-	}
-	for i := range records {
-		record := &records[i]
-		definition := c.internDefinition(record.keys, record.mapping[record.shapeAt:], files[record.filesAt:][:record.parts])
-		indexes[i] = c.internFunction(Function{NameHash: record.nameHash, Hash: record.hash, Definition: definition})
-	}
-	return indexes
-}
-
-func (c *Catalog) makeRoomFor(functions int) {
-	c.Functions = bulk.Grow(c.Functions, functions)
-	c.firstVariants.Reserve(functions)
-}
-
-// keys are the hashes by which a definition and its shape are found.
-type keys struct{ shape, definition uint64 }
-
-// keysOf takes the hash of an encoded shape, and its files as indexes into Paths.
-func keysOf(shapeHash uint64, files []uint32) keys {
-	var filesKey uint64
-	for _, file := range files {
-		filesKey = hashtab.Mix(filesKey, uint64(file))
-	}
-	shapeKey := shapeHash + uint64(len(files))
-	return keys{shape: shapeKey, definition: hashtab.Mix(filesKey, shapeKey)}
-}
-
-func (c *Catalog) internDefinition(keys keys, shape []byte, files []uint32) uint32 {
-	definition, isNew := c.definitionIndex.Intern(keys.definition, len(c.Definitions))
-	if isNew {
-		c.Definitions = bulk.Append(c.Definitions, cover.Definition{Files: c.fileLists.Clone(files)})
-		c.shapeOf = bulk.Append(c.shapeOf, c.internShape(keys.shape, shape, len(files)))
-	}
-	return uint32(definition)
-}
-
-func (c *Catalog) internShape(key uint64, data []byte, parts int) uint32 {
-	shape, isNew := c.shapeIndex.Intern(key, len(c.shapes))
-	if isNew {
-		c.shapes = bulk.Append(c.shapes, encodedShape{data: c.shapeData.Clone(data), parts: parts})
-	}
-	return uint32(shape)
-}
-
-func (c *Catalog) internFunction(f Function) uint32 {
-	next := len(c.Functions)
-	firstIndex, isNewName := c.firstVariants.Intern(f.NameHash, next)
-	if !isNewName {
-		first := &c.Functions[firstIndex]
-		if first.Hash == f.Hash && first.Definition == f.Definition {
-			return uint32(firstIndex)
-		}
-		key := hashtab.Mix(hashtab.Mix(f.NameHash, f.Hash), uint64(f.Definition))
-		index, isNewVariant := c.laterVariants.Intern(key, next)
-		if !isNewVariant {
-			return uint32(index)
-		}
-		// The new variant goes second in the chain.
-		f.nextOfName = first.nextOfName
-		first.nextOfName = uint32(next) + 1
-	}
-	c.Functions = bulk.Append(c.Functions, f)
-	c.isLaterVariant = bulk.Append(c.isLaterVariant, !isNewName)
-	return uint32(next)
 }
 
 // FirstNamed returns the lowest index of the functions of a name.
@@ -241,67 +109,4 @@ func (c *Catalog) VariantsFrom(first uint32) iter.Seq[uint32] {
 			}
 		}
 	}
-}
-
-// The functions of all inputs may span spareLines, and linesPerByte more for each byte of their mappings.
-// Each line takes memory in a report, and a few bytes can claim millions.
-const (
-	spareLines   = 1 << 24
-	linesPerByte = 64
-)
-
-// Decode gives the definitions their shapes, once all loading is done. A definition whose mapping is
-// malformed gets a stand-in that never runs, or none, and Fault says why. Decode itself fails only if
-// the functions span too many lines, or if ctx ends.
-func (c *Catalog) Decode(ctx context.Context) error {
-	c.batches = nil
-	c.definitionIndex = hashtab.Index{}
-	c.shapeIndex = hashtab.Index{}
-
-	shapes := make([]*cover.Shape, len(c.shapes))
-	// excessLines is how many more lines each shape spans than its size allows. It is mostly negative.
-	excessLines := make([]int64, len(c.shapes))
-	decoders := make([]decoder, par.Workers(ctx))
-	par.Chunks(ctx, len(c.shapes), func(worker, start, end int) {
-		for i := start; i < end; i++ {
-			encoded := &c.shapes[i]
-			shapes[i], encoded.err = decoders[worker].decode(encoded.data, encoded.parts)
-			if encoded.err != nil {
-				shapes[i] = decoders[worker].salvage()
-			}
-			if shapes[i] != nil {
-				allowed := linesPerByte * int64(functionHeaderSize+len(encoded.data))
-				excessLines[i] = int64(shapes[i].Height()) - allowed
-				decoders[worker].keepRegions(shapes[i], c.Packs)
-			}
-		}
-	})
-	for i := range c.Definitions {
-		c.Definitions[i].Shape = shapes[c.shapeOf[i]]
-	}
-
-	var excess int64
-	for i := range c.Functions {
-		excess += excessLines[c.shapeOf[c.Functions[i].Definition]]
-	}
-	if excess > spareLines {
-		return diag.Errorf(diag.MappingMalformed,
-			"the functions span more lines than the limit: %d, and %d for each byte of their mappings",
-			spareLines, linesPerByte).WithFix(fixRebuild)
-	}
-	return ctx.Err()
-}
-
-// Fault says why a definition's mapping is malformed. It is nil for a sound one.
-func (c *Catalog) Fault(definition uint32) error {
-	return c.shapes[c.shapeOf[definition]].err
-}
-
-// CompareDefinitions orders definitions by what they hold, not by when they arrived.
-func (c *Catalog) CompareDefinitions(a, b uint32) int {
-	comparePaths := func(a, b uint32) int { return cmp.Compare(c.Paths[a], c.Paths[b]) }
-	return cmp.Or(
-		bytes.Compare(c.shapes[c.shapeOf[a]].data, c.shapes[c.shapeOf[b]].data),
-		slices.CompareFunc(c.Definitions[a].Files, c.Definitions[b].Files, comparePaths),
-	)
 }

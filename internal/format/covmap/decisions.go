@@ -18,7 +18,7 @@ type encodedCondition struct {
 // linkDecisions gives each condition to its decision, and numbers the paths of each decision.
 // One that cannot be completed gets a Fault, and takes nothing else with it.
 func (d *decoder) linkDecisions() error {
-	shape := d.shape
+	shape := &d.shape
 	if len(shape.Decisions) == 0 {
 		return nil
 	}

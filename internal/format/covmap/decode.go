@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
@@ -42,7 +41,7 @@ const maxCounters = 1 << 28
 type decoder struct {
 	// These describe the shape that is being decoded, and are reused for the next.
 	c           wire.Cursor
-	shape       *cover.Shape
+	shape       cover.Shape
 	expressions []expression
 	regions     []cover.Region
 	conditions  []encodedCondition
@@ -52,15 +51,6 @@ type decoder struct {
 	conditionCounts []int
 	stack           []cover.Slot
 	steps           []cover.Step
-
-	// kept is the storage of the results, which outlive the decoder.
-	kept struct {
-		shapes  bulk.Slab[cover.Shape]
-		parts   bulk.Slab[cover.Part]
-		regions bulk.Slab[cover.Region]
-		packed  bulk.Slab[cover.PackedRegion]
-		steps   bulk.Slab[cover.Step]
-	}
 }
 
 // expression is a step, and how far orderSteps has come with it. Expression n has slot n+1.
@@ -77,12 +67,11 @@ const (
 	done
 )
 
-// decode returns the shape of a mapping that has the given number of parts. The shape does not refer to data.
-// Its regions last until the next call, unless it is given to keepRegions.
+// decode returns the shape of a mapping that has the given number of parts. It does not refer to data.
+// It lasts until the next call, so what is to stay goes to a cover.ShapeStore.
 func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	d.c = *wire.New(data, wire.Little, diag.RegionMalformed)
-	d.shape = &d.kept.shapes.Make(1)[0]
-	d.shape.Parts = d.kept.parts.Make(parts)
+	d.shape = cover.Shape{Parts: slices.Grow(d.shape.Parts[:0], parts)[:parts]}
 	d.regions = d.regions[:0]
 	d.soundRegions = 0
 	d.conditions = d.conditions[:0]
@@ -97,7 +86,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	}
 	d.shape.Whole = d.regions
 
-	if err := errors.Join(d.orderSteps(), linkParts(d.shape)); err != nil {
+	if err := errors.Join(d.orderSteps(), linkParts(&d.shape)); err != nil {
 		return nil, err
 	}
 	if d.shape.Entry() == nil {
@@ -106,15 +95,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	if err := d.linkDecisions(); err != nil {
 		return nil, err
 	}
-	return d.shape, nil
-}
-
-// keepRegions gives a shape regions of its own, which are packed if that is wanted and possible.
-func (d *decoder) keepRegions(shape *cover.Shape, packs bool) {
-	if packs && shape.Pack(&d.kept.packed) {
-		return
-	}
-	shape.Whole = d.kept.regions.Clone(shape.Whole)
+	return &d.shape, nil
 }
 
 func (d *decoder) readExpressions() {
@@ -263,7 +244,7 @@ func (d *decoder) orderSteps() error {
 	// A slot on the stack with this bit set is an expression whose operands are done.
 	const operandsDone = 1 << 31
 
-	shape := d.shape
+	shape := &d.shape
 	stack := d.stack[:0]
 	steps := d.steps[:0]
 	for i := range shape.Whole {
@@ -289,7 +270,7 @@ func (d *decoder) orderSteps() error {
 			stack = append(stack, slot|operandsDone, e.Left, e.Right)
 		}
 	}
-	shape.Steps = d.kept.steps.Clone(steps)
+	shape.Steps = steps
 	d.stack = stack
 	d.steps = steps
 	return nil

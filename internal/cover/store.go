@@ -1,0 +1,49 @@
+package cover
+
+import "github.com/profcov/profcov/internal/bulk"
+
+// ShapeStore keeps many shapes in few allocations. It belongs to one goroutine. The zero value is ready.
+type ShapeStore struct {
+	// Packs keeps the regions of plain functions in a third of the room. It suits shapes that
+	// are read mostly through a Viewer, since every other reader unpacks them anew.
+	Packs bool
+
+	shapes  bulk.Slab[Shape]
+	parts   bulk.Slab[Part]
+	steps   bulk.Slab[Step]
+	regions bulk.Slab[Region]
+	packed  bulk.Slab[packedRegion]
+	// loneParts has the lists of one part, which packed shapes share.
+	loneParts map[Part][]Part
+}
+
+// Keep returns a copy of a shape that is not packed. The copy shares only its decisions, and outlives the store.
+func (s *ShapeStore) Keep(shape *Shape) *Shape {
+	kept := &s.shapes.Make(1)[0]
+	*kept = *shape
+	kept.Steps = s.steps.Clone(shape.Steps)
+	if !s.Packs || !shape.canBePacked() {
+		kept.Parts = s.parts.Clone(shape.Parts)
+		kept.Whole = s.regions.Clone(shape.Whole)
+		return kept
+	}
+	kept.Parts = s.listOf(shape.Parts[0])
+	kept.Whole = nil
+	kept.packed = s.packed.Make(len(shape.Whole))
+	for i := range shape.Whole {
+		kept.packed[i] = pack(&shape.Whole[i])
+	}
+	return kept
+}
+
+func (s *ShapeStore) listOf(part Part) []Part {
+	list, isKnown := s.loneParts[part]
+	if !isKnown {
+		if s.loneParts == nil {
+			s.loneParts = map[Part][]Part{}
+		}
+		list = []Part{part}
+		s.loneParts[part] = list
+	}
+	return list
+}
