@@ -182,7 +182,7 @@ func (a *applier) findRecipients(record *profile.Record, ran bool) []uint32 {
 }
 
 func (a *applier) fits(variant uint32, record *profile.Record) bool {
-	return a.function(variant).Hash == record.Hash && a.shape(variant).Counters <= int(record.Len)
+	return a.function(variant).Hash == record.Hash && a.demands[variant].counters <= record.Len
 }
 
 // noteStale remembers a record that fits no variant of its name. Of several, it keeps the same one in any order.
@@ -204,7 +204,7 @@ var mainHash = symtab.Hash("main")
 func (a *applier) mayTake(variant uint32) bool {
 	standing := a.standing[variant]
 	switch {
-	case !standing.has(inPrimary) || a.shape(variant) == nil || a.isPlaceholder(variant):
+	case !standing.has(inPrimary) || !a.demands[variant].takesCounts:
 		return false
 	case a.isOwn(variant), a.tie.Origin.Format != profile.Raw:
 		return true
@@ -291,17 +291,18 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 
 // feed adds a record's counts and test vectors to a variant.
 func (a *applier) feed(variant uint32, record *profile.Record) {
-	run, shape := a.runOf(variant), a.shape(variant)
+	run := a.runOf(variant)
+	demand := a.demands[variant]
 	if run.Counts == nil {
-		run.Counts = a.counts.Make(shape.Counters)
+		run.Counts = a.counts.Make(int(demand.counters))
 	}
-	profile.AddCounts(run.Counts, a.tie.Counts(record)[:shape.Counters], 1)
-	if len(shape.Decisions) == 0 {
+	profile.AddCounts(run.Counts, a.tie.Counts(record)[:demand.counters], 1)
+	if !demand.hasDecisions {
 		return
 	}
 	bitmap := a.tie.Bitmap(record)
 	isRaw := a.tie.Origin.Format == profile.Raw
-	if len(bitmap) == 0 || isRaw && a.tie.Origin.Numbering() != shape.Numbering() {
+	if len(bitmap) == 0 || isRaw && a.tie.Origin.Numbering() != a.shape(variant).Numbering() {
 		a.lackBitmap = append(a.lackBitmap, variant)
 		return
 	}

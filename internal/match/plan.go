@@ -14,6 +14,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
 	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 )
 
@@ -27,8 +28,9 @@ type Plan struct {
 	ties    []Tie
 	// primary has the binaries that are reported in full. The others are spare.
 	primary map[*load.Binary]bool
-	// standing is indexed by variant.
+	// standing and demands are indexed by variant.
 	standing []standing
+	demands  []demand
 	selection
 }
 
@@ -53,8 +55,10 @@ func NewPlan(builds *load.Builds, runs []load.Run) *Plan {
 	p := &Plan{variants: variants{builds.Catalog}, builds: builds, writers: NewWriters(builds.Binaries)}
 	p.ties = p.writers.Tie(runs)
 	p.primary = choosePrimary(p.variants, builds, p.ties)
-	p.standing = p.findStanding()
-	p.selection = p.selectInstances()
+	par.Both(func() { p.demands = p.findDemands() }, func() {
+		p.standing = p.findStanding()
+		p.selection = p.selectInstances()
+	})
 	return p
 }
 
