@@ -8,7 +8,7 @@ const (
 	MaxLine = 1 << 22
 	// MaxMacroDepth limits macros within macros.
 	MaxMacroDepth = 1024
-	// MaxLayers limits the variants of one name in one file.
+	// MaxLayers limits the ways in which the variants of one name divide their text in one file.
 	MaxLayers = 1024
 	// MaxPaths limits the paths through one decision. It is the most that clang instruments.
 	MaxPaths = 1<<31 - 1

@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
@@ -11,7 +10,6 @@ import (
 	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/profile"
-	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Result is coverage, and what was noticed on the way to it. The caller owns Program.
@@ -44,7 +42,8 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run, saved ...snapshot.Run
 	if err := cmp.Or(p.builds.OverLimit, p.checkLayers()); err != nil {
 		return nil, err
 	}
-	a := p.take(runs)
+	a := p.newApplier()
+	a.addRuns(runs)
 	for i := range saved {
 		a.addSaved(&saved[i])
 	}
@@ -63,28 +62,16 @@ func (p *Plan) Apply(ctx context.Context, runs []load.Run, saved ...snapshot.Run
 	return result, ctx.Err()
 }
 
-// Attribute returns the counts that the runs hold for each function, named by its index in the catalog.
-// It is Apply without the evaluation, for the runs of one test.
-func (p *Plan) Attribute(runs []load.Run) (attributed []snapshot.Run) {
-	for variant, intake := range p.take(runs).intakes {
-		if intake.run != nil {
-			attributed = append(attributed, snapshot.Run{Function: uint32(variant), Run: *intake.run})
-		}
+func (p *Plan) newApplier() *applier {
+	return &applier{
+		Plan:     p,
+		findings: findings{stale: map[uint32]profile.Record{}},
+		intakes:  make([]intake, len(p.standing)),
+		searched: map[search][]uint32{},
 	}
-	return attributed
 }
 
-// take gives each record of the runs to its variants.
-func (p *Plan) take(runs []load.Run) *applier {
-	a := &applier{Plan: p, intakes: make([]intake, len(p.standing))}
-	a.stale = map[uint32]profile.Record{}
-	for i, tie := range p.writers.Tie(runs) {
-		a.addRun(&tie, uint32(i)+1)
-	}
-	return a
-}
-
-// applier is the state of one call of Apply.
+// applier is the state of one call of Apply, or of an Attributor.
 type applier struct {
 	*Plan
 	findings
@@ -93,12 +80,16 @@ type applier struct {
 	matched bool
 	// counted lists the variants whose intakes have a run.
 	counted []uint32
-	// only, if it is not nil, has the only variants that matter, by their name hashes.
-	only map[uint64][]uint32
+	// only, if it is not nil, has the hashes of the only names that matter.
+	only map[uint64]bool
+	// searched has the results of searchAllOnce.
+	searched map[search][]uint32
 
 	// tie is the run that is being added, and serial its number, from 1.
 	tie    *Tie
 	serial uint32
+	// ownNamesakes has, by name hash, the variants with namesakes that the run's binaries have.
+	ownNamesakes map[uint64][]uint32
 
 	// latest is the first variant of the name that was looked up last.
 	latest  uint32
@@ -116,12 +107,20 @@ type intake struct {
 	hasRecord bool
 }
 
-func (a *applier) addRun(tie *Tie, serial uint32) {
+// addRuns gives each record of the runs to its variants.
+func (a *applier) addRuns(runs []load.Run) {
+	for _, tie := range a.writers.Tie(runs) {
+		a.addRun(&tie)
+	}
+}
+
+func (a *applier) addRun(tie *Tie) {
 	a.tie = tie
-	a.serial = serial
+	a.serial++
+	a.ownNamesakes = map[uint64][]uint32{}
 	for _, b := range tie.Binaries {
 		for _, variant := range b.Functions {
-			a.intakes[variant].tiedTo = serial
+			a.markOwn(variant)
 		}
 		if tie.certain && len(b.Functions) > 0 {
 			a.matched = true
@@ -154,130 +153,6 @@ func (a *applier) addRecord(record *profile.Record) {
 			a.feed(variant, record)
 		}
 	}
-}
-
-// findRecipients returns the variants that a record counts for: at most one for each place in
-// the source. It notes what it finds doubtful on the way. The result lasts until the next call.
-func (a *applier) findRecipients(record *profile.Record, ran bool) []uint32 {
-	first, known := a.catalog.FirstNamedNear(record.NameHash, a.latest)
-	if !known {
-		return nil
-	}
-	a.latest = first
-	a.fitting = a.fitting[:0]
-	for variant := range a.catalog.VariantsFrom(first) {
-		if a.mayTake(variant) && a.fits(variant, record) {
-			a.fitting = append(a.fitting, variant)
-		}
-	}
-	if len(a.fitting) == 0 {
-		a.noteStale(first, record)
-		return nil
-	}
-	a.matched = true
-	if len(a.fitting) > 1 {
-		a.fitting = a.onePerPlace(a.fitting, ran)
-	}
-	return a.fitting
-}
-
-func (a *applier) fits(variant uint32, record *profile.Record) bool {
-	return a.function(variant).Hash == record.Hash && a.demands[variant].counters <= record.Len
-}
-
-// noteStale remembers a record that fits no variant of its name. Of several, it keeps the same one in any order.
-func (a *applier) noteStale(first uint32, record *profile.Record) {
-	for variant := range a.catalog.VariantsFrom(first) {
-		old, hasOld := a.stale[variant]
-		if a.mayTake(variant) && (!hasOld || record.Hash < old.Hash) {
-			a.stale[variant] = *record
-		}
-	}
-}
-
-// isOwn reports a variant in one of the binaries that wrote the current run.
-func (a *applier) isOwn(variant uint32) bool { return a.intakes[variant].tiedTo == a.serial }
-
-var mainHash = symtab.Hash("main")
-
-// mayTake reports whether the current run can have counts for a variant.
-func (a *applier) mayTake(variant uint32) bool {
-	standing := a.standing[variant]
-	switch {
-	case !standing.has(inPrimary) || !a.demands[variant].takesCounts:
-		return false
-	case a.isOwn(variant), a.tie.Origin.Format != profile.Raw:
-		return true
-	case len(a.tie.Binaries) > 0:
-		// The linker may have dropped a mapping that an object still has.
-		return standing.has(inPrimaryObject)
-	}
-	// The profile's own binary is missing. It may share libraries with the others, but not main.
-	return !standing.has(inCertainWriter) || a.function(variant).NameHash != mainHash
-}
-
-// onePerPlace chooses among variants that all fit a record. It prefers those of the run's
-// own binaries and, at each place, the one that uses the most counters. It reuses the slice.
-func (a *applier) onePerPlace(fitting []uint32, ran bool) []uint32 {
-	slices.SortFunc(fitting, a.compareRivals)
-	if ran {
-		a.noteShared(fitting)
-		a.noteBlended(fitting)
-	}
-	if slices.ContainsFunc(fitting, a.isOwn) {
-		fitting = slices.DeleteFunc(fitting, func(variant uint32) bool { return !a.isOwn(variant) })
-	}
-	return slices.CompactFunc(fitting, func(x, y uint32) bool { return a.place(x) == a.place(y) })
-}
-
-// noteShared remembers the sorted variants of a record if its counts may have come from more than one place.
-func (a *applier) noteShared(fitting []uint32) {
-	suspects := fitting
-	if slices.ContainsFunc(fitting, a.isOwn) {
-		suspects = slices.DeleteFunc(slices.Clone(fitting), a.isOtherProgram)
-	}
-	if a.place(suspects[0]) != a.place(suspects[len(suspects)-1]) {
-		a.shared = append(a.shared, suspects...)
-	}
-}
-
-// noteBlended remembers the sorted variants of a record that start at one place and compile different text, as
-// under #ifdef. Their hashes are equal if their control flow is alike, and a merged profile has then added their counts.
-func (a *applier) noteBlended(fitting []uint32) {
-	hasOwn := slices.ContainsFunc(fitting, a.isOwn)
-	mayHaveCounted := func(variant uint32) bool {
-		// A binary with a build ID would be the profile's own if it had run.
-		return !hasOwn || a.isOwn(variant) || !a.isOtherProgram(variant) && a.standing[variant].has(inUnidentified)
-	}
-	previous := -1
-	for i, variant := range fitting {
-		if !mayHaveCounted(variant) {
-			continue
-		}
-		if previous >= 0 && a.place(fitting[previous]) == a.place(variant) && !a.haveSameText(fitting[previous], variant) {
-			a.blended = append(a.blended, variant)
-		}
-		previous = i
-	}
-}
-
-// isOtherProgram reports a variant whose counts cannot be in the current run. A raw profile has only those of its
-// own binaries. A merged one may also have runs without a build ID, so it rules out only what another profile claims.
-func (a *applier) isOtherProgram(variant uint32) bool {
-	return !a.isOwn(variant) && (a.tie.Origin.Format == profile.Raw || a.standing[variant].has(inMergedWriter))
-}
-
-func (a *applier) compareRivals(x, y uint32) int {
-	placeX, placeY := a.place(x), a.place(y)
-	order := cmp.Or(
-		cmp.Compare(placeX.file, placeY.file),
-		cmp.Compare(placeX.start, placeY.start),
-		cmp.Compare(a.shape(y).Counters, a.shape(x).Counters),
-	)
-	if order != 0 {
-		return order
-	}
-	return a.compareDefinitions(x, y)
 }
 
 func (a *applier) runOf(variant uint32) *cover.Run {

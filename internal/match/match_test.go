@@ -1,10 +1,12 @@
 package match_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/load"
@@ -98,7 +100,7 @@ func TestOnePlanServesEachRunByItself(t *testing.T) {
 	plan := p.plan().WithPaths(map[string]string{"lib.c": "/src/lib.c"})
 
 	stretch := plan.Stretches([]string{"/src/lib.c"}, func(string) bool { return false })[0]
-	attributor := plan.NewAttributor(stretch.Functions())
+	attributor := plan.NewAttributorOf(stretch.Functions())
 	attributor.Attribute([]load.Run{first})
 	attributed := attributor.Attribute([]load.Run{second})
 	narrowed := linesOf(stretch.Apply(t.Context(), []*snapshot.Run{&attributed[0]}))
@@ -108,5 +110,31 @@ func TestOnePlanServesEachRunByItself(t *testing.T) {
 	}
 	if want := []string{"/src/lib.c:1=10", "/src/lib.c:2=0"}; !slices.Equal(whole, want) {
 		t.Errorf("the whole plan gives %v, want %v", whole, want)
+	}
+}
+
+func TestThousandsOfTestsCanIncludeOneMain(t *testing.T) {
+	p := newProject(t)
+	for test := range uint64(2 * cover.MaxLayers) {
+		main := function{name: "main", hash: test + 1, file: "driver.c", line: 1}
+		p.link(fmt.Sprint(test), main)
+		p.run(profile.Raw, fmt.Sprint(test), map[function]uint64{main: 1})
+	}
+	p.expect(fmt.Sprint("driver.c:1=", 2*cover.MaxLayers))
+}
+
+func TestEachRunThatFitsNoneOfItsOwnVariantsIsStale(t *testing.T) {
+	p := newProject(t)
+	p.link("", mainA).NamesKey = 7
+	p.link("", mainB).NamesKey = 8
+	older := map[function]uint64{{name: "main", hash: 9}: 1}
+	p.run(profile.Raw, "", older).Origin.NamesKey = 7
+	p.run(profile.Raw, "", older).Origin.NamesKey = 8
+	result, err := p.plan().Apply(t.Context(), p.runs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if problems := result.Explain(t.Context(), p.names); len(problems) != 1 || len(problems[0].Functions) != 2 {
+		t.Errorf("got %v, want a warning for both", problems)
 	}
 }

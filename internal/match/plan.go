@@ -13,6 +13,7 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/covmap"
+	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
@@ -31,6 +32,8 @@ type Plan struct {
 	// standing and demands are indexed by variant.
 	standing []standing
 	demands  []demand
+	// unclaimed has, by name hash, the variants with namesakes that are not inMergedWriter.
+	unclaimed map[uint64][]uint32
 	selection
 }
 
@@ -46,6 +49,8 @@ const (
 	inMergedWriter
 	// inUnidentified is set if a primary binary without a build ID has it.
 	inUnidentified
+	// hasNamesakes is set, whatever the binary, if its name has other variants.
+	hasNamesakes
 )
 
 func (s standing) has(bits standing) bool { return s&bits != 0 }
@@ -57,6 +62,7 @@ func NewPlan(builds *load.Builds, runs []load.Run) *Plan {
 	p.primary = choosePrimary(p.variants, builds, p.ties)
 	par.Both(func() { p.demands = p.findDemands() }, func() {
 		p.standing = p.findStanding()
+		p.findNamesakes()
 		p.selection = p.selectInstances()
 	})
 	return p
@@ -136,12 +142,13 @@ func (v variants) place(variant uint32) place {
 	return place{file: d.Files[d.Shape.Main], start: d.Shape.EntrySpan().Start}
 }
 
-// haveSameText reports whether two variants divide their own text into the same regions. Their macros may differ.
-func (v variants) haveSameText(a, b uint32) bool {
-	x, y := v.shape(a), v.shape(b)
-	return slices.EqualFunc(x.In(x.Main), y.In(y.Main), func(r, s cover.Region) bool {
-		return r.Span == s.Span && r.Kind == s.Kind
-	})
+// textKey is equal for variants that divide their own text into the same regions. Their macros may differ.
+func (v variants) textKey(variant uint32) (key uint64) {
+	shape := v.shape(variant)
+	for _, region := range shape.In(shape.Main) {
+		key = hashtab.Mix(region.Key(key), uint64(region.Kind))
+	}
+	return key
 }
 
 // compareDefinitions orders variants by their mappings, so that the order of inputs does not show.

@@ -161,23 +161,34 @@ func (s *selector) listMembers() {
 	}
 }
 
-// addNamesakes adds the variants of one name. Those in one file each get a layer, and a real one displaces placeholders.
+// addNamesakes adds the variants of one name. In each file, a real one displaces placeholders, and each way of
+// dividing the function's text gets a layer. So thousands of tests whose macros differ can include one main.
 func (s *selector) addNamesakes(namesakes []uint32) {
+	if len(namesakes) == 1 {
+		s.addMember(namesakes[0], 0)
+		return
+	}
 	slices.SortFunc(namesakes, s.compareNamesakes)
 	firstInFile := 0
+	layers := map[uint64]uint32{}
 	for i, variant := range namesakes {
 		if i > 0 && s.place(variant).file != s.place(namesakes[i-1]).file {
 			firstInFile = i
+			layers = map[uint64]uint32{}
 		}
 		if i > firstInFile && s.isPlaceholder(variant) && !s.isPlaceholder(namesakes[firstInFile]) {
 			continue
 		}
-		s.members = append(s.members, member{
-			variant:    variant,
-			definition: s.definitionOf[variant] - 1,
-			layer:      uint32(i - firstInFile),
-		})
+		text := s.textKey(variant)
+		if _, isKnown := layers[text]; !isKnown {
+			layers[text] = uint32(len(layers))
+		}
+		s.addMember(variant, layers[text])
 	}
+}
+
+func (s *selector) addMember(variant, layer uint32) {
+	s.members = append(s.members, member{variant: variant, definition: s.definitionOf[variant] - 1, layer: layer})
 }
 
 // compareNamesakes groups variants by file, and puts the real ones first.
@@ -200,9 +211,9 @@ func (p *Plan) checkLayers() error {
 	for _, m := range p.members {
 		if m.layer >= cover.MaxLayers {
 			return diag.Errorf(diag.MappingMalformed,
-				"a function has more variants in one file than the limit of %d", cover.MaxLayers).
+				"the variants of a function divide its text in more ways than the limit of %d", cover.MaxLayers).
 				WithFunction(p.function(m.variant).NameHash, "").
-				WithFix("report on fewer builds at once, each with --save, and then on the snapshots")
+				WithFix("report on fewer builds at once, each with --lcov, and then on the LCOV files")
 		}
 	}
 	return nil

@@ -136,13 +136,32 @@ func (s *Stretch) addSequel() {
 	s.definitions = append(s.definitions, cover.Definition{Shape: shape, Files: []uint32{inside}})
 }
 
-// layout is equal for the uses of a macro that divide its text alike. One of those can stand for thousands.
+// layout is equal for the uses of a macro that divide its text alike, and for functions that do so and
+// have the same branches, such as the main that all tests include. One of those can stand for thousands.
 func (placed placedPart) layout(shape *cover.Shape) (hash uint64) {
-	if shape.Parts[placed.part].Parent == cover.None {
+	switch {
+	case placed.part == shape.Main:
+		hash = branchesKey(shape)
+	case shape.Parts[placed.part].Parent == cover.None:
 		return hashtab.Mix(1, uint64(placed.definition))
 	}
 	for _, region := range shape.In(placed.part) {
 		hash = hashtab.Mix(region.Key(hash), uint64(region.Kind))
+	}
+	return hash
+}
+
+// branchesKey is a hash of the places of a function's branches, and of which sides were folded away. Those in
+// macros count too, since a test's branches are known by their numbers.
+func branchesKey(shape *cover.Shape) uint64 {
+	hash := uint64(2)
+	for i, part := range shape.Parts {
+		for _, r := range shape.In(int32(i)) {
+			if r.Kind == cover.Branch || r.Kind == cover.MCDCCondition {
+				liveSides := min(r.Count, 1)<<1 | min(r.False, 1)
+				hash = hashtab.Mix(r.Key(hashtab.Mix(hash, part.Chain)), uint64(liveSides))
+			}
+		}
 	}
 	return hash
 }

@@ -47,7 +47,8 @@ func (m measurement) recordedTests(ctx context.Context, gcov []load.GcovShare) [
 	}
 	recorded := m.in.Recording.Tests
 	tests := make([]load.Test, len(recorded))
-	par.Each(ctx, len(recorded), func(_, i int) {
+	attribute := m.attributeByWorker(ctx)
+	par.Each(ctx, len(recorded), func(worker, i int) {
 		info := recorded[i].TestInfo
 		var runs []load.Run
 		for _, share := range recorded[i].Shares {
@@ -63,17 +64,29 @@ func (m measurement) recordedTests(ctx context.Context, gcov []load.GcovShare) [
 				flats[path] = append(flats[path], own...)
 			}
 		}
-		tests[i] = load.NewTest(info, m.plan.Attribute(runs), flats)
+		tests[i] = load.NewTest(info, attribute(worker, runs), flats)
 	})
 	return slices.DeleteFunc(tests, func(test load.Test) bool { return test.Name == "" })
+}
+
+// attributeByWorker returns a match.Attributor's Attribute that the workers of a parallel loop can share.
+func (m measurement) attributeByWorker(ctx context.Context) func(worker int, runs []load.Run) []snapshot.Run {
+	attributors := make([]*match.Attributor, par.Workers(ctx))
+	return func(worker int, runs []load.Run) []snapshot.Run {
+		if attributors[worker] == nil {
+			attributors[worker] = m.plan.NewAttributor()
+		}
+		return attributors[worker].Attribute(runs)
+	}
 }
 
 // testsOfProfiles applies the plan to each file of counts by itself. The tests have whole paths for names.
 func (m measurement) testsOfProfiles(ctx context.Context) (tests []load.Test) {
 	var mu sync.Mutex
-	m.in.EachAlone(ctx, m.runs, func(_ int, alone []load.Run) {
+	attribute := m.attributeByWorker(ctx)
+	m.in.EachAlone(ctx, m.runs, func(worker int, alone []load.Run) {
 		runs, _ := match.CoverageRuns(alone)
-		test := load.NewTest(snapshot.TestInfo{Name: alone[0].File.Stem()}, m.plan.Attribute(runs), nil)
+		test := load.NewTest(snapshot.TestInfo{Name: alone[0].File.Stem()}, attribute(worker, runs), nil)
 		mu.Lock()
 		defer mu.Unlock()
 		tests = append(tests, test)

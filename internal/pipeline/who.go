@@ -112,7 +112,7 @@ func (m measurement) profilesAsTests(ctx context.Context, stretches []*match.Str
 	var mu sync.Mutex
 	m.in.EachAlone(ctx, m.runs, func(worker int, alone []load.Run) {
 		if attributors[worker] == nil {
-			attributors[worker] = m.plan.NewAttributor(functions)
+			attributors[worker] = m.plan.NewAttributorOf(functions)
 		}
 		runs, _ := match.CoverageRuns(alone)
 		attributed := attributors[worker].Attribute(runs)
