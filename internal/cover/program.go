@@ -170,6 +170,9 @@ func (p *Program) evaluateGroups(ctx context.Context, paths []string) (negative 
 	var mu sync.Mutex
 	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
 		for i := start; i < end; i++ {
+			passing[worker].warm(p.definitionOf(&p.groups[i]).Shape)
+		}
+		for i := start; i < end; i++ {
 			stored := &p.groups[i]
 			d := p.definitionOf(stored)
 			var inGroup []uint64

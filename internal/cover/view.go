@@ -55,6 +55,11 @@ func (v *Viewer) formParts(p *Program, parts []storedPart) {
 	v.maker.reset()
 	v.parts = v.parts[:0]
 	for _, part := range parts {
+		if stored := &p.groups[part.group]; stored.formed == nil {
+			v.maker.warm(p.definitionOf(stored).Shape)
+		}
+	}
+	for _, part := range parts {
 		stored := &p.groups[part.group]
 		g := stored.formed
 		if g == nil {
