@@ -52,7 +52,7 @@ type keyedRecord struct {
 // Load adds the mapping of a file to the catalog, which keeps none of the file's bytes.
 // If a section is damaged, Load keeps the entries before the damage and returns a diagnostic.
 func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
-	l.mapping = Mapping{}
+	l.mapping = Mapping{Functions: l.mapping.Functions[:0]}
 	l.unitProblems = nil
 	l.unitFiles = l.unitFiles[:0]
 	s := &l.scanner
@@ -60,6 +60,7 @@ func (l *Loader) Load(file *object.File) (Mapping, diag.List) {
 	l.addNewUnits()
 
 	mapping := l.mapping
+	mapping.Functions = append([]uint32(nil), mapping.Functions...)
 	mapping.Orphans = append(s.orphans, mapping.Orphans...)
 	mapping.Unpadded = s.unpadded
 	slices.Sort(mapping.Versions)
