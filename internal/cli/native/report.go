@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -205,11 +204,7 @@ func (a *app) present(ctx context.Context, r *report.Report, problems diag.List,
 }
 
 func (a *app) publish(ctx context.Context, r *report.Report, options *config.Options) (*render.Summary, error) {
-	if slices.ContainsFunc(options.Outputs, report.IsHTML) {
-		// The program puts off its first collection, but demangling leaves much garbage. Starting to collect here
-		// saves a third of the memory on the C++ benchmark.
-		runtime.GC()
-	}
+	collectBefore(options.Outputs)
 	// A status line would mix with an output on the same terminal.
 	if takesStdout(options) {
 		return r.Publish(ctx, options.Outputs, a.Out)
