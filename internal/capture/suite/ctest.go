@@ -71,6 +71,11 @@ func (l Lister) listCTest(ctx context.Context, command process.Command) (*Suite,
 	if err != nil {
 		return nil, err
 	}
+	return parseCTests(listing, command, args)
+}
+
+// parseCTests returns the enabled tests of what a command of ctest prints for --show-only=json-v1.
+func parseCTests(listing []byte, command process.Command, args ctestArgs) (*Suite, error) {
 	var listed struct{ Tests []ctestTest }
 	// The scripts of a project may print something first.
 	listing = listing[bytes.Index(listing, []byte("\n{\n"))+1:]

@@ -40,3 +40,15 @@ func TestOnlyArgumentsThatAreConstantOnEveryPathAreTaken(t *testing.T) {
 		}
 	}
 }
+
+func FuzzMachineCode(f *testing.F) {
+	const start = 0x1000
+	f.Add([]byte("\x48\x8d\x1d\xf9\x0f\x00\x00\x48\x89\xde\x31\xd2\xff\xd0\x75\xf7\xc5\xf8\x77"))
+	f.Fuzz(func(t *testing.T, code []byte) {
+		for _, call := range constantCalls(code, start) {
+			if call.address < start || call.address >= start+uint64(len(code)) {
+				t.Errorf("a call at %#x is outside the code", call.address)
+			}
+		}
+	})
+}
