@@ -53,7 +53,8 @@ func Each(source string, stdin io.Reader, command process.Command) (*Suite, erro
 func linesOf(list string, stdin io.Reader) (names []string, err error) {
 	data, err := fileio.ReadFile(list, stdin)
 	isTaken := map[string]bool{"": true}
-	for _, line := range fileio.Lines(fileio.Text(data)) {
+	endsLine := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(fileio.Text(data), endsLine) {
 		if name := strings.TrimSpace(line); !isTaken[name] {
 			isTaken[name] = true
 			names = append(names, name)

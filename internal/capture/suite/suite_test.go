@@ -103,3 +103,10 @@ func TestScheduleKeepsOrderAndLocks(t *testing.T) {
 		t.Errorf("only %v ran", ended)
 	}
 }
+
+func TestAListOfTestsMayHaveAnyLineEndings(t *testing.T) {
+	names, err := linesOf("-", strings.NewReader("\ufeffa\rb c\r\n\n a\nd"))
+	if want := []string{"a", "b c", "d"}; err != nil || !slices.Equal(names, want) {
+		t.Errorf("got %q and %v, want %q", names, err, want)
+	}
+}
