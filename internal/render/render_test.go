@@ -63,3 +63,18 @@ func TestFunctionNamesDiffer(t *testing.T) {
 		t.Errorf("%q, want %q", got, want)
 	}
 }
+
+func TestRulesThatLeftOutNothingShareASentence(t *testing.T) {
+	used := render.Used{Exclusions: []render.Exclusion{
+		{Rule: "--ignore tests"},
+		{Rule: "--ignore unreachable", Lines: 2},
+		{Rule: "--ignore asserts"},
+	}}
+	want := []string{
+		"Left out 2 lines by --ignore unreachable.",
+		"Left out nothing by --ignore tests or --ignore asserts.",
+	}
+	if got := used.Sentences(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -53,8 +53,16 @@ func (u Used) Sentences() []string {
 	add(u.ToolchainFiles, "source file", "Left out %s of the toolchain and of dependencies; --all-files keeps them.")
 	add(u.FilteredFiles, "source file", "Left out %s by --include and --exclude.")
 	add(u.EstimatedLines, "line", "Estimated %s that --expect asks for and no binary has, and counted them as not covered.")
+	var idleRules []string
 	for _, exclusion := range u.Exclusions {
-		sentences = append(sentences, exclusion.Sentence())
+		if exclusion.IsEmpty() {
+			idleRules = append(idleRules, exclusion.Rule)
+		} else {
+			sentences = append(sentences, exclusion.Sentence())
+		}
+	}
+	if len(idleRules) > 0 {
+		sentences = append(sentences, Exclusion{Rule: strings.Join(idleRules, " or ")}.Sentence())
 	}
 	add(u.FoundFiles, "source file", "Found %s elsewhere than recorded.")
 	add(u.MissingFiles, "source file", "Could not read %s; --source-root or --map-path says where to look.")
