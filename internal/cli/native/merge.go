@@ -141,5 +141,5 @@ func describeForm(merged *pipeline.Merged) string {
 	if merged.Version == 0 {
 		return "text"
 	}
-	return fmt.Sprintf("indexed version %d, as from %s", merged.Version, profdata.Releases(merged.Version))
+	return fmt.Sprintf("indexed version %d, for LLVM %d and later", merged.Version, profdata.FirstRelease(merged.Version))
 }

@@ -86,6 +86,9 @@ func Releases(version int) string {
 	return fmt.Sprintf("LLVM %d", first)
 }
 
+// FirstRelease returns the oldest LLVM release that reads a version.
+func FirstRelease(version int) int { return firstRelease[version] }
+
 // Sniff reports whether a file starts like an indexed profile.
 func Sniff(head []byte) bool { return len(head) >= 8 && binary.LittleEndian.Uint64(head) == magic }
 
