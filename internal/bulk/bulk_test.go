@@ -33,3 +33,19 @@ func TestSlicesOfASlabDoNotOverlap(t *testing.T) {
 		t.Error("an empty slice is nil")
 	}
 }
+
+func TestAnArenaGivesZerosAgainAfterReset(t *testing.T) {
+	var arena Arena[int]
+	for range 3 {
+		first, second := arena.Make(2), arena.Make(3)
+		if !slices.Equal(slices.Concat(first, second), make([]int, 5)) {
+			t.Fatalf("got %v and %v", first, second)
+		}
+		copy(first, []int{1, 2})
+		copy(second, []int{3, 4, 5})
+		if !slices.Equal(first, []int{1, 2}) {
+			t.Fatalf("the second slice has overwritten the first: %v", first)
+		}
+		arena.Reset()
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/profcov/profcov/internal/diag"
@@ -65,6 +66,34 @@ func TestBinariesShareWhatIsEqual(t *testing.T) {
 	}
 	if len(catalog.Definitions) != 1 || catalog.Paths[catalog.Definitions[0].Files[0]] != "/src/a.c" {
 		t.Errorf("got definitions %v in %q", catalog.Definitions, catalog.Paths)
+	}
+}
+
+func TestABinaryThatRepeatsAnotherGetsTheSameMapping(t *testing.T) {
+	var functions [][]byte
+	for i := range 2*mostInBatch + 1 {
+		functions = append(functions, functionEntry(strconv.Itoa(i), 1, body))
+	}
+	// The list of files of this one names a file that its unit lacks.
+	functions[mostInBatch][functionHeaderSize+1] = 9
+
+	loader := newLoader()
+	first, _ := loader.Load(fileWith(unitEntry(NewestVersion), functions...))
+	second, _ := loader.Load(fileWith(unitEntry(NewestVersion), functions...))
+	if len(first.Functions) != 2*mostInBatch || len(first.Orphans) != 1 {
+		t.Errorf("the first has %d functions and %d orphans", len(first.Functions), len(first.Orphans))
+	}
+	if !slices.Equal(second.Functions, first.Functions) || !slices.Equal(second.Orphans, first.Orphans) {
+		t.Errorf("the second has %d functions and %d orphans", len(second.Functions), len(second.Orphans))
+	}
+}
+
+func TestFirstNamedNearPassesOverLaterVariants(t *testing.T) {
+	loader := newLoader()
+	loader.Load(fileWith(unitEntry(NewestVersion),
+		functionEntry("main", 1, body), functionEntry("f", 1, body), functionEntry("main", 2, body)))
+	if first, known := loader.Into.FirstNamedNear(symtab.Hash("main"), 1); first != 0 || !known {
+		t.Errorf("got %d, %v", first, known)
 	}
 }
 
