@@ -37,7 +37,7 @@ func (c *lineCounter) count(f *Function, blocks []int32) int64 {
 		if block == entryBlock {
 			total += f.Blocks[entryBlock].Count
 		}
-		for _, in := range f.Blocks[block].In {
+		for _, in := range f.In(block) {
 			arc := &f.Arcs[in]
 			c.left[in] = arc.Count
 			if c.state[arc.From] == outside {
@@ -106,7 +106,7 @@ func (c *lineCounter) findCycle(block int32) []int32 {
 
 // nextArc returns the first arc out of a block that has flow left and may be part of a cycle.
 func (c *lineCounter) nextArc(block int32) (arc int32, found bool) {
-	for _, arc := range c.f.Blocks[block].Out {
+	for _, arc := range c.f.Out(block) {
 		state := c.state[c.f.Arcs[arc].To]
 		if (state == unvisited || state == onPath) && c.left[arc] > 0 {
 			return arc, true

@@ -7,12 +7,19 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 )
 
-// throws reports an arc that only an exception takes: one that leaves a call, and is not its return.
-func (f *Function) throws(arc *Arc) bool {
-	if arc.IsCall() || arc.FallsThrough() || arc.From == entryBlock {
-		return false
+// markThrows finds the arcs that throw, once they are linked.
+func (f *Function) markThrows() {
+	isCall := func(index int32) bool { return f.Arcs[index].IsCall() }
+	for block := int32(entryBlock + 1); int(block) < len(f.Blocks); block++ {
+		out := f.Out(block)
+		if !slices.ContainsFunc(out, isCall) {
+			continue
+		}
+		for _, index := range out {
+			arc := &f.Arcs[index]
+			arc.throws = !arc.IsCall() && !arc.FallsThrough()
+		}
 	}
-	return slices.ContainsFunc(f.Blocks[arc.From].Out, func(index int32) bool { return f.Arcs[index].IsCall() })
 }
 
 // exceptionDepths has, for each block, the fewest exceptions that lead to it: 0 for ordinary
@@ -26,43 +33,51 @@ func (d exceptionDepths) of(block int32) int32 {
 	return d[block]
 }
 
-// findExceptionDepths returns nil for a function that nothing throws in.
-func (f *Function) findExceptionDepths() exceptionDepths {
-	if !slices.ContainsFunc(f.Arcs, func(arc Arc) bool { return f.throws(&arc) }) {
+// depthFinder finds the exceptionDepths of one function after another, and reuses its storage.
+type depthFinder struct {
+	depths exceptionDepths
+	// pending are the blocks that are reached at the current depth, and caught those at the next.
+	pending, caught []int32
+}
+
+// find returns nil for a function that nothing throws in. The result lasts until the next call.
+func (d *depthFinder) find(f *Function) exceptionDepths {
+	if !slices.ContainsFunc(f.Arcs, func(arc Arc) bool { return arc.throws }) {
 		return nil
 	}
 	const unvisited = math.MaxInt32
-	depths := slices.Repeat(exceptionDepths{unvisited}, len(f.Blocks))
-	// pending are reached at this depth, and caught at the next.
-	pending := []int32{entryBlock}
-	for depth := int32(0); len(pending) > 0; depth++ {
-		var caught []int32
-		for len(pending) > 0 {
-			block := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			if depths[block] != unvisited {
+	d.depths = d.depths[:0]
+	for range f.Blocks {
+		d.depths = append(d.depths, unvisited)
+	}
+	d.pending = append(d.pending, entryBlock)
+	for depth := int32(0); len(d.pending) > 0; depth++ {
+		for len(d.pending) > 0 {
+			block := d.pending[len(d.pending)-1]
+			d.pending = d.pending[:len(d.pending)-1]
+			if d.depths[block] != unvisited {
 				continue
 			}
-			depths[block] = depth
-			for _, index := range f.Blocks[block].Out {
-				if arc := &f.Arcs[index]; f.throws(arc) {
-					caught = append(caught, arc.To)
+			d.depths[block] = depth
+			for _, index := range f.Out(block) {
+				if arc := &f.Arcs[index]; arc.throws {
+					d.caught = append(d.caught, arc.To)
 				} else {
-					pending = append(pending, arc.To)
+					d.pending = append(d.pending, arc.To)
 				}
 			}
 		}
-		pending = caught
+		d.pending, d.caught = d.caught, d.pending
 	}
-	return depths
+	return d.depths
 }
 
-// roleOf says what one of the arcs of a branch has to do with exceptions.
-func (e End) roleOf(arc *Arc, branch []*Arc) cover.ExceptionRole {
+// roleOf says what one of the arcs of a branch has to do with exceptions, given whether any of them throws.
+func (e End) roleOf(arc *Arc, anyThrows bool) cover.ExceptionRole {
 	switch {
-	case e.Function.throws(arc):
+	case arc.throws:
 		return cover.Throws
-	case slices.ContainsFunc(branch, e.Function.throws):
+	case anyThrows:
 		return cover.Returns
 	case e.unwinds:
 		return cover.Unwinds

@@ -1,7 +1,6 @@
 package gcov
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -15,6 +14,7 @@ func (s *Source) Flat(names *symtab.Table) (flat cover.Flat, negative []uint64) 
 	for i, f := range s.Functions {
 		symbols[i] = f.Name
 	}
+	flat.Functions = slices.Grow(flat.Functions, len(s.Functions))
 	for i, nameHash := range names.AddNames(symbols) {
 		f := s.Functions[i]
 		flat.Functions = append(flat.Functions, f.flat(nameHash))
@@ -22,13 +22,15 @@ func (s *Source) Flat(names *symtab.Table) (flat cover.Flat, negative []uint64) 
 			negative = append(negative, nameHash)
 		}
 	}
+	flat.Lines = make([]cover.Line, 0, len(s.Lines))
+	branches := branchSummer{index: map[setKey]int{}}
 	for _, line := range s.Lines {
 		flat.Lines = append(flat.Lines, cover.Line{
 			Number:         line.Number,
 			NeedsException: line.needsException,
 			Count:          clamp(line.Count),
 		})
-		addBranches(&flat, line)
+		flat.Branches = branches.appendSets(flat.Branches, &line)
 		addDecisions(&flat, line)
 	}
 	return flat, negative
@@ -49,51 +51,6 @@ func (f *Function) flat(nameHash uint64) cover.FlatFunction {
 		flat.Family = cover.FamilyOf(f.Name)
 	}
 	return flat
-}
-
-// ownedSet is the branches that one instantiation has on a line, with the start of its function.
-type ownedSet struct {
-	cover.BranchSet
-	owner cover.Position
-}
-
-// addBranches makes a set for each instantiation that has branches on a line. Those of one function
-// get the same Twin, so that they add up if they were compiled alike.
-func addBranches(flat *cover.Flat, line Line) {
-	var sets []ownedSet
-	var last *Function
-	var branch uint32
-	for _, end := range line.Ends {
-		arcs := end.Function.Branches(end.Block)
-		if arcs == nil {
-			continue
-		}
-		if end.Function != last {
-			last = end.Function
-			branch = 0
-			empty := cover.BranchSet{Line: line.Number, Origin: cover.FromGcov}
-			sets = append(sets, ownedSet{BranchSet: empty, owner: last.start()})
-		}
-		set := &sets[len(sets)-1]
-		for side, arc := range arcs {
-			outcome := cover.FlatOutcome{Branch: branch, Side: cover.FirstArc + cover.Side(side), Count: clamp(arc.Count)}
-			outcome.Exception = end.roleOf(arc, arcs)
-			set.Outcomes = append(set.Outcomes, outcome)
-		}
-		branch++
-	}
-	slices.SortFunc(sets, func(a, b ownedSet) int {
-		return cmp.Or(cmp.Compare(a.Pattern(), b.Pattern()), cmp.Compare(a.owner, b.owner))
-	})
-	for i := range sets {
-		if i > 0 && sets[i].Pattern() == sets[i-1].Pattern() {
-			sets[i].Twin = sets[i-1].Twin
-			if sets[i].owner != sets[i-1].owner {
-				sets[i].Twin++
-			}
-		}
-		flat.Branches = append(flat.Branches, sets[i].BranchSet)
-	}
 }
 
 // addDecisions numbers the decisions of a line so that the first of one instantiation is the first of another,

@@ -112,7 +112,7 @@ func oneLineLoop(calls, turns int64) *Unit {
 				{From: body, To: test, flags: onTree},
 				{From: after, To: exit, flags: onTree},
 			},
-			places: []place{{block: test, line: 1}, {block: body, line: 1, stretch: 1}},
+			places: []place{{block: test, line: 1, belongs: true, ends: true}, {block: body, line: 1, belongs: true}},
 		}},
 	}
 }

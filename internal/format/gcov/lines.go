@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
+	"github.com/profcov/profcov/internal/hashtab"
 )
 
 // Source is what a unit says of one file. Its functions belong to the unit.
@@ -36,17 +39,43 @@ type End struct {
 
 // share is what one function adds to a line.
 type share struct {
-	line uint32
 	// flow is the count of the blocks that belong to the line, as lineCounter finds it. hasFlow says that some do.
-	flow    int64
-	hasFlow bool
+	flow int64
 	// sum adds up all blocks with code on the line. It serves if none belongs to it.
-	sum int64
-	// apart is set if the function is one of several, such as instantiations, that gcov counts each by itself.
-	apart bool
-	ends  []End
-	// depth is the least of its blocks' exceptionDepths.
-	depth int32
+	sum     int64
+	hasFlow bool
+}
+
+func (s *share) count() int64 {
+	if s.hasFlow {
+		return s.flow
+	}
+	return s.sum
+}
+
+// lineSum is what the functions so far have added to a line.
+type lineSum struct {
+	Line
+	file int32
+	// common is the share of all functions that are not counted apart.
+	common share
+	// ends is the number of the line's Ends.
+	ends int
+}
+
+// summer is the state of Sources.
+type summer struct {
+	likeLLVM bool
+	solver   solver
+	counter  lineCounter
+	depths   depthFinder
+
+	// index finds a line in lines by the key of a place.
+	index hashtab.Index
+	lines []lineSum
+	// lineOfEnd has the index in lines for each place that ends a block, in the order of the unit.
+	lineOfEnd []int32
+	blocks    []int32
 }
 
 // Sources counts the unit's lines as its compiler's own gcov does, and returns a Source for each of its Files.
@@ -64,135 +93,103 @@ func (u *Unit) Sources() []Source {
 		functionsAt[start{file: f.File, line: f.Line}]++
 	}
 	sources := make([]Source, len(u.Files))
-	shares := make([][]share, len(u.Files))
-	var counter lineCounter
+	s := summer{likeLLVM: u.FromClang}
 	for _, f := range u.Functions {
-		f.solve(u.FromClang)
+		s.solver.solve(f, u.FromClang)
 		sources[f.File].Functions = append(sources[f.File].Functions, f)
-		hasSiblings := functionsAt[start{file: f.File, line: f.Line}] > 1
-		f.addShares(shares, &counter, u.FromClang, hasSiblings)
+		f.hasSiblings = functionsAt[start{file: f.File, line: f.Line}] > 1
+		s.addFunction(f)
+	}
+	s.listEnds(u.Functions)
+
+	slices.SortFunc(s.lines, func(a, b lineSum) int { return cmp.Compare(a.Number, b.Number) })
+	for i := range s.lines {
+		sum := &s.lines[i]
+		sum.Count += sum.common.count()
+		sources[sum.file].Lines = append(sources[sum.file].Lines, sum.Line)
 	}
 	for file := range sources {
 		sources[file].Name = u.Files[file]
-		sources[file].Lines = sumShares(shares[file])
 	}
 	return sources
 }
 
-// mention is a place, with what its block means to that line.
-type mention struct {
-	place
-	// belongs is set if the block takes part in the line's count, and ends if its branches are shown there.
-	belongs, ends bool
+// countsApart reports a place that gcov counts by itself, as it does the instantiations of a template.
+func (f *Function) countsApart(p *place) bool {
+	return f.hasSiblings && p.file == f.File && f.Line <= p.line && p.line <= f.EndLine
 }
 
-// mentions returns the function's places in the order of files and lines, marked by the rule of LLVM or of GCC.
-func (f *Function) mentions(likeLLVM bool) []mention {
-	all := make([]mention, len(f.places))
-	for i, p := range f.places {
-		all[i].place = p
-	}
-	if likeLLVM {
-		markLikeLLVM(all)
-	} else {
-		markLikeGCC(all, len(f.Blocks))
-	}
-	slices.SortStableFunc(all, func(a, b mention) int {
-		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line))
-	})
-	return all
-}
-
-// markLikeLLVM makes a block belong to all its lines, and end on the one that is listed last.
-func markLikeLLVM(all []mention) {
-	var lastLine uint32
-	for i := len(all) - 1; i >= 0; i-- {
-		if i == len(all)-1 || all[i+1].block != all[i].block {
-			lastLine = all[i].line
+// addFunction adds a solved function to each line that it has code on.
+func (s *summer) addFunction(f *Function) {
+	depths := s.depths.find(f)
+	for rest := f.places; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].key() == rest[0].key() {
+			n++
 		}
-		all[i].belongs = true
-		all[i].ends = all[i].line == lastLine
+		s.addShare(f, rest[:n], depths)
+		rest = rest[n:]
 	}
 }
 
-// markLikeGCC makes a block belong to, and end on, the highest line of each of its stretches.
-func markLikeGCC(rest []mention, blocks int) {
-	for len(rest) > 0 {
-		block, stretch := rest[0].block, rest[0].stretch
-		highest := &rest[0]
-		for ; len(rest) > 0 && rest[0].block == block && rest[0].stretch == stretch; rest = rest[1:] {
-			if rest[0].line >= highest.line {
-				highest = &rest[0]
+// addShare takes the places that a function has on one line, and marks those that unwind.
+func (s *summer) addShare(f *Function, places []place, depths exceptionDepths) {
+	first := &places[0]
+	at, isNew := s.index.Intern(first.key(), len(s.lines))
+	if isNew {
+		s.lines = bulk.Append(s.lines, lineSum{Line: Line{Number: first.line, needsException: true}, file: first.file})
+	}
+	line := &s.lines[at]
+
+	var own share
+	leastDepth := int32(math.MaxInt32)
+	s.blocks = s.blocks[:0]
+	for _, p := range places {
+		own.sum += f.Blocks[p.block].Count
+		leastDepth = min(leastDepth, depths.of(p.block))
+		if p.belongs {
+			s.blocks = append(s.blocks, p.block)
+		}
+	}
+	for i := range places {
+		if p := &places[i]; p.ends {
+			p.unwinds = depths.of(p.block) > leastDepth
+			s.lineOfEnd = bulk.Append(s.lineOfEnd, int32(at))
+			line.ends++
+		}
+	}
+	own.flow = s.counter.count(f, s.blocks)
+	own.hasFlow = len(s.blocks) > 0
+
+	line.needsException = line.needsException && leastDepth > 0
+	if f.countsApart(first) {
+		line.Count += own.count()
+		return
+	}
+	line.common.flow += own.flow
+	line.common.sum += own.sum
+	line.common.hasFlow = line.common.hasFlow || own.hasFlow
+}
+
+// listEnds gives the lines their Ends, which are cut from one allocation. It takes the functions that were added.
+func (s *summer) listEnds(functions []*Function) {
+	free := make([]End, len(s.lineOfEnd))
+	for i := range s.lines {
+		line := &s.lines[i]
+		line.Ends = free[:0:line.ends]
+		free = free[line.ends:]
+	}
+	lines := s.lineOfEnd
+	for _, f := range functions {
+		for i := range f.places {
+			if p := &f.places[i]; p.ends {
+				end := End{Function: f, Block: p.block, InGroup: f.countsApart(p) && !s.likeLLVM, unwinds: p.unwinds}
+				line := &s.lines[lines[0]]
+				line.Ends = append(line.Ends, end)
+				lines = lines[1:]
 			}
 		}
-		// gcov leaves out the entry and the last block, which was the exit before GCC 4.8.
-		if block != entryBlock && int(block) != blocks-1 {
-			highest.belongs = true
-			highest.ends = true
-		}
 	}
-}
-
-// addShares appends, to the shares of each file, one for each line that the function has code on.
-// A function has siblings if others start on its line.
-func (f *Function) addShares(shares [][]share, counter *lineCounter, likeLLVM, hasSiblings bool) {
-	var blocks []int32
-	rest := f.mentions(likeLLVM)
-	depths := f.findExceptionDepths()
-	for len(rest) > 0 {
-		file, line := rest[0].file, rest[0].line
-		inBody := file == f.File && f.Line <= line && line <= f.EndLine
-		s := share{line: line, apart: hasSiblings && inBody, depth: math.MaxInt32}
-		blocks = blocks[:0]
-		for ; len(rest) > 0 && rest[0].file == file && rest[0].line == line; rest = rest[1:] {
-			m := &rest[0]
-			s.sum += f.Blocks[m.block].Count
-			s.depth = min(s.depth, depths.of(m.block))
-			if m.belongs {
-				blocks = append(blocks, m.block)
-			}
-			if m.ends {
-				s.ends = append(s.ends, End{Function: f, Block: m.block, InGroup: s.apart && !likeLLVM})
-			}
-		}
-		for i := range s.ends {
-			s.ends[i].unwinds = depths.of(s.ends[i].Block) > s.depth
-		}
-		s.flow = counter.count(f, blocks)
-		s.hasFlow = len(blocks) > 0
-		shares[file] = append(shares[file], s)
-	}
-}
-
-func (s *share) count() int64 {
-	if s.hasFlow {
-		return s.flow
-	}
-	return s.sum
-}
-
-// sumShares sorts the shares of one file, and makes a line of those with the same number.
-func sumShares(shares []share) (lines []Line) {
-	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(a.line, b.line) })
-	for len(shares) > 0 {
-		line := Line{Number: shares[0].line, needsException: true}
-		var common share // of all the functions that are not counted apart
-		for ; len(shares) > 0 && shares[0].line == line.Number; shares = shares[1:] {
-			s := &shares[0]
-			line.Ends = append(line.Ends, s.ends...)
-			line.needsException = line.needsException && s.depth > 0
-			if s.apart {
-				line.Count += s.count()
-				continue
-			}
-			common.flow += s.flow
-			common.sum += s.sum
-			common.hasFlow = common.hasFlow || s.hasFlow
-		}
-		line.Count += common.count()
-		lines = append(lines, line)
-	}
-	return lines
 }
 
 // LineTally counts the lines that a function has code on, and those where some of it ran. Call it after Sources.

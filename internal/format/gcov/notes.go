@@ -1,96 +1,38 @@
 package gcov
 
 import (
-	"slices"
+	"bytes"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
-// Unit is the notes of one compilation, with the counts that have been added to them.
-// AddData and Sources change it, so it belongs to one goroutine at a time.
-type Unit struct {
-	Header
-	// Directory is where the compiler ran, if it says.
-	Directory string
-	FromClang bool
-	Files     []string
-	Functions []*Function
-	// Runs and Programs come from the data.
-	Runs, Programs uint32
-
-	// fileIndex has each spelling of each of Files.
+// notesReader is the state of ReadNotes. A unit of C++ has tens of thousands of small functions, and fresh memory
+// costs more than reading them. So their lists are gathered in one place, and then cut to size from slabs.
+type notesReader struct {
+	*Unit
+	// fileIndex has each spelling of each of Files. lastName is the one that was looked up last, and lastFile its index.
 	fileIndex map[string]int32
+	lastName  []byte
+	lastFile  int32
 	// spareBlocks is how many more blocks the file's size can account for.
 	spareBlocks int
+
+	// function is the one that is being read, which gets arcs and places when it ends.
+	function *Function
+	arcs     []Arc
+	places   []place
+
+	functionSlab bulk.Slab[Function]
+	blockSlab    bulk.Slab[Block]
+	arcSlab      bulk.Slab[Arc]
+	placeSlab    bulk.Slab[place]
 }
 
-// entryBlock is where every function starts.
-const entryBlock = 0
-
-// Function is a flow graph. Its counts, and the arcs of its blocks, are complete only after Unit.Sources.
-type Function struct {
-	Name string
-	// File indexes Unit.Files. Columns and the end are 0 before GCC 8.
-	File                             int32
-	Line, Column, EndLine, EndColumn uint32
-	// Artificial is set for code that the compiler made up, such as an implicit destructor.
-	Artificial bool
-	Blocks     []Block
-	Arcs       []Arc
-	Exit       int32 // the block that every return leads to
-	Decisions  []Decision
-
-	// The data finds the function by ident, and shows by the checksums that it is of the same code.
-	ident     uint32
-	checksums [2]uint32
-	places    []place
-}
-
-// Block is code that runs from start to end.
-type Block struct {
-	Count int64
-	// In and Out index the function's arcs.
-	In, Out []int32
-}
-
-// Arc is a way from one block to another.
-type Arc struct {
-	From, To int32
-	Count    int64
-	flags    uint32
-}
-
-// The flags of an arc.
-const (
-	onTree = 1 << iota // It has no counter; its count follows from the others.
-	fake               // No jump takes it; see IsCall.
-	fallsThrough
-)
-
-// IsCall reports the arc that stands for a call that does not return.
-func (a *Arc) IsCall() bool { return a.flags&fake != 0 }
-
-// FallsThrough reports the arc to the next block.
-func (a *Arc) FallsThrough() bool { return a.flags&fallsThrough != 0 }
-
-// Decision is a Boolean expression under -fcondition-coverage.
-// Its masks have a bit for each term that was seen to decide it.
-type Decision struct {
-	Block       int32
-	Terms       int
-	True, False uint64
-}
-
-// place says that a block has code on a line. Each run of lines in one file is a stretch.
-type place struct {
-	block, file, stretch int32
-	line                 uint32
-}
-
-// ReadNotes reads a .gcno, and keeps none of the bytes. Beside an error it returns what it read before the damage.
+// ReadNotes reads a .gcno, and keeps none of the bytes. Beside an error it returns only the header.
 func ReadNotes(data []byte) (*Unit, error) {
 	r := newReader(data)
-	u := &Unit{Header: r.Header, fileIndex: map[string]int32{}, spareBlocks: len(data) / 4}
+	u := &Unit{Header: r.Header}
 	if r.Version >= SinceDirectory {
 		u.Directory = string(r.text())
 		if len(u.Directory) > srcpath.MaxDirectory {
@@ -100,45 +42,54 @@ func ReadNotes(data []byte) (*Unit, error) {
 	if r.Version >= sinceColumns {
 		r.U32() // whether blocks that never ran can be marked
 	}
+	n := notesReader{Unit: u, fileIndex: map[string]int32{}, spareBlocks: len(data) / 4}
 	// Only clang marks the end.
-	u.FromClang = r.eachRecord(u.readRecord)
-	// Any graph has an entry and an exit.
-	u.Functions = slices.DeleteFunc(u.Functions, func(f *Function) bool { return len(f.Blocks) < 2 })
-	if r.OK() && u.branchRows() > len(data) {
+	u.FromClang = r.eachRecord(n.readRecord)
+	n.endFunction()
+	if r.OK() && u.arrangePlaces() > len(data) {
 		r.Failf(0, "its blocks have more branches on their lines than the limit of one for each byte")
-		u.Functions = nil
 	}
-	return u, r.Err()
+	if !r.OK() {
+		return &Unit{Header: r.Header}, r.Err()
+	}
+	return u, nil
 }
 
 // readRecord starts a function, or adds to the one that was started last.
-func (u *Unit) readRecord(tag uint32, body reader, _ uint64) {
-	if tag == tagFunction {
-		u.Functions = append(u.Functions, u.readFunction(body))
-		return
-	}
-	if len(u.Functions) == 0 {
-		return
-	}
-	f := u.Functions[len(u.Functions)-1]
+func (n *notesReader) readRecord(tag uint32, body reader, _ uint64) {
 	switch {
-	case tag == tagBlocks && f.Blocks == nil:
-		u.readBlocks(body, f)
+	case tag == tagFunction:
+		n.endFunction()
+		n.function = n.readFunction(body)
+	case n.function == nil:
+	case tag == tagBlocks && n.function.Blocks == nil:
+		n.readBlocks(body)
 	case tag == tagArcs:
-		f.readArcs(body)
+		n.readArcs(body)
 	case tag == tagLines:
-		u.readLines(body, f)
+		n.readLines(body)
 	case tag == tagConditions:
-		f.readDecisions(body)
+		n.function.readDecisions(body)
 	}
 }
 
+// endFunction adds the current function to the unit, unless it lacks the entry and the exit that any graph has.
+func (n *notesReader) endFunction() {
+	if f := n.function; f != nil && len(f.Blocks) >= 2 {
+		f.Arcs = n.arcSlab.Clone(n.arcs)
+		f.places = n.placeSlab.Clone(n.places)
+		n.Functions = append(n.Functions, f)
+	}
+	n.arcs = n.arcs[:0]
+	n.places = n.places[:0]
+}
+
 // readArcs reads the arcs out of one block: from | {to | flags}...
-func (f *Function) readArcs(r reader) {
-	from := f.readBlockIndex(r)
+func (n *notesReader) readArcs(r reader) {
+	from := n.function.readBlockIndex(r)
 	for r.Remaining() > 0 {
-		to := f.readBlockIndex(r)
-		f.Arcs = append(f.Arcs, Arc{From: from, To: to, flags: r.U32()})
+		to := n.function.readBlockIndex(r)
+		n.arcs = append(n.arcs, Arc{From: from, To: to, flags: r.U32()})
 	}
 }
 
@@ -151,39 +102,31 @@ func (f *Function) readDecisions(r reader) {
 	}
 }
 
-// branchRows bounds the branches and decisions of all lines, since a block's are shown on each line where it ends.
-func (u *Unit) branchRows() (rows int) {
-	for _, f := range u.Functions {
-		ways := make([]int, len(f.Blocks))
-		for _, arc := range f.Arcs {
-			ways[arc.From]++
-		}
-		for _, d := range f.Decisions {
-			ways[d.Block] += 1 + d.Terms
-		}
-		for _, m := range f.mentions(u.FromClang) {
-			if m.ends {
-				rows += ways[m.block]
-			}
-		}
+// internFile returns the index of a name in Files, where it adds a new one.
+func (n *notesReader) internFile(name []byte) int32 {
+	// Every block names its file, which is mostly that of the one before.
+	if len(name) > 0 && bytes.Equal(name, n.lastName) {
+		return n.lastFile
 	}
-	return rows
+	index, known := n.fileIndex[string(name)]
+	if !known {
+		index = n.addSpelling(string(name))
+	}
+	n.lastName = name
+	n.lastFile = index
+	return index
 }
 
-// internFile returns the index of a name in Files, where it adds a new one.
-func (u *Unit) internFile(name []byte) int32 {
-	if index, known := u.fileIndex[string(name)]; known {
-		return index
-	}
-	// Two spellings of a path are one file.
-	clean := srcpath.WithoutDots(string(name))
-	index, known := u.fileIndex[clean]
+// addSpelling returns the index of a new name in Files. Two spellings of a path are one file.
+func (n *notesReader) addSpelling(name string) int32 {
+	clean := srcpath.WithoutDots(name)
+	index, known := n.fileIndex[clean]
 	if !known {
-		index = int32(len(u.Files))
-		u.Files = append(u.Files, clean)
-		u.fileIndex[clean] = index
+		index = int32(len(n.Files))
+		n.Files = append(n.Files, clean)
+		n.fileIndex[clean] = index
 	}
-	u.fileIndex[string(name)] = index
+	n.fileIndex[name] = index
 	return index
 }
 
@@ -197,14 +140,14 @@ func (r reader) identity() (ident uint32, checksums [2]uint32) {
 	return ident, checksums
 }
 
-func (u *Unit) readFunction(r reader) *Function {
-	f := new(Function)
+func (n *notesReader) readFunction(r reader) *Function {
+	f := &n.functionSlab.Make(1)[0]
 	f.ident, f.checksums = r.identity()
 	f.Name = string(r.text())
 	if r.Version >= sinceColumns {
 		f.Artificial = r.U32() != 0
 	}
-	f.File = u.internFile(r.text())
+	f.File = n.internFile(r.text())
 	f.Line = r.U32()
 	if r.Version >= sinceColumns {
 		f.Column = r.U32()
@@ -217,17 +160,18 @@ func (u *Unit) readFunction(r reader) *Function {
 }
 
 // readBlocks reads the number of blocks. Older versions have a word for each instead.
-func (u *Unit) readBlocks(r reader, f *Function) {
+func (n *notesReader) readBlocks(r reader) {
 	count := r.Remaining() / 4
 	if r.Version >= sinceColumns {
 		count = int(r.U32())
 	}
-	u.spareBlocks -= count
-	if u.spareBlocks < 0 || count < 0 {
+	n.spareBlocks -= count
+	if n.spareBlocks < 0 || count < 0 {
 		r.Failf(0, "%d blocks cannot fit in the file", count)
 		return
 	}
-	f.Blocks = make([]Block, count)
+	f := n.function
+	f.Blocks = n.blockSlab.Make(count)
 	f.Exit = 1
 	if r.Version < sinceEarlyExit {
 		f.Exit = int32(count - 1)
@@ -244,15 +188,16 @@ func (f *Function) readBlockIndex(r reader) int32 {
 }
 
 // readLines reads a block and then its lines. A line of 0 is followed by the name of the file of the next ones.
-func (u *Unit) readLines(r reader, f *Function) {
-	p := place{block: f.readBlockIndex(r), file: f.File, stretch: int32(len(f.places))}
+func (n *notesReader) readLines(r reader) {
+	p := place{block: n.function.readBlockIndex(r), file: n.function.File, opensStretch: true}
 	for r.Remaining() > 0 {
 		p.line = r.U32()
 		if p.line != 0 {
-			f.places = append(f.places, p)
+			n.places = append(n.places, p)
+			p.opensStretch = false
 		} else if name := r.text(); len(name) > 0 {
-			p.file = u.internFile(name)
-			p.stretch = int32(len(f.places))
+			p.file = n.internFile(name)
+			p.opensStretch = true
 		}
 	}
 }

@@ -3,17 +3,30 @@ package gcov
 import (
 	"cmp"
 	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
 )
+
+// solver completes one function after another, and reuses its storage.
+type solver struct {
+	arcs     []Arc
+	balances []balance
+	links    bulk.Slab[int32]
+}
 
 // solve gives the arcs of the spanning tree, and the blocks, their counts. As much flows into a block as
 // out of it, so a block with one unknown arc settles it. The exit flows back into the entry.
-func (f *Function) solve(likeLLVM bool) {
-	f.linkArcs()
+func (s *solver) solve(f *Function, likeLLVM bool) {
+	s.linkArcs(f)
+	f.markThrows()
 	if !likeLLVM {
 		f.sortArcsByTarget()
 	}
-	arcs := append(f.Arcs, Arc{From: f.Exit, To: entryBlock, flags: onTree})
-	balances := balancesOf(arcs, len(f.Blocks))
+	s.arcs = append(s.arcs[:0], f.Arcs...)
+	s.arcs = append(s.arcs, Arc{From: f.Exit, To: entryBlock, flags: onTree})
+	s.balances = zeros(s.balances, len(f.Blocks))
+	arcs, balances := s.arcs, s.balances
+	addToBalances(balances, arcs)
 	for start := range slices.Backward(balances) {
 		// Settling an arc may leave the block at its other end with one unknown arc in turn.
 		block := int32(start)
@@ -24,7 +37,7 @@ func (f *Function) solve(likeLLVM bool) {
 	for _, arc := range arcs {
 		f.Blocks[arc.From].Count += arc.Count
 	}
-	f.Arcs = arcs[:len(f.Arcs)]
+	copy(f.Arcs, arcs)
 }
 
 // balance is what is known so far of the flow through a block.
@@ -45,8 +58,7 @@ func (b *balance) removeUnknown(arc int32) {
 	b.indexes ^= arc
 }
 
-func balancesOf(arcs []Arc, blocks int) []balance {
-	balances := make([]balance, blocks)
+func addToBalances(balances []balance, arcs []Arc) {
 	for i, arc := range arcs {
 		from, to := &balances[arc.From], &balances[arc.To]
 		if arc.flags&onTree == 0 {
@@ -57,7 +69,6 @@ func balancesOf(arcs []Arc, blocks int) []balance {
 			to.addUnknown(int32(i))
 		}
 	}
-	return balances
 }
 
 // settle counts the one unknown arc of a block, and returns the block at its other end.
@@ -82,50 +93,44 @@ func settle(block int32, balances []balance, arcs []Arc, likeLLVM bool) (other i
 	return other
 }
 
-// linkArcs lists the arcs into and out of each block, in the order of the file. All lists share one allocation.
-func (f *Function) linkArcs() {
-	blocks := len(f.Blocks)
-	storage := make([]int32, 2*blocks+2*len(f.Arcs))
-	ins, outs, free := storage[:blocks], storage[blocks:2*blocks], storage[2*blocks:]
-	for _, arc := range f.Arcs {
-		ins[arc.To]++
-		outs[arc.From]++
+// linkArcs fills the function's links, in the order of the file.
+func (s *solver) linkArcs(f *Function) {
+	// Each end first counts its list, then is its start, and moves to its end as the list is filled.
+	for i := range f.Arcs {
+		f.Blocks[f.Arcs[i].To].inEnd++
+		f.Blocks[f.Arcs[i].From].outEnd++
 	}
-	reserve := func(size int32) []int32 {
-		list := free[:0:size]
-		free = free[size:]
-		return list
-	}
+	var start int32
 	for i := range f.Blocks {
-		f.Blocks[i].In = reserve(ins[i])
-		f.Blocks[i].Out = reserve(outs[i])
+		b := &f.Blocks[i]
+		ins, outs := b.inEnd, b.outEnd
+		b.inEnd = start
+		b.outEnd = start + ins
+		start += ins + outs
 	}
-	for i, arc := range f.Arcs {
-		f.Blocks[arc.To].In = append(f.Blocks[arc.To].In, int32(i))
-		f.Blocks[arc.From].Out = append(f.Blocks[arc.From].Out, int32(i))
+	f.links = s.links.Make(int(start))
+	for i := range f.Arcs {
+		to := &f.Blocks[f.Arcs[i].To]
+		f.links[to.inEnd] = int32(i)
+		to.inEnd++
+		from := &f.Blocks[f.Arcs[i].From]
+		f.links[from.outEnd] = int32(i)
+		from.outEnd++
 	}
 }
 
 // sortArcsByTarget puts the ways out of each block in the order in which GCC's gcov numbers branches.
 func (f *Function) sortArcsByTarget() {
-	for i := range f.Blocks {
-		slices.SortStableFunc(f.Blocks[i].Out, func(a, b int32) int { return cmp.Compare(f.Arcs[a].To, f.Arcs[b].To) })
+	for block := range int32(len(f.Blocks)) {
+		if out := f.Out(block); len(out) > 1 {
+			slices.SortStableFunc(out, func(a, b int32) int { return cmp.Compare(f.Arcs[a].To, f.Arcs[b].To) })
+		}
 	}
 }
 
-// Branches returns the ways out of a block, other than not returning from a call. With only one, there are none.
-func (f *Function) Branches(block int32) (arcs []*Arc) {
-	out := f.Blocks[block].Out
-	if len(out) < 2 {
-		return nil
-	}
-	for _, index := range out {
-		if arc := &f.Arcs[index]; !arc.IsCall() {
-			arcs = append(arcs, arc)
-		}
-	}
-	if len(arcs) < 2 {
-		return nil
-	}
-	return arcs
+// zeros returns n zero items, in the storage of old if that is large enough.
+func zeros[T any](old []T, n int) []T {
+	items := slices.Grow(old[:0], n)[:n]
+	clear(items)
+	return items
 }

@@ -84,11 +84,11 @@ func (w *Writer) FileSummary(out io.Writer, source *gcov.Source, name string) {
 			}
 			block := &end.Function.Blocks[end.Block]
 			reached := block.Count != 0 || w.Unit.FromClang && line.Count != 0
-			for _, arc := range end.Function.Branches(end.Block) {
+			for _, arc := range end.Function.AppendBranches(nil, end.Block) {
 				s.branches.Count(reached)
 				s.taken.Count(arc.Count != 0)
 			}
-			for _, arc := range block.Out {
+			for _, arc := range end.Function.Out(end.Block) {
 				if end.Function.Arcs[arc].IsCall() {
 					s.calls.Count(reached)
 				}
@@ -157,7 +157,7 @@ func (w *Writer) count(count int64, never string) string {
 // ran. The entry and the exit do not count as blocks.
 func (w *Writer) functionDetails(out io.Writer, f *gcov.Function) {
 	var returns, ran int64
-	for _, in := range f.Blocks[f.Exit].In {
+	for _, in := range f.In(f.Exit) {
 		if !f.Arcs[in].IsCall() {
 			returns += f.Arcs[in].Count
 		}
@@ -196,9 +196,9 @@ func (w *Writer) lineDetails(out io.Writer, line *gcov.Line) {
 // arcDetails describes the arcs that leave a block, from a number on. It returns the next number.
 func (w *Writer) arcDetails(out io.Writer, f *gcov.Function, index int32, number int) int {
 	block := &f.Blocks[index]
-	isBranch := f.Branches(index) != nil
-	mayThrow := slices.ContainsFunc(block.Out, func(arc int32) bool { return f.Arcs[arc].IsCall() })
-	for _, leaving := range block.Out {
+	isBranch := f.AppendBranches(nil, index) != nil
+	mayThrow := slices.ContainsFunc(f.Out(index), func(arc int32) bool { return f.Arcs[arc].IsCall() })
+	for _, leaving := range f.Out(index) {
 		switch arc := &f.Arcs[leaving]; {
 		case arc.IsCall():
 			// The arc of a call counts the times that it did not return.
@@ -253,7 +253,7 @@ func (w *Writer) Intermediate(out io.Writer, source *gcov.Source) {
 
 func writeBranchVerdicts(out io.Writer, line *gcov.Line) {
 	for _, end := range line.Ends {
-		for _, arc := range end.Function.Branches(end.Block) {
+		for _, arc := range end.Function.AppendBranches(nil, end.Block) {
 			verdict := "taken"
 			if end.Function.Blocks[end.Block].Count == 0 {
 				verdict = "notexec"

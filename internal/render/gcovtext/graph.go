@@ -13,7 +13,7 @@ func (w *Writer) Graph(out io.Writer) {
 		fmt.Fprintf(out, "===== %s @ %s:%d\n", w.name(f), w.Unit.Files[f.File], f.Line)
 		for number, block := range f.Blocks {
 			fmt.Fprintf(out, "Block : %d Counter : %d\n", number, block.Count)
-			writeArcs(out, f, block.Out)
+			writeArcs(out, f, f.Out(int32(number)))
 		}
 	}
 }
