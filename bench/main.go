@@ -11,14 +11,14 @@ func main() {
 	log.SetFlags(0)
 	suites := map[string]func(folder string){
 		"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots, "tests": measureTests,
-		"samples": compareSamples,
+		"samples": compareSamples, "gcov": compareGcov,
 	}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")
 	}
 	chosen := os.Args[2:]
 	if len(chosen) == 0 {
-		chosen = []string{"speed", "growth", "snapshots", "tests", "samples"}
+		chosen = []string{"speed", "growth", "snapshots", "tests", "samples", "gcov"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {
