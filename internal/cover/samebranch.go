@@ -63,13 +63,15 @@ func (k setKey) compare(other setKey) int {
 // sumOutcomes returns the mapped outcomes with those of the flats, in source order.
 func sumOutcomes(mapped []Outcome, all []Flat) []Outcome {
 	sets := map[setKey][]FlatOutcome{}
+	total := len(mapped)
 	for i := range all {
 		for _, set := range all[i].Branches {
 			key := setKey{line: set.Line, origin: set.Origin, pattern: set.Pattern(), twin: set.Twin}
 			sets[key] = append(sets[key], set.Outcomes...)
+			total += len(set.Outcomes)
 		}
 	}
-	sums := slices.Clone(mapped)
+	sums := append(make([]Outcome, 0, total), mapped...)
 	sums = appendToMapped(sums, mapped, sets, FromMapping)
 	sums = appendToMapped(sums, mapped, sets, FromLLVMCov)
 	joinLoneBranches(sets)

@@ -45,7 +45,8 @@ func (r *lineReader) readGcov(ctx context.Context) {
 		return
 	}
 	sources := make([][]gcovSource, len(units))
-	par.Each(ctx, len(units), func(_, i int) { sources[i] = r.readGcovUnit(units[i]) })
+	order := largestFirst(ctx, units)
+	par.Each(ctx, len(units), func(_, i int) { sources[order[i]] = r.readGcovUnit(units[order[i]]) })
 
 	var deleted []string
 	isInPlace := r.ranInPlace(units, sources)
@@ -63,6 +64,20 @@ func (r *lineReader) readGcov(ctx context.Context) {
 		r.report(diag.New(diag.Note, diag.SourceMissing, "left out the notes of sources that no longer exist and did not run").
 			WithItems(deleted).WithFix("delete these files; to count one, name it"))
 	}
+}
+
+// largestFirst returns the indexes of units by the sizes of their notes, so that no worker ends on a large one alone.
+func largestFirst(ctx context.Context, units []*GcovUnit) []int {
+	order := make([]int, len(units))
+	sizes := make([]int64, len(units))
+	par.Each(ctx, len(units), func(_, i int) {
+		order[i] = i
+		if info, err := os.Stat(units[i].Path); err == nil {
+			sizes[i] = info.Size()
+		}
+	})
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	return order
 }
 
 // gcovSource is what a unit holds for one source file.

@@ -86,10 +86,10 @@ func (b *branchSummer) findOutcomes(ends []End) {
 	b.outcomes = b.outcomes[:0]
 	var branch uint32
 	for _, end := range ends {
-		b.arcs = end.Function.AppendBranches(b.arcs[:0], end.Block)
-		if len(b.arcs) == 0 {
+		if !end.forks {
 			continue
 		}
+		b.arcs = end.Function.AppendBranches(b.arcs[:0], end.Block)
 		anyThrows := slices.ContainsFunc(b.arcs, func(arc *Arc) bool { return arc.throws })
 		for side, arc := range b.arcs {
 			b.outcomes = append(b.outcomes, cover.FlatOutcome{

@@ -114,6 +114,4 @@ type place struct {
 	opensStretch bool
 	// belongs is set if the block takes part in the line's count, and ends if its branches are shown there.
 	belongs, ends bool
-	// unwinds is as in End.
-	unwinds bool
 }

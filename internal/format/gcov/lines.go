@@ -35,6 +35,8 @@ type End struct {
 	InGroup bool
 	// unwinds is set if it takes more exceptions to reach than other code of its line.
 	unwinds bool
+	// forks is set if the block has branches. For the others, it saves a look at a graph that has left the cache.
+	forks bool
 }
 
 // share is what one function adds to a line.
@@ -63,6 +65,12 @@ type lineSum struct {
 	ends int
 }
 
+// foundEnd is what an End needs beside its place. line indexes the summer's lines.
+type foundEnd struct {
+	line           int32
+	unwinds, forks bool
+}
+
 // summer is the state of Sources.
 type summer struct {
 	likeLLVM bool
@@ -73,9 +81,10 @@ type summer struct {
 	// index finds a line in lines by the key of a place.
 	index hashtab.Index
 	lines []lineSum
-	// lineOfEnd has the index in lines for each place that ends a block, in the order of the unit.
-	lineOfEnd []int32
-	blocks    []int32
+	// ends has one for each place that ends a block, in the order of the unit.
+	ends     []foundEnd
+	blocks   []int32
+	branches []*Arc
 }
 
 // Sources counts the unit's lines as its compiler's own gcov does, and returns a Source for each of its Files.
@@ -132,7 +141,7 @@ func (s *summer) addFunction(f *Function) {
 	}
 }
 
-// addShare takes the places that a function has on one line, and marks those that unwind.
+// addShare takes the places that a function has on one line.
 func (s *summer) addShare(f *Function, places []place, depths exceptionDepths) {
 	first := &places[0]
 	at, isNew := s.index.Intern(first.key(), len(s.lines))
@@ -153,8 +162,12 @@ func (s *summer) addShare(f *Function, places []place, depths exceptionDepths) {
 	}
 	for i := range places {
 		if p := &places[i]; p.ends {
-			p.unwinds = depths.of(p.block) > leastDepth
-			s.lineOfEnd = bulk.Append(s.lineOfEnd, int32(at))
+			s.branches = f.AppendBranches(s.branches[:0], p.block)
+			s.ends = bulk.Append(s.ends, foundEnd{
+				line:    int32(at),
+				unwinds: depths.of(p.block) > leastDepth,
+				forks:   len(s.branches) > 0,
+			})
 			line.ends++
 		}
 	}
@@ -173,20 +186,21 @@ func (s *summer) addShare(f *Function, places []place, depths exceptionDepths) {
 
 // listEnds gives the lines their Ends, which are cut from one allocation. It takes the functions that were added.
 func (s *summer) listEnds(functions []*Function) {
-	free := make([]End, len(s.lineOfEnd))
+	free := make([]End, len(s.ends))
 	for i := range s.lines {
 		line := &s.lines[i]
 		line.Ends = free[:0:line.ends]
 		free = free[line.ends:]
 	}
-	lines := s.lineOfEnd
+	found := s.ends
 	for _, f := range functions {
 		for i := range f.places {
 			if p := &f.places[i]; p.ends {
-				end := End{Function: f, Block: p.block, InGroup: f.countsApart(p) && !s.likeLLVM, unwinds: p.unwinds}
-				line := &s.lines[lines[0]]
+				end := End{Function: f, Block: p.block, unwinds: found[0].unwinds, forks: found[0].forks}
+				end.InGroup = f.countsApart(p) && !s.likeLLVM
+				line := &s.lines[found[0].line]
 				line.Ends = append(line.Ends, end)
-				lines = lines[1:]
+				found = found[1:]
 			}
 		}
 	}

@@ -11,17 +11,14 @@ import (
 // branching has a line that ran three times and always went one way, and a line that never ran.
 func branching() *gcov.Source {
 	f := &gcov.Function{
-		Name: "f",
-		Line: 1,
-		Exit: 3,
-		Arcs: []gcov.Arc{{From: 0, To: 1, Count: 3}, {From: 1, To: 2}, {From: 1, To: 3, Count: 3}, {From: 2, To: 3}},
-		Blocks: []gcov.Block{
-			{Count: 3, Out: []int32{0}},
-			{Count: 3, In: []int32{0}, Out: []int32{1, 2}},
-			{In: []int32{1}, Out: []int32{3}},
-			{Count: 3, In: []int32{2, 3}},
-		},
+		Name:   "f",
+		Line:   1,
+		Exit:   3,
+		Arcs:   []gcov.Arc{{From: 0, To: 1, Count: 3}, {From: 1, To: 2}, {From: 1, To: 3, Count: 3}, {From: 2, To: 3}},
+		Blocks: make([]gcov.Block, 4),
 	}
+	// This completes the graph.
+	(&gcov.Unit{Files: []string{"a.c"}, Functions: []*gcov.Function{f}}).Sources()
 	return &gcov.Source{
 		Name:      "a.c",
 		Functions: []*gcov.Function{f},
