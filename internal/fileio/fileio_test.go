@@ -137,6 +137,32 @@ func TestBatchIsAllOrNothing(t *testing.T) {
 	wantEntries(t, "index", "pages")
 }
 
+func TestBatchFolderAppearsAtCommit(t *testing.T) {
+	inFolderWith(t, "index")
+	fill := func(folder string) *Batch {
+		batch := new(Batch)
+		batch.AddFolder(folder)
+		batch.Add(filepath.Join(folder, "sub", "a"), func(write func([]byte)) { write([]byte("new")) })
+		return batch
+	}
+	fill("discarded").Discard()
+	wantEntries(t, "index")
+
+	batch := fill("pages")
+	if _, err := os.Stat("pages"); err == nil {
+		t.Error("the folder has its name before Commit")
+	}
+	check(t, batch.Commit())
+	wantText(t, "pages/sub/a", "new")
+
+	batch = fill("shared")
+	check(t, WriteBytes("shared/sub/other", []byte("kept")))
+	check(t, batch.Commit())
+	wantText(t, "shared/sub/a", "new")
+	wantText(t, "shared/sub/other", "kept")
+	wantEntries(t, "index", "pages", "shared")
+}
+
 func TestWalksEnterEachFolderOnce(t *testing.T) {
 	needUnix(t)
 	inFolderWith(t, "top/z", "top/sub/a", "top/.git/config", "top/"+temporaryPrefix+"x")

@@ -89,16 +89,25 @@ func followDanglingLink(path string) string {
 
 const temporaryPrefix = ".profcov-tmp-"
 
-// createTemporary makes a new file in a folder, and the folder only if that fails.
-func createTemporary(folder string) (*os.File, error) {
-	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
+// temporaryIn returns a new name for an unfinished output, and notes it for RemoveTemporaries.
+func temporaryIn(folder string) string {
 	path := filepath.Join(folder, temporaryPrefix+rand.Text())
 	temporaries.Store(path, nil)
+	return path
+}
+
+func createTemporary(folder string) (*os.File, error) {
+	return createWithFolder(temporaryIn(folder), os.O_EXCL)
+}
+
+// createWithFolder makes a file, and its folder only if that fails. The flag says what to do if the file exists.
+func createWithFolder(path string, flag int) (*os.File, error) {
+	// With O_NONBLOCK, which a regular file ignores, Go skips four system calls.
+	flags := os.O_WRONLY | os.O_CREATE | syscall.O_NONBLOCK | flag
 	if file, err := os.OpenFile(path, flags, 0o666); err == nil {
 		return file, nil
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
 	return os.OpenFile(path, flags, 0o666)
@@ -110,7 +119,7 @@ var temporaries sync.Map
 // RemoveTemporaries removes all unfinished outputs. It is for a process that must exit while their owners are blocked.
 func RemoveTemporaries() {
 	for path := range temporaries.Range {
-		os.Remove(path.(string))
+		os.RemoveAll(path.(string))
 	}
 }
 

@@ -121,10 +121,11 @@ func appendAsStored(files []string, folder string, entered folderSet) ([]string,
 	}
 	for _, entry := range entries {
 		path := strings.TrimSuffix(folder, "/") + "/" + entry.Name()
+		if IsTemporary(entry.Name()) {
+			continue
+		}
 		if entry.Type().IsRegular() {
-			if !IsTemporary(entry.Name()) {
-				files = append(files, path)
-			}
+			files = append(files, path)
 			continue
 		}
 		info, err := os.Stat(path)

@@ -99,9 +99,12 @@ type folderStore struct {
 }
 
 func openFolder(ctx context.Context, path string, pages []string) *folderStore {
-	unlock := fileio.LockFolder(ctx, path)
-	_, err := os.Stat(filepath.Join(path, pageFolder))
-	return &folderStore{path: path, pages: pages, isNew: err != nil, unlock: unlock}
+	f := &folderStore{path: path, pages: pages, unlock: fileio.LockFolder(ctx, path)}
+	if _, err := os.Stat(f.pathOf(pageFolder)); err != nil {
+		f.isNew = true
+		f.files.AddFolder(f.pathOf(pageFolder))
+	}
+	return f
 }
 
 func (f *folderStore) pathOf(name string) string {
@@ -133,8 +136,12 @@ func (f *folderStore) Check() error {
 
 func (f *folderStore) Commit() error {
 	defer f.unlock()
-	if err := f.files.Commit(); err != nil || f.isNew {
+	if err := f.files.Commit(); err != nil {
 		return err
+	}
+	f.removeUnfinishedFolders()
+	if f.isNew {
+		return nil
 	}
 	f.removeStaleTestFiles()
 	return f.removeStalePages()
@@ -143,6 +150,17 @@ func (f *folderStore) Commit() error {
 func (f *folderStore) Discard() {
 	f.files.Discard()
 	f.unlock()
+}
+
+// removeUnfinishedFolders removes the pages of a first report whose run was killed.
+func (f *folderStore) removeUnfinishedFolders() {
+	// Whatever stays does no harm, since searches pass over it.
+	entries, _ := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if entry.IsDir() && fileio.IsTemporary(entry.Name()) {
+			_ = os.RemoveAll(f.pathOf(entry.Name()))
+		}
+	}
 }
 
 // removeStaleTestFiles removes those of an older report, if this one has no tests.

@@ -66,6 +66,20 @@ func TestSiteReplacesOnlyItsOwnPages(t *testing.T) {
 	}
 }
 
+func TestSiteRemovesThePagesOfAKilledRun(t *testing.T) {
+	folder := t.TempDir()
+	left := filepath.Join(folder, ".profcov-tmp-KILLED")
+	if err := os.MkdirAll(filepath.Join(left, "src"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := renderSite(t, folder, "a.c").Commit(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(left); err == nil {
+		t.Error("the unfinished folder is still there")
+	}
+}
+
 func TestPageNamesDifferInMoreThanCase(t *testing.T) {
 	got := pageNames([]string{"a.c", "A.c", "b", "b.html/c"})
 	want := []string{"coverage/a.c.html", "coverage/A.c~2.html", "coverage/b~2.html", "coverage/b.html/c.html"}
