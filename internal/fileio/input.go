@@ -18,8 +18,6 @@ import (
 	"github.com/edsrzf/mmap-go"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/profcov/profcov/internal/bulk"
 )
 
 // ErrShrank reports a file that was cut short while it was being read.
@@ -126,5 +124,5 @@ func ReadRegular(path string, buffer []byte) ([]byte, error) {
 	if !source.Info.Mode().IsRegular() || source.Size > maxText {
 		return buffer, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file of at most 1 GiB")}
 	}
-	return source.Head(bulk.Grow(buffer[:0], int(source.Size))[:source.Size])
+	return source.Head(slices.Grow(buffer[:0], int(source.Size))[:source.Size])
 }

@@ -2,9 +2,9 @@ package source
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/fileio"
 )
@@ -71,7 +71,7 @@ func (e Earlier) Read(file *File, path string) error {
 
 func (s *File) findLines() {
 	const usualLineSize = 32
-	starts := bulk.Grow(s.starts[:0], len(s.Text)/usualLineSize)
+	starts := slices.Grow(s.starts[:0], len(s.Text)/usualLineSize)
 	starts = append(starts, 0)
 	var end int32
 	for line := range bytes.Lines(s.Text) {

@@ -4,8 +4,8 @@ package highlight
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/source"
 )
 
@@ -36,7 +36,7 @@ var kindOfToken = [...]Kind{
 // Classify returns a kind for each byte of a file, reusing the storage of kinds.
 // The ending of the path chooses the language.
 func Classify(path string, text []byte, kinds []Kind) []Kind {
-	kinds = bulk.Grow(kinds[:0], len(text))[:len(text)]
+	kinds = slices.Grow(kinds[:0], len(text))[:len(text)]
 	clear(kinds)
 	language := source.LanguageOf(path)
 	words := vocabularies[language]()
