@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 // prepareHeap suits Go's memory to a program that lives for a tenth of a second and keeps most of what it allocates.
@@ -13,10 +14,28 @@ func prepareHeap() {
 	}
 	// The first collection comes at 4 MB times this percentage, which is 192 MB.
 	const percentAtFirst = 4800
-	// A run that gets that far is a large one, in which memory matters more than time.
-	const percentAfterwards = 50
 
 	debug.SetGCPercent(percentAtFirst)
-	// Nothing refers to this object, so its cleanup runs after the first collection.
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, percentAfterwards)
+	paceAfterNextCollection()
+}
+
+// paceAfterNextCollection decides, after each collection, how far the heap may grow before the next.
+func paceAfterNextCollection() {
+	const (
+		// In a large run, memory matters more than time.
+		leastPercent = 50
+		// A small heap is collected only before pages are written. This much room saves report --html
+		// three more collections, and 5% of its processor time on the C++ benchmark.
+		leastGrowth = 56 << 20
+		// Go paces a smaller heap as if it were this large.
+		leastHeap = 4 << 20
+	)
+	// Nothing refers to this object, so its cleanup runs after the next collection.
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		percent := 100 * leastGrowth / max(live[0].Value.Uint64(), leastHeap)
+		debug.SetGCPercent(max(leastPercent, int(percent)))
+		paceAfterNextCollection()
+	}, struct{}{})
 }
