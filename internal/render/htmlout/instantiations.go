@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/symtab"
@@ -31,6 +31,8 @@ type member struct {
 	missed  string
 	// size is the length of its symbol.
 	size int
+	// name is empty until nameOf has demangled it.
+	name string
 }
 
 // faredAs reports that both never ran, or that both missed the same, which may be nothing.
@@ -38,25 +40,27 @@ func (m *member) faredAs(other *member) bool {
 	return m.missed == other.missed && (m.Count == 0) == (other.Count == 0)
 }
 
-// compareMembers puts first those that missed something, and last those that never ran.
-// Of those that fared alike, the plainest come first.
-func compareMembers(a, b member) int {
-	if !a.faredAs(&b) {
-		return cmp.Or(cmp.Compare(b.missed, a.missed), cmp.Compare(b.Count, a.Count))
+// comparePlainness puts last those that never ran, and otherwise the plainest first.
+func comparePlainness(a, b *member) int {
+	switch {
+	case (a.Count == 0) != (b.Count == 0):
+		return cmp.Compare(b.Count, a.Count)
+	case a.size != b.size:
+		return cmp.Compare(a.size, b.size)
+	case a.Count != b.Count:
+		return cmp.Compare(b.Count, a.Count)
 	}
-	return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
+	return cmp.Compare(a.NameHash, b.NameHash)
 }
 
 func (p *page) symbolOf(m cover.Instantiation) string { return p.Spell(p.Names.Name(m.NameHash)) }
 
-// instanceName demangles the name of an instantiation.
-func (p *page) instanceName(m cover.Instantiation) string {
-	name, known := p.instanceNames[m.NameHash]
-	if !known {
-		name = symtab.InstanceName(p.symbolOf(m))
-		p.instanceNames[m.NameHash] = name
+// nameOf demangles the name of an instantiation, once.
+func (p *page) nameOf(m *member) string {
+	if m.name == "" {
+		m.name = symtab.InstanceName(p.symbolOf(m.Instantiation))
 	}
-	return name
+	return m.name
 }
 
 // hasSeveralSymbols is false for the copies that units have of a static function, which are no instantiations.
@@ -67,14 +71,12 @@ func (p *page) hasSeveralSymbols(f cover.Function) bool {
 }
 
 // haveSeveralNames is false for the forms of a constructor, and for the copies that crates have of a function.
-func (p *page) haveSeveralNames(members []member) bool {
-	return slices.ContainsFunc(members, func(m member) bool {
-		return p.instanceName(m.Instantiation) != p.instanceName(members[0].Instantiation)
-	})
+func (p *page) haveSeveralNames(members []*member) bool {
+	return slices.ContainsFunc(members, func(m *member) bool { return p.nameOf(m) != p.nameOf(members[0]) })
 }
 
 // countToName takes members that fared alike.
-func countToName(members []member) int {
+func countToName(members []*member) int {
 	least := 1
 	if members[0].missed != "" {
 		least = leastMissed
@@ -92,41 +94,51 @@ func countToName(members []member) int {
 	return len(members)
 }
 
-// membersOf lists the instantiations of a function in the order of compareMembers. The list lasts until the next call.
-func (p *page) membersOf(f *cover.Function) []member {
-	members := bulk.Grow(p.members[:0], len(f.Instantiations))
-	for compiled, c := range f.Compiled {
-		for i, instantiation := range c.Members {
-			m := member{Instantiation: instantiation, compiled: compiled, index: i, excerpt: noExcerpt}
-			members = append(members, m)
-		}
+// membersOf lists the instantiations of a function. Those that missed something come first, and those that never ran
+// last. Of those that fared alike, the plainest come first. The list lasts until the next call.
+func (p *page) membersOf(f *cover.Function) []*member {
+	areMapped := p.gatherMembers(f)
+	members := slices.Grow(p.sortedMembers[:0], len(p.members))
+	for i := range p.members {
+		m := &p.members[i]
+		m.size = len(p.Names.Name(m.NameHash))
+		members = append(members, m)
 	}
-	p.addExcerpts(f, members)
-	if len(members) < len(f.Instantiations) {
-		// Some have no mapping, so all are listed by name alone.
-		members = members[:0]
-		for _, named := range f.Names(p.Names) {
-			instantiation := cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}
-			members = append(members, member{Instantiation: instantiation, excerpt: noExcerpt})
-		}
+	p.sortedMembers = members
+	// Excerpts are numbered as they are made, and a page must not follow the order of the inputs.
+	slices.SortFunc(members, comparePlainness)
+	if areMapped {
+		ran := members[:sort.Search(len(members), func(i int) bool { return members[i].Count == 0 })]
+		p.addExcerpts(f, ran)
+		slices.SortStableFunc(ran, func(a, b *member) int { return strings.Compare(b.missed, a.missed) })
 	}
-	for i := range members {
-		members[i].size = len(p.Names.Name(members[i].NameHash))
-	}
-	slices.SortFunc(members, compareMembers)
-	p.members = members
 	return members
 }
 
-// addExcerpts gives one to each member that ran. It sorts the members first, since
-// excerpts are numbered as they are made, and a page must not follow the order of the inputs.
-func (p *page) addExcerpts(f *cover.Function, members []member) {
-	slices.SortFunc(members, func(a, b member) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.NameHash, b.NameHash))
-	})
+// gatherMembers fills p.members. If some instantiation has no mapping, all are listed by name alone.
+func (p *page) gatherMembers(f *cover.Function) (areMapped bool) {
+	p.members = slices.Grow(p.members[:0], len(f.Instantiations))
+	for compiled, c := range f.Compiled {
+		for i, instantiation := range c.Members {
+			m := member{Instantiation: instantiation, compiled: compiled, index: i, excerpt: noExcerpt}
+			p.members = append(p.members, m)
+		}
+	}
+	if len(p.members) >= len(f.Instantiations) {
+		return true
+	}
+	p.members = p.members[:0]
+	for _, named := range f.Names(p.Names) {
+		instantiation := cover.Instantiation{NameHash: symtab.Hash(named.Name), Count: named.Count}
+		p.members = append(p.members, member{Instantiation: instantiation, excerpt: noExcerpt})
+	}
+	return false
+}
+
+// addExcerpts takes members that ran.
+func (p *page) addExcerpts(f *cover.Function, members []*member) {
 	p.excerpts.startFunction()
-	for i := 0; i < len(members) && members[i].Count > 0; i++ {
-		m := &members[i]
+	for _, m := range members {
 		m.excerpt = p.excerpts.ofMember(f, m.compiled, m.index)
 		m.missed = p.excerpts.findings[m.excerpt].missed
 	}
@@ -178,10 +190,10 @@ func (p *page) instantiations(f *cover.Function) {
 	missed := sort.Search(len(members), func(i int) bool { return members[i].missed == "" })
 	p.printf("<template><ul class=instantiations data-total=%d data-incomplete=%d>", len(members), missed)
 	for rest := members; len(rest) > 0; {
-		alike := sort.Search(len(rest), func(i int) bool { return !rest[i].faredAs(&rest[0]) })
+		alike := sort.Search(len(rest), func(i int) bool { return !rest[i].faredAs(rest[0]) })
 		named := countToName(rest[:alike])
 		for i := range named {
-			p.member(&rest[i])
+			p.member(rest[i])
 		}
 		if named < alike {
 			p.printf("<li class=more>and %d more like these", alike-named)
@@ -204,6 +216,6 @@ func (p *page) member(m *member) {
 	}
 	p.raw(">")
 	p.count(m.Count)
-	p.text(p.instanceName(m.Instantiation))
+	p.text(p.nameOf(m))
 	p.spill()
 }

@@ -22,10 +22,10 @@ type page struct {
 	source   styledSource
 	excerpts excerpts
 	pieces   []cover.Piece
-	members  []member
 	outcomes []cover.Outcome
-	// instanceNames saves demangling a name twice. Its keys are the hashes of symbols.
-	instanceNames map[uint64]string
+	// members are those of the current function, and sortedMembers points into them.
+	members       []member
+	sortedMembers []*member
 	// macros has the numbers that describe the macros of the current line.
 	macros []byte
 
@@ -67,7 +67,6 @@ func (p *page) file(f *render.File, indexLink string) {
 	if f.Source != nil {
 		p.source = styledSource{File: f.Source, styles: highlight.Classify(f.Path, f.Source.Text, p.source.styles)}
 		p.excerpts.reset(p.pageMaker, f.File, &p.source)
-		p.instanceNames = map[uint64]string{}
 		p.lines(f)
 		p.excerpts.appendTo(&p.markup)
 	}
