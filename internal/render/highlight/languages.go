@@ -9,34 +9,45 @@ import (
 
 // vocabulary has the keywords and types of a language. It does not change once it is defined.
 type vocabulary struct {
-	words map[string]Kind
-	// initials has, for each length, the initialBit of every word that long. It spares most lookups.
-	initials [longestWord + 1]uint32
+	// words has them by their length and their first letter, which leaves one or two to compare.
+	words [longestWord + 1][letters][]word
 }
 
-const longestWord = len("reinterpret_cast")
+type word struct {
+	text string
+	kind Kind
+}
 
-// initialBit has a bit for each small letter, and is 0 for most other bytes.
-func initialBit(first byte) uint32 { return 1 << (first - 'a') }
+const (
+	longestWord = len("reinterpret_cast")
+	letters     = 'z' - 'a' + 1
+)
 
-func (v *vocabulary) kindOf(word []byte) Kind {
-	if len(word) > longestWord || v.initials[len(word)]&initialBit(word[0]) == 0 {
+func (v *vocabulary) kindOf(text []byte) Kind {
+	initial := text[0] - 'a'
+	if len(text) > longestWord || initial >= letters {
 		return Plain
 	}
-	return v.words[string(word)]
+	for _, candidate := range v.words[len(text)][initial] {
+		if candidate.text == string(text) {
+			return candidate.kind
+		}
+	}
+	return Plain
 }
 
+// add takes words that start with a small letter.
 func (v *vocabulary) add(kind Kind, words string) {
-	for word := range strings.FieldsSeq(words) {
-		v.words[word] = kind
-		v.initials[len(word)] |= initialBit(word[0])
+	for text := range strings.FieldsSeq(words) {
+		alike := &v.words[len(text)][text[0]-'a']
+		*alike = append(*alike, word{text: text, kind: kind})
 	}
 }
 
 // define puts off building a language's tables until a file needs them.
 func define(keywords, types string) func() *vocabulary {
 	return sync.OnceValue(func() *vocabulary {
-		v := &vocabulary{words: map[string]Kind{}}
+		v := new(vocabulary)
 		v.add(Keyword, keywords)
 		v.add(Type, types)
 		return v
