@@ -9,6 +9,9 @@ import (
 // longestWithParameters limits the C++ symbols whose ShortName has their parameters, which are slow to demangle.
 const longestWithParameters = 64
 
+// usualScopes is room enough for the words of most names.
+const usualScopes = 6
+
 // ShortName is a function's name for a narrow list.
 type ShortName struct {
 	// Whole is the demangled name, such as "int ns::Box<int>::get(long) const". A long one lacks its parameters.
@@ -35,7 +38,7 @@ func Shorten(symbol string) ShortName {
 	if err != nil {
 		return ShortName{Whole: symbol, Own: symbol}
 	}
-	return shortName(demangle.ASTToString(tree, options...), appendScopes(nil, tree))
+	return shortName(demangle.ASTToString(tree, options...), appendScopes(make([]string, 0, usualScopes), tree))
 }
 
 // InstanceName returns what tells a template's instantiations apart, without the return type and the parameters
@@ -91,7 +94,7 @@ func appendScopes(scopes []string, tree demangle.AST) []string {
 	case *demangle.Closure:
 		return append(scopes, lambda)
 	}
-	word := demangle.ASTToString(tree, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
+	word := wordOf(tree)
 	switch {
 	case word == "(anonymous namespace)":
 		return scopes
@@ -102,6 +105,13 @@ func appendScopes(scopes []string, tree demangle.AST) []string {
 		return scopes
 	}
 	return append(scopes, word)
+}
+
+func wordOf(tree demangle.AST) string {
+	if plain, isPlain := tree.(*demangle.Name); isPlain {
+		return plain.Name
+	}
+	return demangle.ASTToString(tree, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledLog2))
 }
 
 // rustScopes returns the words of a Rust path. The demangler has no tree for Rust, but no Rust name has a
@@ -139,8 +149,7 @@ func rustType(name string) string {
 
 // splitOutsideBrackets is strings.Split for the separators that are in no kind of bracket.
 func splitOutsideBrackets(text, separator string) []string {
-	const usualParts = 6
-	parts := make([]string, 0, usualParts)
+	parts := make([]string, 0, usualScopes)
 	start, depth := 0, 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

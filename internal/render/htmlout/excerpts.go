@@ -1,6 +1,7 @@
 package htmlout
 
 import (
+	"hash/maphash"
 	"path"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -23,9 +24,9 @@ type excerpts struct {
 	own       *styledSource
 	excerpter cover.Excerpter
 
-	// encoded has the finished excerpts, and numberOf the number of each by its encoding.
+	// encoded has the finished excerpts, and numberOf the number of each by the hash of its encoding.
 	encoded  []byte
-	numberOf map[string]int
+	numberOf hashtab.Index
 	// findings has one for each number.
 	findings []finding
 	// unfinished has the excerpts that are being encoded, the outermost first.
@@ -48,6 +49,8 @@ type finding struct {
 	missed string
 }
 
+var encodingSeed = maphash.MakeSeed()
+
 type fileLine struct{ file, line uint32 }
 
 const (
@@ -64,7 +67,7 @@ func (e *excerpts) reset(maker *pageMaker, sum *cover.File, own *styledSource) {
 	e.pageMaker = maker
 	e.own = own
 	e.encoded = e.encoded[:0]
-	e.numberOf = map[string]int{}
+	e.numberOf.Reset(0)
 	e.macros.Reset(0)
 	e.fileNumbers = map[uint32]int{}
 	e.texts = e.texts[:0]
@@ -139,11 +142,9 @@ func (e *excerpts) begin(file int, s *styledSource, x *cover.Excerpt) (start int
 func (e *excerpts) end(start int) int {
 	e.unfinished = append(e.unfinished, "]]"...)
 	excerpt := e.unfinished[start:]
-	number, known := e.numberOf[string(excerpt)]
-	if !known {
-		number = len(e.numberOf)
+	number, isNew := e.numberOf.Intern(maphash.Bytes(encodingSeed, excerpt), len(e.findings))
+	if isNew {
 		e.findings = append(e.findings, finding{})
-		e.numberOf[string(excerpt)] = number
 		if number > 0 {
 			e.encoded = append(e.encoded, ",\n"...)
 		}

@@ -43,7 +43,8 @@ func (s *styledSource) textOf(span cover.Span) string {
 	if !s.has(first) || span.Start.Column() == 0 {
 		return ""
 	}
-	var text []byte
+	var buffer [256]byte
+	text := buffer[:0]
 	for line := first; line <= span.End.Line() && s.has(line); line++ {
 		from := s.Offset(line, span.Start)
 		to := max(from, s.Offset(line, span.End))
