@@ -23,6 +23,8 @@ type page struct {
 	excerpts excerpts
 	pieces   []cover.Piece
 	outcomes []cover.Outcome
+	symbols  []string
+	tallies  lineTallies
 	// members are those of the current function, and sortedMembers points into them.
 	members       []member
 	sortedMembers []*member
