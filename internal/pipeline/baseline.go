@@ -25,8 +25,13 @@ func CheckBaseline(ctx context.Context, options *config.Options) error {
 	return err
 }
 
-// withBaseline compares a report with the baseline that the options name.
-func withBaseline(ctx context.Context, r *report.Report, options *config.Options) (*report.Report, diag.List) {
+// withBaseline compares the report of some inputs with the baseline that the options name.
+func withBaseline(
+	ctx context.Context, r *report.Report, inputs *input.Set, options *config.Options,
+) (*report.Report, diag.List) {
+	if err := checkBaselineIsApart(inputs, &options.Gate); err != nil {
+		return r, diag.List{}.With(err)
+	}
 	old, problems, err := readBaseline(ctx, options, options.Sources)
 	if err != nil {
 		return r, diag.List{}.With(err)
@@ -40,6 +45,28 @@ func withBaseline(ctx context.Context, r *report.Report, options *config.Options
 	}
 	compared, ofComparing := r.WithBaseline(ctx, *cmp.Or(old.coverage, new(report.Coverage)))
 	return compared, append(problems, ofComparing...)
+}
+
+// checkBaselineIsApart refuses limits if the baseline is also an input, as after "*.cov", since nothing can then
+// be lost. Without limits, that is a fair way to ask what the other inputs add.
+func checkBaselineIsApart(inputs *input.Set, gate *config.Gate) error {
+	if gate.MaxLost == nil && len(gate.MaxDrops) == 0 {
+		return nil
+	}
+	for _, file := range inputs.OfKind(input.Snapshot | input.Tracefile) {
+		if isSameFile(file.Path, gate.Baseline) {
+			return diag.Errorf(diag.BaselineUnusable, "the baseline is also an input, so its counts would hide any loss").
+				In(file.Path).WithFix("name only the inputs of this change, or the folder that has them")
+		}
+	}
+	return nil
+}
+
+// isSameFile reports two paths that lead to one file.
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // readBaseline measures the baseline alone. It has no coverage if the filters leave none.
@@ -60,10 +87,7 @@ func readBaseline(
 		return measurement{}, nil, unusable("is not a file")
 	case info.Size() == 0:
 		return measurement{}, nil, unusable("is empty")
-	case slices.ContainsFunc(options.OutputPaths(), func(output string) bool {
-		other, err := os.Stat(output)
-		return err == nil && os.SameFile(info, other)
-	}):
+	case slices.ContainsFunc(options.OutputPaths(), func(output string) bool { return isSameFile(output, path) }):
 		return measurement{}, nil, input.WouldReplace(path)
 	}
 

@@ -61,7 +61,7 @@ func Report(ctx context.Context, options *config.Options, diff *report.Diff) (*r
 	r, unmatched := report.New(coverage, diff, finder, rules, options)
 	if options.Gate.Baseline != "" {
 		var ofBaseline diag.List
-		r, ofBaseline = withBaseline(ctx, r, options)
+		r, ofBaseline = withBaseline(ctx, r, m.in.Set, options)
 		problems = append(problems, ofBaseline...)
 	}
 	r.Problems = conclude(ctx, m.in, options, append(problems, unmatched...))
