@@ -28,6 +28,8 @@ type comparison struct {
 	isUnrelated bool
 	// undecided lists the files that may have lost lines which could not be matched.
 	undecided []string
+	// unchecked lists the covered files that the report lacks, if it cannot be known whether they are still there.
+	unchecked []string
 }
 
 // fileVersion is what a comparison keeps of one file of either side.

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/linematch"
 	"github.com/profcov/profcov/internal/render"
@@ -55,6 +57,7 @@ func (c *comparer) compare() *comparison {
 		result.Compared = c.comparableMetrics(result.Totals, totalsOf(c.later))
 	}
 	result.undecided = c.undecided(changes, result.Lines.UncoveredNew > 0)
+	result.unchecked = c.unchecked(result.Deleted)
 	return result
 }
 
@@ -73,6 +76,20 @@ func (c *comparer) undecided(changes []render.FileChange, hasUncoveredNew bool) 
 			if now := c.later[successor].totals[cover.Lines]; now.Covered < now.Total || now.Total == 0 {
 				files = append(files, relative+" has changed")
 			}
+		}
+	}
+	return files
+}
+
+// unchecked lists the files that took covered lines with them, if there is no checkout to show that they were deleted.
+// They may as well be those of a shard that is missing.
+func (c *comparer) unchecked(gone []render.DeletedFile) (files []string) {
+	if slices.ContainsFunc(c.later, func(now fileVersion) bool { return now.isOnDisk }) {
+		return nil
+	}
+	for _, file := range gone {
+		if file.Deleted.Count > 0 {
+			files = append(files, file.Relative)
 		}
 	}
 	return files

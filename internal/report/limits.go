@@ -85,6 +85,10 @@ func (c *comparison) judgeLost(most int, summary *render.Summary) (render.Limit,
 	case len(c.undecided) > 0:
 		return limit, diag.Errorf(diag.Unmeasured, "--max-lost is set, but the lines of some files cannot be matched").
 			WithItems(c.undecided).WithFix(matchingFix)
+	case len(c.unchecked) > 0:
+		return limit, diag.Errorf(diag.Unmeasured,
+			"--max-lost is set, but without the sources it is not known whether some files were deleted or lost").
+			WithItems(c.unchecked).WithFix("run this in a checkout of the sources, or give --source-root")
 	}
 	return limit, nil
 }
