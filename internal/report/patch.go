@@ -7,6 +7,7 @@ import (
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/patch"
+	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/render"
 	"github.com/profcov/profcov/internal/source"
 )
@@ -67,7 +68,12 @@ func unrunRanges(lines []cover.Line, isWanted func(number uint32) bool) []render
 }
 
 // noteUnseen records what keeps the patch figure of a changed file from being the whole truth.
-func (s *sourceFindings) noteUnseen(f *render.File, added []patch.Line, comparison *source.Comparison) {
+func (s *sourceFindings) noteUnseen(
+	f *render.File, added []patch.Line, comparison *source.Comparison, saved []snapshot.Text,
+) {
+	if differInCode(saved) {
+		s.unmeasured = append(s.unmeasured, f.Relative+" has the counts of several versions")
+	}
 	if f.Source == nil {
 		return
 	}

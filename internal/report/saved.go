@@ -67,6 +67,28 @@ func editedSinceSaved(f *render.File, texts []snapshot.Text) (line uint32) {
 	return 0
 }
 
+// addedSinceSaved returns the first changed line whose code no snapshot had there, or 0. It finds what positions
+// cannot under gcov and LCOV, such as a statement in the place of a comment.
+func addedSinceSaved(f *render.File, texts []snapshot.Text) (line uint32) {
+	if len(texts) == 0 {
+		return 0
+	}
+	present := f.Source.Digest()
+	for number := range uint32(len(f.Changed)) {
+		code := present.Line(number)
+		hasIt := func(text snapshot.Text) bool { return text.Line(number) == code }
+		if f.Changed.Has(number) && code != 0 && !slices.ContainsFunc(texts, hasIt) {
+			return number
+		}
+	}
+	return 0
+}
+
+// differInCode reports texts of a file that differ in more than comments.
+func differInCode(texts []snapshot.Text) bool {
+	return slices.ContainsFunc(texts, func(text snapshot.Text) bool { return !slices.Equal(text.Lines, texts[0].Lines) })
+}
+
 // savedCuts returns what stands in for the text of a file that is missing or has changed.
 func savedCuts(texts []snapshot.Text) []snapshot.Cut {
 	if len(texts) != 1 {

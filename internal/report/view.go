@@ -57,7 +57,7 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	}
 	if len(added) > 0 {
 		countChanged(f)
-		v.found.noteUnseen(f, added, &comparison)
+		v.found.noteUnseen(f, added, &comparison, r.Texts[f.Path])
 	}
 	return f
 }
@@ -76,9 +76,14 @@ func (v *fileViewer) attachText(f *render.File) {
 
 // compare finds out whether the text is what was compiled. Only a changed file is worth lexing for that.
 func (v *fileViewer) compare(f *render.File) source.Comparison {
-	comparison := source.Comparison{Misfit: cmp.Or(editedSinceSaved(f, v.report.Texts[f.Path]), f.Source.Misfit(f.File))}
+	saved := v.report.Texts[f.Path]
+	comparison := source.Comparison{Misfit: cmp.Or(editedSinceSaved(f, saved), f.Source.Misfit(f.File))}
 	if comparison.Misfit == 0 && len(f.Changed) > 0 {
 		comparison = f.Source.Compare(f.File, v.report.Program.Names, f.Changed)
+		// A function that the build lacks has a more exact warning, and --expect can count it.
+		if comparison.Misfit == 0 && len(comparison.Unbuilt) == 0 {
+			comparison.Misfit = addedSinceSaved(f, saved)
+		}
 	}
 	if comparison.Misfit != 0 {
 		f.Misfit = true
