@@ -14,30 +14,36 @@ import (
 type gate struct {
 	*Report
 	summary *render.Summary
-	// unmeasured lists the changed files whose counts cannot be trusted.
-	unmeasured []string
+	// found tells of the changed files whose counts cannot be trusted.
+	found *sourceFindings
 
 	checks   []render.Check
 	failures diag.List
 }
 
+// scope is what a threshold is about: a component, or the whole report if the group has no name.
+type scope struct {
+	*render.Group
+	holds func(path string) bool
+}
+
 // checkThresholds returns the result of each threshold, and an error for each that does not pass.
-func (r *Report) checkThresholds(summary *render.Summary, unmeasured []string) ([]render.Check, diag.List) {
-	g := gate{Report: r, summary: summary, unmeasured: unmeasured}
-	var whole render.Group
+func (r *Report) checkThresholds(summary *render.Summary, found *sourceFindings) ([]render.Check, diag.List) {
+	g := gate{Report: r, summary: summary, found: found}
+	whole := scope{Group: new(render.Group), holds: func(string) bool { return true }}
 	for i := range summary.Files {
 		whole.Add(&summary.Files[i])
 	}
 	for _, threshold := range r.options.Gate.Thresholds {
-		g.check(threshold, &whole)
+		g.check(threshold, whole)
 	}
 	for i, component := range r.options.Gate.Components {
 		for _, threshold := range component.Thresholds {
-			g.check(threshold, &summary.Components[i])
+			g.check(threshold, scope{Group: &summary.Components[i], holds: membership(component)})
 		}
 	}
 	for _, threshold := range r.options.Gate.FileThresholds {
-		g.checkEachFile(threshold, &whole)
+		g.checkEachFile(threshold, whole)
 	}
 	if r.options.Gate.SkipsPatch {
 		g.failures = append(g.failures, diag.New(diag.Note, diag.Unmeasured,
@@ -51,17 +57,15 @@ func (r *Report) sumComponents(files []render.FileTotals) []render.Group {
 	var groups []render.Group
 	for _, component := range r.options.Gate.Components {
 		group := render.Group{Name: component.Name}
-		root := srcpath.Resolve("", component.Folder)
-		filter := srcpath.Filter{Include: component.Include, Exclude: component.Exclude, AllFiles: true, Root: root}
-		used := map[string]bool{}
+		holds := membership(component)
 		for i := range files {
-			if filter.Judge(r.Program.Path(i), used) == srcpath.Kept {
+			if holds(r.Program.Path(i)) {
 				group.Add(&files[i])
 			}
 		}
 		if r.baseline != nil {
 			for path, totals := range r.baseline.before {
-				if filter.Judge(path, used) == srcpath.Kept {
+				if holds(path) {
 					group.Before.Add(&totals)
 				}
 			}
@@ -71,6 +75,14 @@ func (r *Report) sumComponents(files []render.FileTotals) []render.Group {
 	return groups
 }
 
+// membership returns a function, for one goroutine, that reports the files of a component.
+func membership(component config.Component) func(path string) bool {
+	root := srcpath.Resolve("", component.Folder)
+	filter := srcpath.Filter{Include: component.Include, Exclude: component.Exclude, AllFiles: true, Root: root}
+	used := map[string]bool{}
+	return func(path string) bool { return filter.Judge(path, used) == srcpath.Kept }
+}
+
 func tallyOf(threshold config.Threshold, all, changed *cover.Totals) cover.Tally {
 	if threshold.NeedsDiff() {
 		return changed[threshold.Of]
@@ -78,8 +90,8 @@ func tallyOf(threshold config.Threshold, all, changed *cover.Totals) cover.Tally
 	return all[threshold.Of]
 }
 
-// check judges a component, or the whole report if the group has no name.
-func (g *gate) check(threshold config.Threshold, group *render.Group) {
+// check judges the sum of a scope's files.
+func (g *gate) check(threshold config.Threshold, group scope) {
 	tally := tallyOf(threshold, &group.Sums, &group.Changed)
 	failure := g.judge(threshold, tally, group)
 	if failure != nil && group.Name != "" {
@@ -89,7 +101,7 @@ func (g *gate) check(threshold config.Threshold, group *render.Group) {
 }
 
 // checkEachFile passes over the files that have nothing of the metric, such as one without branches.
-func (g *gate) checkEachFile(threshold config.Threshold, whole *render.Group) {
+func (g *gate) checkEachFile(threshold config.Threshold, whole scope) {
 	var below []string
 	var files cover.Tally
 	for i := range g.summary.Files {
@@ -121,7 +133,7 @@ func (g *gate) record(check render.Check, threshold config.Threshold, failure *d
 }
 
 // judge returns nil if a threshold passes.
-func (g *gate) judge(threshold config.Threshold, tally cover.Tally, group *render.Group) *diag.Diagnostic {
+func (g *gate) judge(threshold config.Threshold, tally cover.Tally, group scope) *diag.Diagnostic {
 	if short := threshold.Needed(tally.Total) - tally.Covered; short > 0 {
 		return diag.Errorf(diag.BelowThreshold, "%s: %s (%s) is below %s%%; cover %d more",
 			threshold.Metric, render.Percent(tally), render.Fraction(tally), threshold.Percent(), short)
@@ -131,28 +143,40 @@ func (g *gate) judge(threshold config.Threshold, tally cover.Tally, group *rende
 
 // explainUnmeasured returns nil if all that a threshold is about was measured.
 // A change without code was. A metric that the build lacks was not, nor a change of which any part is unseen.
-func (g *gate) explainUnmeasured(threshold config.Threshold, group *render.Group) *diag.Diagnostic {
+func (g *gate) explainUnmeasured(threshold config.Threshold, group scope) *diag.Diagnostic {
+	unmeasured := func(reason string) *diag.Diagnostic {
+		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but %s", threshold.Metric, reason)
+	}
 	switch {
 	case group.Name != "" && group.Files == 0:
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but the component has no file in the report", threshold.Metric).
+		return unmeasured("the component has no file in the report").
 			WithFix("check its globs, which start at the folder of the settings file")
 	case g.summary.Totals[threshold.Of].Total == 0:
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but was not measured", threshold.Metric).
-			WithFix("%s", howToMeasure(threshold.Of))
-	case !threshold.NeedsDiff() && group.Sums[threshold.Of].Total == 0:
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but the component has none", threshold.Metric).
-			WithFix("%s", howToMeasure(threshold.Of))
+		return unmeasured("was not measured").WithFix("%s", howToMeasure(threshold.Of))
+	case group.Sums[threshold.Of].Total == 0:
+		return unmeasured("the component has none").WithFix("%s", howToMeasure(threshold.Of))
 	case !threshold.NeedsDiff():
 		return nil
-	case len(g.unmeasured) > 0:
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but some changed files could not be measured", threshold.Metric).
-			WithItems(g.unmeasured).WithFix("build, run and take the diff from the same sources, and remove older binaries")
+	case len(g.found.unmeasured) > 0:
+		return unmeasured("some changed files could not be measured").WithItems(g.found.unmeasured).
+			WithFix("build, run and take the diff from the same sources, and remove older binaries")
 	case g.changes.missesSources:
-		return diag.Errorf(diag.Unmeasured, "%s has a threshold, but some changed code is not in the report", threshold.Metric).
+		return unmeasured("some changed code is not in the report").
 			WithNote("the warning %s names it", diag.DiffUnmatched).
 			WithFix("add the binaries that hold those files, or leave the files out with --exclude")
 	}
-	return nil
+	var coarse []string
+	for _, change := range g.found.coarse {
+		if change.lacks(threshold.Of) && group.holds(change.path) {
+			coarse = append(coarse, change.relative)
+		}
+	}
+	if len(coarse) == 0 {
+		return nil
+	}
+	return unmeasured("was not measured for some changed lines").WithItems(coarse).
+		WithNote("gcov and LCOV have no regions, and what --expect adds has only lines").
+		WithFix("add the binaries that hold that code, or set the threshold on a component without those files")
 }
 
 func howToMeasure(metric cover.Metric) string {

@@ -91,6 +91,29 @@ func (s *sourceFindings) noteUnseen(
 	}
 }
 
+// coarseChange is a changed file that has counts for its lines, but lacks some finer metric.
+type coarseChange struct {
+	path, relative string
+	// isEstimated is set if --expect added some of the lines, which then have nothing else.
+	// Otherwise the file lacks only regions, as those of gcov and LCOV do.
+	isEstimated bool
+}
+
+// lacks reports a metric that has nothing to say of some of the changed lines.
+func (c coarseChange) lacks(metric cover.Metric) bool {
+	return metric == cover.Regions || c.isEstimated && metric != cover.Lines
+}
+
+// noteCoarse takes a file whose changes are counted. hadRegions is from before the exclusions.
+func (s *sourceFindings) noteCoarse(f *render.File, hadRegions bool) {
+	isEstimated := slices.ContainsFunc(f.Lines, func(line cover.Line) bool {
+		return f.Changed.Has(line.Number) && f.Estimated.Has(line.Number)
+	})
+	if isEstimated || f.Patch.Total > 0 && !hadRegions {
+		s.coarse = append(s.coarse, coarseChange{path: f.Path, relative: f.Relative, isEstimated: isEstimated})
+	}
+}
+
 // describeFunctions gives the place and the name of each, but for those whose changes are all excluded.
 func describeFunctions(f *render.File, definitions []source.Definition) (items []string) {
 	for _, d := range definitions {

@@ -73,7 +73,7 @@ func (r *Report) Publish(ctx context.Context, outputs []config.Output, stdout io
 	}
 	summary.Components = r.sumComponents(summary.Files)
 	var failures diag.List
-	summary.Checks, failures = r.checkThresholds(summary, found.unmeasured)
+	summary.Checks, failures = r.checkThresholds(summary, found)
 	summary.Problems = append(summary.Problems, failures...)
 	summary.Baseline, failures = r.checkLimits(summary)
 	summary.Problems = append(summary.Problems, failures...)

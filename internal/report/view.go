@@ -46,6 +46,7 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	}
 	v.readDecisions(f)
 	v.addEstimate(f, &comparison)
+	hadRegions := len(f.Regions) > 0
 	v.exclude(f)
 	v.countEstimated(f)
 	*row = render.FileTotals{Relative: r.repository.Relative(f.Path), Sums: f.Totals()}
@@ -57,6 +58,7 @@ func (v *fileViewer) view(index int, row *render.FileTotals) *render.File {
 	}
 	if len(added) > 0 {
 		countChanged(f)
+		v.found.noteCoarse(f, hadRegions)
 		v.found.noteUnseen(f, added, &comparison, r.Texts[f.Path])
 	}
 	return f
@@ -131,6 +133,7 @@ type sourceFindings struct {
 	unbuilt, unused []string
 	// unmeasured says of changed files why the patch figure cannot be trusted for them.
 	unmeasured []string
+	coarse     []coarseChange
 	// estimated counts the lines that only the text tells of.
 	estimated int
 	// excluded has an entry for each rule, or is nil before the first file.
@@ -145,6 +148,7 @@ func (s *sourceFindings) add(other *sourceFindings) {
 	s.unbuilt = append(s.unbuilt, other.unbuilt...)
 	s.unused = append(s.unused, other.unused...)
 	s.unmeasured = append(s.unmeasured, other.unmeasured...)
+	s.coarse = append(s.coarse, other.coarse...)
 	s.estimated += other.estimated
 	for i, exclusion := range other.excluded {
 		s.excluded[i].Add(exclusion)
