@@ -124,7 +124,7 @@ func measureInputs(
 	wantsNames = wantsNames || options.FunctionNames || options.Gate.Diff != "" || options.Gate.Baseline != ""
 	m, ofMatching := m.withCoverage(ctx, finder, wantsNames)
 	ofInputs = slices.Concat(ofInputs, m.plan.ExplainUnmappedWriters(), in.ExplainLinkDamage(ctx, m.plan.Primary()))
-	m = m.withTests(ctx, finder, options.Tests.OfProfiles)
+	m = m.withTests(ctx, finder, options.Tests.OfProfiles, ofInputs)
 	m.ofOriginals = append(m.ofOriginals, ofInputs...)
 	problems := slices.Concat(in.Set.Absent, ofInputs, ofMatching, saved.Problems)
 	if options.Strict {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/snapshot"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/load"
@@ -19,14 +20,18 @@ import (
 )
 
 // withTests returns m with its tests: those of the snapshots, and those of a recording or of the files of counts.
-func (m measurement) withTests(ctx context.Context, finder *source.Finder, eachProfileIsATest bool) measurement {
+// The problems are those of reading the inputs.
+func (m measurement) withTests(
+	ctx context.Context, finder *source.Finder, eachProfileIsATest bool, problems diag.List,
+) measurement {
 	m.tests = m.in.Builds.Saved.Tests
 	var own []load.Test
 	switch {
 	case m.in.Recording != nil:
 		own = m.recordedTests(ctx, m.lines.GcovShares(ctx, m.in, finder.Resolve))
 	case eachProfileIsATest:
-		own = append(m.testsOfProfiles(ctx), testsOfGcovFolders(m.lines.GcovShares(ctx, m.in, finder.Resolve))...)
+		gcov := m.lines.GcovShares(ctx, m.in, finder.Resolve)
+		own = slices.Concat(m.testsOfProfiles(ctx), m.testsOfDamagedProfiles(problems), testsOfGcovFolders(gcov))
 		shortenNames(own)
 	default:
 		return m
@@ -91,6 +96,24 @@ func (m measurement) testsOfProfiles(ctx context.Context) (tests []load.Test) {
 		defer mu.Unlock()
 		tests = append(tests, test)
 	})
+	return tests
+}
+
+// testsOfDamagedProfiles has an incomplete test for each profile that lost counts.
+// Joining it to the test of the same name, if anything of the profile was left, marks that one.
+func (m measurement) testsOfDamagedProfiles(problems diag.List) (tests []load.Test) {
+	isProfile := map[string]bool{}
+	for _, file := range m.in.Set.OfKind(input.Profiles | input.Memory) {
+		isProfile[file.Path] = true
+	}
+	for _, problem := range problems {
+		// The set lacks a file that is empty or has no header, so there only the name tells.
+		isUnread := !isProfile[problem.File] && filepath.Ext(problem.File) == ".profraw" && problem.Severity != diag.Note
+		if isUnread || isProfile[problem.File] && problem.Lossy {
+			file := input.File{Path: problem.File}
+			tests = append(tests, load.NewTest(snapshot.TestInfo{Name: file.Stem(), Incomplete: true}, nil, nil))
+		}
+	}
 	return tests
 }
 
