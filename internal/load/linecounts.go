@@ -22,6 +22,8 @@ type LineCounts struct {
 	Gcov       []*GcovUnit
 	Tracefiles []*input.File
 
+	// ownDigest is of the counts that came from no snapshot. See CountDigests.
+	ownDigest uint64
 	// recorded has the .gcda files that stand for those of a recording.
 	recorded map[*input.File]*recording.GcovData
 }
@@ -48,6 +50,7 @@ func ReadLineCounts(
 	saved := &in.Builds.Saved
 	r.explainPassedOver(saved.passedOver, "snapshot", namesOtherSources)
 	r.readTracefiles(ctx)
+	r.counts.ownDigest = r.sum.digest()
 	for path, source := range saved.lines {
 		r.sum.add(path, source.negative, source.Flats...)
 	}

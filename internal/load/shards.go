@@ -33,6 +33,7 @@ func (s *Saved) chooseShards(ctx context.Context, files []*input.File) (chosen [
 	overlapping := diag.Warnf(diag.SnapshotRepeated, "snapshots have some shards in common, whose counts are added twice").
 		WithFix("give the shards themselves, or sums that do not overlap")
 	holders := map[string]string{}
+	s.digestHolders = map[string]string{}
 	for _, candidate := range candidates {
 		holder, repeats := candidate.claimShards(holders)
 		switch {
@@ -47,6 +48,9 @@ func (s *Saved) chooseShards(ctx context.Context, files []*input.File) (chosen [
 		chosen = append(chosen, candidate)
 		s.Files = append(s.Files, candidate.file)
 		s.Header.Add(candidate.header)
+		for _, digest := range candidate.header.Digests {
+			s.digestHolders[digest] = candidate.file.Path
+		}
 	}
 	s.Problems = append(s.Problems, repeated.IfAny()...)
 	// The counts stay too high in any snapshot that is made from these.

@@ -38,6 +38,8 @@ type Saved struct {
 	Problems diag.List
 
 	lines lineSum
+	// digestHolders has, for each of the header's digests, the path of a snapshot that has it.
+	digestHolders map[string]string
 	// passedOver are those that a search found beside the counts that they may have been made from.
 	passedOver []*input.File
 }

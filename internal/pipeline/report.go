@@ -111,7 +111,7 @@ func measureInputs(
 	in = in.WithBuilds(builds)
 	m := measurement{in: in, lines: lines, runs: runs}
 	ofInputs = slices.Concat(ofInputs, ofLines, ofRuns, m.explainUninstrumented(), in.Builds.ExplainUnmappedFiles())
-	ofInputs = append(ofInputs, in.Builds.ExplainDroppedTables()...)
+	ofInputs = slices.Concat(ofInputs, in.Builds.ExplainDroppedTables(), saved.ExplainCountedTwice(runs, lines))
 
 	// Half of LLVM's pair is only a warning beside counts that need no binary.
 	lack := m.explainLack(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/format/snapshot"
+	"github.com/profcov/profcov/internal/load"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/policy"
 	"github.com/profcov/profcov/internal/source"
@@ -92,6 +93,7 @@ func (s *saver) catalogPaths() (paths []string) {
 // header adds what the original inputs say to what the snapshots among them did.
 func (s *saver) header(ctx context.Context, ofRuns diag.List) snapshot.Header {
 	own := snapshot.Header{
+		Digests:  load.CountDigests(s.runs, s.lines),
 		Inputs:   s.originalInputs(s.plan.WithPaths(s.choice.Reported)),
 		Warnings: snapshot.WarningsOf(slices.Concat(s.in.NameFunctions(ctx, s.ofOriginals), ofRuns)),
 	}

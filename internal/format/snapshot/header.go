@@ -14,6 +14,8 @@ import (
 type Header struct {
 	// Shards names each set of original inputs that went into it, so that none is added twice.
 	Shards []string `json:"shards"`
+	// Digests are of the counts in each shard's inputs, so that those are known if they are given beside it.
+	Digests []string `json:"digests,omitempty"`
 	// Commits are those that were checked out when the shards were saved.
 	Commits []string `json:"commits,omitempty"`
 	// Uncommitted are the tracked files that were not as in those commits. Only a snapshot with tests lists them.
@@ -115,6 +117,7 @@ func (w *Warning) Diagnostic() *diag.Diagnostic {
 // Add includes what another header says. It leaves Repository as it is, and may leave repeats for Tidy.
 func (h *Header) Add(other *Header) {
 	h.Shards = append(h.Shards, other.Shards...)
+	h.Digests = append(h.Digests, other.Digests...)
 	h.Commits = append(h.Commits, other.Commits...)
 	h.Uncommitted = append(h.Uncommitted, other.Uncommitted...)
 	h.Inputs.Add(other.Inputs)
@@ -124,6 +127,7 @@ func (h *Header) Add(other *Header) {
 // Tidy returns the header with its lists in order and without repeats, so that the order of inputs does not show.
 func (h Header) Tidy() Header {
 	h.Shards = slices.Compact(slices.Sorted(slices.Values(h.Shards)))
+	h.Digests = slices.Compact(slices.Sorted(slices.Values(h.Digests)))
 	h.Commits = slices.Compact(slices.Sorted(slices.Values(h.Commits)))
 	h.Uncommitted = slices.Compact(slices.Sorted(slices.Values(h.Uncommitted)))
 	byText := map[string]Warning{}
