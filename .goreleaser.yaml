@@ -41,7 +41,9 @@ nfpms:
       - { src: packaging/out/completions/profcov.zsh, dst: /usr/share/zsh/vendor-completions/_profcov }
       - { src: packaging/out/completions/profcov.fish, dst: /usr/share/fish/vendor_completions.d/profcov.fish }
       - { src: packaging/out/man/*, dst: /usr/share/man/man1 }
-      - { src: docs/*, dst: /usr/share/doc/profcov }
+      - { src: README.md, dst: /usr/share/doc/profcov/README.md }
+      - { src: CHANGELOG.md, dst: /usr/share/doc/profcov/CHANGELOG.md }
+      - { src: docs/*, dst: /usr/share/doc/profcov/docs }
       - { src: LICENSE, dst: /usr/share/doc/profcov/copyright }
       - { src: NOTICE, dst: /usr/share/doc/profcov/NOTICE }
       - { src: packaging/out/THIRD-PARTY-LICENSES, dst: /usr/share/doc/profcov/THIRD-PARTY-LICENSES }
