@@ -44,11 +44,12 @@ func (h *Header) identitiesKey(w *window) (key uint64) {
 	l := h.recordLayout()
 	for _, data := range w.chunks(h.records, l.stride) {
 		for ; len(data) >= l.stride; data = data[l.stride:] {
-			identity := bits.RotateLeft64(wire.Little.U64(data), 17)
-			identity += wire.Little.U64(data[hashAt:])
-			identity += uint64(wire.Little.U32(data[l.counterCountAt:])) << 32
+			start := data[:counterPointerAt+4]
+			identity := bits.RotateLeft64(wire.Little.U64(start), 17)
+			identity += wire.Little.U64(start[hashAt:])
+			identity += uint64(wire.Little.U32(data[l.counterCountAt:l.counterCountAt+4])) << 32
 			if l.relative {
-				identity += uint64(wire.Little.U32(data[counterPointerAt:]))
+				identity += uint64(wire.Little.U32(start[counterPointerAt:]))
 			}
 			key = (key ^ identity) * oddMultiplier
 		}

@@ -142,6 +142,8 @@ type recordLayout struct {
 	pointerSize int
 	relative    bool
 	valueKinds  int
+	// lowHalfAt is where the low 32 bits are within a pointer.
+	lowHalfAt int
 
 	bitmapPointerAt, functionPointerAt         int
 	counterCountAt, siteCountsAt, bitmapSizeAt int
@@ -159,6 +161,9 @@ const (
 // record places the fields of a record for one target. For version 1 it gives only the stride.
 func (l layout) record(order wire.Order, pointerSize int) recordLayout {
 	r := recordLayout{order: order, pointerSize: pointerSize, relative: l.relative, valueKinds: l.valueKinds}
+	if order == wire.Big {
+		r.lowHalfAt = pointerSize - 4
+	}
 	at := counterPointerAt + pointerSize
 	if l.plainNames {
 		return recordLayout{stride: at + pointerSize}

@@ -26,32 +26,41 @@ const offsetMask = 0xffffffff
 // decode reads the record at an offset of its section, which must hold all of it. The deltas
 // are where the counters and the bitmap start, in the terms that the record's pointers use.
 func (l *recordLayout) decode(section []byte, at int, countersDelta, bitmapDelta uint64) (r Record) {
-	l.decodeInto(&r, section[at:], int64(at), countersDelta, bitmapDelta)
+	l.decodeInto(&r, section[at:at+l.size], int64(at), countersDelta, bitmapDelta)
 	return r
 }
 
 // decodeInto is decode for the record that data starts with.
+// It runs for every record of every binary, so it cuts each field to its exact size, which compiles to less.
 func (l *recordLayout) decodeInto(r *Record, data []byte, at int64, countersDelta, bitmapDelta uint64) {
-	data = data[:l.size]
+	order := l.order
+	u16 := func(at int) uint16 { return order.U16(data[at : at+2]) }
+	u32 := func(at int) uint32 { return order.U32(data[at : at+4]) }
+	u64 := func(at int) uint64 { return order.U64(data[at : at+8]) }
 	if l.relative {
 		countersDelta -= uint64(at)
 		bitmapDelta -= uint64(at)
 	}
-	order := l.order
 	*r = Record{}
-	r.NameHash = order.U64(data)
-	r.Hash = order.U64(data[hashAt:])
-	r.CountersAt = (order.Word(data[counterPointerAt:], l.pointerSize) - countersDelta) & offsetMask
-	r.Counters = order.U32(data[l.counterCountAt:])
-	r.address = order.Word(data[l.functionPointerAt:], l.pointerSize)
-	for kind := range l.valueKinds {
-		r.sites[kind] = order.U16(data[l.siteCountsAt+2*kind:])
+	r.NameHash = u64(0)
+	r.Hash = u64(hashAt)
+	r.CountersAt = (uint64(u32(counterPointerAt+l.lowHalfAt)) - countersDelta) & offsetMask
+	r.Counters = u32(l.counterCountAt)
+	if l.pointerSize == 8 {
+		r.address = u64(l.functionPointerAt)
+	} else {
+		r.address = uint64(u32(l.functionPointerAt))
+	}
+	r.sites[profile.CallTargets] = u16(l.siteCountsAt)
+	r.sites[profile.MemOpSizes] = u16(l.siteCountsAt + 2)
+	if l.valueKinds > int(profile.VTableTargets) {
+		r.sites[profile.VTableTargets] = u16(l.siteCountsAt + 4)
 	}
 	if l.bitmapSizeAt != 0 {
-		r.BitmapBytes = order.U32(data[l.bitmapSizeAt:])
+		r.BitmapBytes = u32(l.bitmapSizeAt)
 	}
 	if r.BitmapBytes != 0 {
-		r.BitmapAt = (order.Word(data[l.bitmapPointerAt:], l.pointerSize) - bitmapDelta) & offsetMask
+		r.BitmapAt = (uint64(u32(l.bitmapPointerAt+l.lowHalfAt)) - bitmapDelta) & offsetMask
 	}
 }
 
@@ -69,21 +78,42 @@ func (h *Header) countersEnd(r *Record) int64 {
 }
 
 // Fits reports whether a record's data lies within the sections of the part.
-func (h *Header) Fits(r *Record) bool {
-	hasCounters := r.Counters > 0 && r.Counters >= h.timestampSlots()
+func (h *Header) Fits(r *Record) bool { return h.bounds().hold(r) }
+
+// bounds are what the records of a part must keep within.
+type bounds struct {
+	fewestCounters           uint32
+	counterSize              int64
+	countersSize, bitmapSize int64
+}
+
+func (h *Header) bounds() bounds {
+	return bounds{
+		fewestCounters: max(1, h.timestampSlots()),
+		counterSize:    h.CounterSize(),
+		countersSize:   h.counters.size,
+		bitmapSize:     h.bitmap.size,
+	}
+}
+
+func (b bounds) hold(r *Record) bool {
+	countersEnd := int64(r.CountersAt) + int64(r.Counters)*b.counterSize
 	bitmapEnd := int64(r.BitmapAt) + int64(r.BitmapBytes)
-	return hasCounters && h.countersEnd(r) <= h.counters.size && bitmapEnd <= h.bitmap.size
+	return r.Counters >= b.fewestCounters && countersEnd <= b.countersSize && bitmapEnd <= b.bitmapSize
 }
 
 // decodeBatch fills a batch from evenly spaced records, which start at an offset of their section.
 // It stops at the first that does not fit.
-func (h *Header) decodeBatch(l *recordLayout, data []byte, offset int64, batch []Record) *diag.Diagnostic {
+func (h *Header) decodeBatch(l *recordLayout, data []byte, at int64, batch []Record) *diag.Diagnostic {
+	bounds := h.bounds()
 	for i := range batch {
-		at := offset + int64(i*l.stride)
-		l.decodeInto(&batch[i], data[i*l.stride:], at, h.fields[countersDelta], h.fields[bitmapDelta])
-		if !h.Fits(&batch[i]) {
-			return h.misfit(&batch[i], int(at)/l.stride).At(h.records.at + at)
+		r := &batch[i]
+		l.decodeInto(r, data, at, h.fields[countersDelta], h.fields[bitmapDelta])
+		if !bounds.hold(r) {
+			return h.misfit(r, int(at/int64(l.stride))).At(h.records.at + at)
 		}
+		data = data[l.stride:]
+		at += int64(l.stride)
 	}
 	return nil
 }
