@@ -30,7 +30,9 @@ type Summary struct {
 	// Total is the sum of all counts.
 	Total uint64
 
-	nonZero []uint64
+	// Most counts are small, and need only be tallied. large has the others.
+	small [256]uint64
+	large []uint64
 }
 
 // Threshold says that the Blocks counters of at least MinCount make up Cutoff of the total.
@@ -44,42 +46,59 @@ func (s *Summary) Add(counts []uint64) {
 	s.Functions++
 	s.Blocks += uint64(len(counts))
 	s.MaxEntry = max(s.MaxEntry, counts[0])
-	for i, count := range counts {
-		if count == 0 {
-			continue
-		}
-		if i > 0 {
-			s.MaxInner = max(s.MaxInner, count)
-		}
+	for _, count := range counts[1:] {
+		s.MaxInner = max(s.MaxInner, count)
+	}
+	for _, count := range counts {
 		s.Total += count // It wraps, as in LLVM, whose summary this must equal.
-		s.nonZero = bulk.Append(s.nonZero, count)
+		if count < uint64(len(s.small)) {
+			s.small[count]++
+		} else {
+			s.large = bulk.Append(s.large, count)
+		}
 	}
 	s.Max = max(s.MaxEntry, s.MaxInner)
 }
 
 // Thresholds returns one threshold for each cutoff, in ascending order.
 func (s *Summary) Thresholds(cutoffs []uint64) []Threshold {
-	slices.Sort(s.nonZero)
-	// Counts are taken from the end of colder, hottest first, until they reach each cutoff.
-	colder := s.nonZero
+	cutoffs = slices.Sorted(slices.Values(cutoffs))
 	var thresholds []Threshold
-	var reached, minCount uint64
-	for _, cutoff := range slices.Sorted(slices.Values(cutoffs)) {
-		goal := s.shareOfTotal(cutoff)
-		for len(colder) > 0 {
-			next := colder[len(colder)-1]
-			// Equal counts are on the same side of every threshold.
-			if reached >= goal && next != minCount {
-				break
-			}
-			colder = colder[:len(colder)-1]
-			minCount = next
-			reached += next
+	var reached, minCount, taken uint64
+	// Counts are taken, hottest first, until they reach each cutoff. Equal ones are on the same side of it.
+	for count, blocks := range s.hottestFirst {
+		for len(cutoffs) > 0 && reached >= s.shareOfTotal(cutoffs[0]) {
+			thresholds = append(thresholds, Threshold{Cutoff: cutoffs[0], MinCount: minCount, Blocks: taken})
+			cutoffs = cutoffs[1:]
 		}
-		taken := uint64(len(s.nonZero) - len(colder))
+		minCount = count
+		reached += count * blocks
+		taken += blocks
+	}
+	for _, cutoff := range cutoffs {
 		thresholds = append(thresholds, Threshold{Cutoff: cutoff, MinCount: minCount, Blocks: taken})
 	}
 	return thresholds
+}
+
+// hottestFirst gives each count but 0 once, with the number of counters that have it.
+func (s *Summary) hottestFirst(yield func(count, blocks uint64) bool) {
+	slices.Sort(s.large)
+	for end := len(s.large); end > 0; {
+		start := end - 1
+		for start > 0 && s.large[start-1] == s.large[start] {
+			start--
+		}
+		if !yield(s.large[start], uint64(end-start)) {
+			return
+		}
+		end = start
+	}
+	for count := len(s.small) - 1; count > 0; count-- {
+		if s.small[count] > 0 && !yield(uint64(count), s.small[count]) {
+			return
+		}
+	}
 }
 
 // shareOfTotal returns Total * cutoff / CutoffScale, without overflow.
