@@ -88,15 +88,24 @@ func (b Block) Names() (iter.Seq[string], error) {
 
 // text returns the names with their separators, in memory of its own.
 func (b Block) text() (string, error) {
-	if !b.Compressed {
-		return string(b.Data), nil
-	}
-	plain, err := wire.Inflate(b.Data, b.PlainSize)
-	if err != nil {
-		return "", diag.Errorf(diag.NamesMalformed, "cannot inflate function names: %v", err)
-	}
-	return unsafe.String(unsafe.SliceData(plain), len(plain)), nil
+	plain, err := b.plain(nil)
+	return asString(plain), err
 }
+
+// plain is text in the storage of buffer, if that is large enough.
+func (b Block) plain(buffer []byte) ([]byte, error) {
+	if !b.Compressed {
+		return append(buffer[:0], b.Data...), nil
+	}
+	plain, err := wire.InflateInto(buffer, b.Data, b.PlainSize)
+	if err != nil {
+		return nil, diag.Errorf(diag.NamesMalformed, "cannot inflate function names: %v", err)
+	}
+	return plain, nil
+}
+
+// asString returns a string that shares its bytes. They must not change while it is in use.
+func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // ReadSection returns every name that can be read from a section, and the first error.
 func ReadSection(section []byte) ([]string, error) {

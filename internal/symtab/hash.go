@@ -3,6 +3,7 @@ package symtab
 import (
 	"crypto/md5"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -13,9 +14,10 @@ func Hash(name string) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-// hashEach hashes the names in the text of a block.
-func hashEach(text string) []uint64 {
-	hashes := make([]uint64, strings.Count(text, separator)+1)
+// hashEach hashes the names in the text of a block. It uses the storage of buffer if that is large enough.
+func hashEach(text string, buffer []uint64) []uint64 {
+	count := strings.Count(text, separator) + 1
+	hashes := slices.Grow(buffer[:0], count)[:count]
 	if hashInLanes(text, hashes) {
 		return hashes
 	}

@@ -70,7 +70,7 @@ func Units(section []byte) (units [][]uint64) {
 	c := wire.New(section, wire.Little, diag.NamesMalformed)
 	for block, ok := NextBlock(c); ok; block, ok = NextBlock(c) {
 		if text, err := block.text(); err == nil {
-			units = append(units, hashEach(text))
+			units = append(units, hashEach(text, nil))
 		}
 	}
 	return units

@@ -25,7 +25,7 @@ func randomNames(seed, count, longest int) []string {
 func TestNamesHashTogetherAsTheyDoAlone(t *testing.T) {
 	for seed := range 200 {
 		names := randomNames(seed, 1+seed%40, 300)
-		for i, hash := range hashEach(strings.Join(names, separator)) {
+		for i, hash := range hashEach(strings.Join(names, separator), nil) {
 			if hash != Hash(names[i]) {
 				t.Fatalf("seed %d: name %d, of %d bytes", seed, i, len(names[i]))
 			}
@@ -37,7 +37,7 @@ func BenchmarkHashNames(b *testing.B) {
 	text := strings.Join(randomNames(1, 10000, 400), separator)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		hashEach(text)
+		hashEach(text, nil)
 	}
 }
 
@@ -124,5 +124,44 @@ func TestATargetIsFoundByItsCanonicalNameIfThatIsUnambiguous(t *testing.T) {
 	}
 	if name, found := lookup(Hash("two")); found {
 		t.Errorf("guessed %q", name)
+	}
+}
+
+func TestNamesThatWereNotWantedComeWithTheNextResolve(t *testing.T) {
+	for seed := range 20 {
+		names := slices.Compact(slices.Sorted(slices.Values(randomNames(seed, 1+30*seed, 40))))
+		table := NewTable()
+		for block := range slices.Chunk(names, 200) {
+			if _, err := table.AddSection("a.out", AppendSection(nil, append(block, "last"))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		known := func() (found []string) {
+			hashAt := func(i int) uint64 { return Hash(names[i]) }
+			table.LookupEach(len(names), hashAt, func(_ int, name string) { found = append(found, name) })
+			return found
+		}
+		isOdd := func(hash uint64) bool { return hash%2 == 1 }
+		table.ResolveOnly(t.Context(), isOdd)
+		wanted := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOdd(Hash(name)) })
+		if got := known(); !slices.Equal(got, wanted) {
+			t.Fatalf("seed %d: %d names are known, and not the %d wanted", seed, len(got), len(wanted))
+		}
+		table.Resolve(t.Context())
+		if got := known(); !slices.Equal(got, names) {
+			t.Fatalf("seed %d: %d of %d names are known", seed, len(got), len(names))
+		}
+	}
+}
+
+func TestADamagedBlockIsReportedOnce(t *testing.T) {
+	table := NewTable()
+	const plainSize, packedSize = 9, 2
+	if _, err := table.AddSection("a.out", []byte{plainSize, packedSize, 0xff, 0xff}); err != nil {
+		t.Fatal(err)
+	}
+	first := table.ResolveOnly(t.Context(), func(uint64) bool { return true })
+	if second := table.Resolve(t.Context()); len(first) != 1 || len(second) != 0 {
+		t.Errorf("first %v, and then %v", first, second)
 	}
 }

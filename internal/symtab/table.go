@@ -5,20 +5,18 @@ package symtab
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"fmt"
 	"hash/maphash"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
-	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/wire"
 )
+
+// batchSize is how many places of the index are fetched from memory together.
+const batchSize = 128
 
 // Entry is a name with its hash.
 type Entry struct {
@@ -30,6 +28,8 @@ type Entry struct {
 type pendingBlock struct {
 	Block
 	file string
+	// isDamaged is set once that has been reported.
+	isDamaged bool
 }
 
 // Table collects names from many inputs at once. Inflating and hashing them is
@@ -112,75 +112,6 @@ func (t *Table) AddLater(decode func() ([]Entry, error)) {
 	t.deferred = append(t.deferred, decode)
 }
 
-// Resolve makes everything added so far available to Lookup. It must not run beside other calls,
-// unless nothing has been added since the last.
-// A block that cannot be inflated gets a warning, and its names stay unknown.
-func (t *Table) Resolve(ctx context.Context) diag.List {
-	if len(t.blocks)+len(t.batches)+len(t.deferred) == 0 {
-		return nil
-	}
-	var problems diag.List
-	for _, decode := range t.deferred {
-		entries, err := decode()
-		t.batches = append(t.batches, entries)
-		problems = problems.With(err).Tolerated()
-	}
-	// Large blocks go first, so that no worker is left with one at the end.
-	slices.SortFunc(t.blocks, func(a, b pendingBlock) int { return cmp.Compare(b.PlainSize, a.PlainSize) })
-	t.reserve()
-	par.Each(ctx, len(t.blocks), func(_, i int) {
-		err := t.resolveBlock(t.blocks[i].Block)
-		if err == nil {
-			return
-		}
-		problem := diag.From(err, diag.NamesMalformed).In(t.blocks[i].file)
-		problem.Severity = diag.Warning
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		problems = append(problems, problem)
-	})
-	for _, batch := range t.batches {
-		for _, entry := range batch {
-			t.insert(entry.Hash, entry.Name)
-		}
-	}
-	t.blocks = nil
-	t.batches = nil
-	t.deferred = nil
-	return problems
-}
-
-// resolveBlock inflates and hashes the names of a block, and takes the lock only to insert them.
-func (t *Table) resolveBlock(block Block) error {
-	text, err := block.text()
-	if err != nil {
-		return err
-	}
-	hashes := hashEach(text)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, hash := range hashes {
-		var name string
-		name, text, _ = strings.Cut(text, separator)
-		t.insert(hash, name)
-	}
-	return nil
-}
-
-// reserve makes room for as many names as the waiting blocks are likely to hold.
-func (t *Table) reserve() {
-	const packedBytesPerName = 16
-	guess := len(t.names)
-	for _, block := range t.blocks {
-		guess += len(block.Data) / packedBytesPerName
-	}
-	for _, batch := range t.batches {
-		guess += len(batch)
-	}
-	t.index.Reserve(guess)
-	t.names = bulk.Grow(t.names, guess-len(t.names))
-}
-
 func (t *Table) insert(hash uint64, name string) {
 	if _, isNew := t.index.Intern(hash, len(t.names)); isNew {
 		t.names = bulk.Append(t.names, name)
@@ -193,6 +124,25 @@ func (t *Table) Lookup(hash uint64) (string, bool) {
 		return t.names[i], true
 	}
 	return "", false
+}
+
+// LookupEach is Lookup for n hashes, and is several times as fast in a large table.
+// It calls found with the position and the name of each that is known.
+func (t *Table) LookupEach(n int, hashAt func(i int) uint64, found func(i int, name string)) {
+	var hashes [batchSize]uint64
+	var places [batchSize]int
+	for start := 0; start < n; start += batchSize {
+		batch := hashes[:min(batchSize, n-start)]
+		for i := range batch {
+			batch[i] = hashAt(start + i)
+		}
+		t.index.GetAll(batch, places[:])
+		for i, place := range places[:len(batch)] {
+			if place >= 0 {
+				found(start+i, t.names[place])
+			}
+		}
+	}
 }
 
 // Name is Lookup with a stand-in for a name that no input holds.

@@ -21,7 +21,10 @@ var inflaters sync.Pool
 
 // Inflate decompresses a zlib stream that should hold exactly size bytes. The caller owns the result.
 // A size that the stream cannot hold is refused before anything is allocated.
-func Inflate(packed []byte, size uint64) ([]byte, error) {
+func Inflate(packed []byte, size uint64) ([]byte, error) { return InflateInto(nil, packed, size) }
+
+// InflateInto is Inflate into the storage of buffer, if that is large enough.
+func InflateInto(buffer, packed []byte, size uint64) ([]byte, error) {
 	if size > MaxInflated || size > uint64(len(packed))*MaxInflateRatio {
 		return nil, fmt.Errorf("%d compressed bytes claim to hold %d, past the limit", len(packed), size)
 	}
@@ -30,7 +33,10 @@ func Inflate(packed []byte, size uint64) ([]byte, error) {
 		return nil, err
 	}
 	defer inflaters.Put(reader)
-	plain := make([]byte, size)
+	if uint64(cap(buffer)) < size || buffer == nil {
+		buffer = make([]byte, size)
+	}
+	plain := buffer[:size]
 	if _, err := io.ReadFull(reader, plain); err != nil {
 		return nil, err
 	}
