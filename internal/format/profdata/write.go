@@ -1,30 +1,17 @@
 package profdata
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
-	"math/bits"
 	"slices"
 
-	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/format/memprof"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 	"github.com/profcov/profcov/internal/wire"
 )
-
-// item is the records of one name.
-type item struct {
-	name     string
-	records  []profile.Record
-	dataSize int // of the records, once they are encoded
-}
-
-func (it *item) size() int { return itemHeaderSize + len(it.name) + it.dataSize }
 
 // writer holds the arguments of Write. Once the records are sorted it is only read,
 // so its methods can run in parallel.
@@ -33,6 +20,8 @@ type writer struct {
 	names   *symtab.Table
 	version int
 	heap    memprof.Encoding
+	// emptyExtra is the encoding of no bitmap and no value sites.
+	emptyExtra []byte
 }
 
 var le = binary.LittleEndian
@@ -44,108 +33,83 @@ var le = binary.LittleEndian
 // first byte is written.
 func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, heap memprof.Encoding) error {
 	w := writer{profile: p, names: names, version: version, heap: heap}
-	w.sortRecords()
-	var summaries []byte
-	var buckets [][]item
-	par.Both(
-		func() { summaries = w.encodeSummaries() },
-		func() { buckets = w.fillBuckets() },
-	)
+	w.emptyExtra = w.appendExtra(nil, new(profile.Extra))
+	ctx := context.Background()
+	// In their first order, the records lead through the counters from start to end.
+	summaries := w.encodeSummaries()
+	t := arrange(ctx, p)
 
 	var at offsets
 	bucketsAt := offsetsAt + 8*len(at.inHeader(version)) + len(summaries)
-	index, bucketsEnd := encodeIndex(buckets, bucketsAt)
+	index, bucketsEnd := w.encodeIndex(ctx, t, bucketsAt)
 	at.index = uint64(wire.AlignUp(bucketsEnd, 8))
-	tail := w.appendTail(index, &at)
+	tail := w.encodeTail(at.index+uint64(len(index)), &at)
 
-	// Pieces are encoded in parallel, and written in order.
-	const bucketsPerPiece = 1024
-	lastPiece := len(buckets) / bucketsPerPiece
-	return par.Stream(context.Background(), out, lastPiece+1, func(_, i int, piece *par.Piece) {
-		if i == 0 {
-			piece.Data = w.appendHeader(piece.Data, &at)
-			piece.Data = append(piece.Data, summaries...)
-		}
-		from := i * bucketsPerPiece
-		to := min(from+bucketsPerPiece, len(buckets))
-		for _, bucket := range buckets[from:to] {
+	if err := writeAll(out, w.appendHeader(nil, &at), summaries); err != nil {
+		return err
+	}
+	err := par.Stream(ctx, out, len(t.stretches), func(_, i int, piece *par.Piece) {
+		t.stretches[i].warm(p)
+		for _, bucket := range t.eachBucket(&t.stretches[i]) {
 			piece.Data = w.appendBucket(piece.Data, bucket)
 			piece.Spill()
 		}
-		if i == lastPiece {
-			piece.Data = slices.Concat(piece.Data, paddingAfter(bucketsEnd), tail)
-		}
 	})
+	if err != nil {
+		return err
+	}
+	return writeAll(out, paddingAfter(bucketsEnd), index, tail)
+}
+
+func writeAll(out io.Writer, pieces ...[]byte) error {
+	for _, piece := range pieces {
+		if _, err := out.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // encodeIndex returns the index of buckets that start at an offset, and the offset where they end.
-//
-//	u64 buckets | u64 items | u64 offset of each bucket, or 0 if it is empty
-func encodeIndex(buckets [][]item, start int) (index []byte, end int) {
-	const countsSize, bucketHeaderSize = 16, 2
-	index = make([]byte, countsSize, countsSize+8*len(buckets))
+// It gives the stretches their names and sizes.
+func (w *writer) encodeIndex(ctx context.Context, t *table, start int) (index []byte, end int) {
+	index = make([]byte, indexHeaderSize+8*t.buckets)
+	le.PutUint64(index, uint64(t.buckets))
+	le.PutUint64(index[8:], uint64(t.items))
+	entry := func(bucket int) []byte { return index[indexHeaderSize+8*bucket:] }
+
+	// Each bucket's entry first gets its offset within the stretch, and then the stretch's own is added.
+	par.Each(ctx, len(t.stretches), func(_, i int) {
+		s := &t.stretches[i]
+		s.names = w.namesOf(s.records)
+		size := 0
+		for number, bucket := range t.eachBucket(s) {
+			le.PutUint64(entry(number), uint64(size))
+			size += w.bucketSize(bucket)
+		}
+		s.size = size
+	})
 	end = start
-	items := 0
-	for _, bucket := range buckets {
-		if len(bucket) == 0 {
-			index = le.AppendUint64(index, 0)
-			continue
+	for i := range t.stretches {
+		for number := range t.eachBucket(&t.stretches[i]) {
+			le.PutUint64(entry(number), le.Uint64(entry(number))+uint64(end))
 		}
-		index = le.AppendUint64(index, uint64(end))
-		end += bucketHeaderSize
-		for i := range bucket {
-			end += bucket[i].size()
-		}
-		items += len(bucket)
+		end += t.stretches[i].size
 	}
-	le.PutUint64(index, uint64(len(buckets)))
-	le.PutUint64(index[8:], uint64(items))
 	return index, end
 }
 
-// sortRecords orders by name hash with its bits reversed. The low bits of the hash choose the bucket,
-// so this puts the records of each bucket side by side, however many buckets there are.
-func (w *writer) sortRecords() {
-	p := w.profile
-	leadingBits := func(r *profile.Record) uint32 { return bits.Reverse32(uint32(r.NameHash)) }
-	compare := func(a, b profile.Record) int {
-		if a.NameHash != b.NameHash {
-			return cmp.Compare(bits.Reverse64(a.NameHash), bits.Reverse64(b.NameHash))
+func (w *writer) namesOf(records []profile.Record) []string {
+	names := make([]string, len(records))
+	w.names.LookupEach(len(records), func(i int) uint64 { return records[i].NameHash }, func(i int, name string) {
+		names[i] = name
+	})
+	for i, name := range names {
+		if name == "" {
+			names[i] = w.names.Name(records[i].NameHash)
 		}
-		return p.CompareVariants(&a, &b)
 	}
-	var sorter bulk.Sorter[profile.Record]
-	sorter.Sort(p.Records, leadingBits, compare)
-}
-
-// groupByName makes an item of each run of sorted records. It encodes them to learn their size.
-func (w *writer) groupByName() []item {
-	items := make([]item, 0, len(w.profile.Records))
-	var scratch []byte
-	for rest := w.profile.Records; len(rest) > 0; {
-		nameHash := rest[0].NameHash
-		n := 1
-		for n < len(rest) && rest[n].NameHash == nameHash {
-			n++
-		}
-		scratch = w.appendRecords(scratch[:0], rest[:n])
-		items = append(items, item{name: w.names.Name(nameHash), records: rest[:n], dataSize: len(scratch)})
-		rest = rest[n:]
-	}
-	return items
-}
-
-// fillBuckets spreads the items over the buckets. Since they are sorted, each bucket is a slice of them.
-func (w *writer) fillBuckets() [][]item {
-	items := w.groupByName()
-	buckets := make([][]item, hashtab.BucketsOnDisk(len(items)))
-	mask := uint64(len(buckets) - 1)
-	for i := range items {
-		bucket := items[i].records[0].NameHash & mask
-		first := i - len(buckets[bucket])
-		buckets[bucket] = items[first : i+1]
-	}
-	return buckets
+	return names
 }
 
 // appendHeader sets only the flags that hold for this file.
@@ -202,43 +166,74 @@ func appendSummary(dst []byte, s *profile.Summary) []byte {
 	return dst
 }
 
-// appendBucket adds nothing for an empty bucket.
-func (w *writer) appendBucket(dst []byte, bucket []item) []byte {
-	if len(bucket) > 0 {
-		dst = le.AppendUint16(dst, uint16(len(bucket)))
+// bucketSize is the number of bytes that appendBucket adds.
+func (w *writer) bucketSize(bucket stretch) int {
+	size := bucketHeaderSize
+	for name, records := range bucket.eachItem {
+		size += itemHeaderSize + len(name)
+		for i := range records {
+			size += w.recordSize(&records[i])
+		}
 	}
-	for _, it := range bucket {
-		dst = appendWords(dst, it.records[0].NameHash, uint64(len(it.name)), uint64(it.dataSize))
-		dst = append(dst, it.name...)
-		dst = w.appendRecords(dst, it.records)
+	return size
+}
+
+func (w *writer) appendBucket(dst []byte, bucket stretch) []byte {
+	dst = le.AppendUint16(dst, uint16(countItems(bucket.records)))
+	for name, records := range bucket.eachItem {
+		dst = le.AppendUint64(dst, records[0].NameHash)
+		dst = le.AppendUint64(dst, uint64(len(name)))
+		sizeAt := len(dst)
+		dst = le.AppendUint64(dst, 0)
+		dst = append(dst, name...)
+		dataAt := len(dst)
+		for i := range records {
+			dst = w.appendRecord(dst, &records[i])
+		}
+		le.PutUint64(dst[sizeAt:], uint64(len(dst)-dataAt))
 	}
 	return dst
 }
 
-func (w *writer) appendRecords(dst []byte, records []profile.Record) []byte {
+// recordSize is the number of bytes that appendRecord adds.
+func (w *writer) recordSize(record *profile.Record) int {
+	const hashAndLength = 16
+	size := hashAndLength + 8*int(record.Len)
+	if record.Extra == 0 {
+		return size + len(w.emptyExtra)
+	}
+	var scratch [256]byte
+	return size + len(w.appendExtra(scratch[:0], &w.profile.Extras[record.Extra-1]))
+}
+
+func (w *writer) appendRecord(dst []byte, record *profile.Record) []byte {
+	dst = le.AppendUint64(dst, record.Hash)
+	dst = le.AppendUint64(dst, uint64(record.Len))
+	dst = appendWords(dst, w.profile.Counts(record)...)
+	if record.Extra == 0 {
+		return append(dst, w.emptyExtra...)
+	}
+	return w.appendExtra(dst, &w.profile.Extras[record.Extra-1])
+}
+
+// appendExtra adds what follows the counters of a record.
+func (w *writer) appendExtra(dst []byte, extra *profile.Extra) []byte {
+	switch {
+	case w.version >= sincePackedBitmaps:
+		const noUniformity = 0
+		dst = appendPadded(dst, extra.Bitmap)
+		dst = appendWords(dst, noUniformity)
+	case w.version >= SinceBitmaps:
+		dst = appendWords(dst, uint64(len(extra.Bitmap)))
+		for _, b := range extra.Bitmap {
+			dst = appendWords(dst, uint64(b))
+		}
+	}
 	kindLimit := profile.VTableTargets
 	if w.version >= SinceVTables {
 		kindLimit = profile.ValueKinds
 	}
-	for i := range records {
-		record := &records[i]
-		dst = appendWords(dst, record.Hash, uint64(record.Len))
-		dst = appendWords(dst, w.profile.Counts(record)...)
-		extra := w.profile.Extra(record)
-		switch {
-		case w.version >= sincePackedBitmaps:
-			const noUniformity = 0
-			dst = appendPadded(dst, extra.Bitmap)
-			dst = appendWords(dst, noUniformity)
-		case w.version >= SinceBitmaps:
-			dst = appendWords(dst, uint64(len(extra.Bitmap)))
-			for _, b := range extra.Bitmap {
-				dst = appendWords(dst, uint64(b))
-			}
-		}
-		dst = profile.AppendSites(dst, &extra.Sites, kindLimit)
-	}
-	return dst
+	return profile.AppendSites(dst, &extra.Sites, kindLimit)
 }
 
 // appendPadded adds a u64 size and the data, padded to 8.
@@ -251,11 +246,10 @@ func appendPadded(dst, data []byte) []byte {
 // paddingAfter returns the zeros that bring size bytes up to a multiple of 8.
 func paddingAfter(size int) []byte { return make([]byte, 7)[:wire.AlignUp(size, 8)-size] }
 
-// appendTail adds the sections that follow the index, and records where they are.
-func (w *writer) appendTail(index []byte, at *offsets) []byte {
+// encodeTail returns the sections that follow the index, from an offset on, and records where they are.
+func (w *writer) encodeTail(start uint64, at *offsets) (tail []byte) {
 	p := w.profile
-	tail := index
-	here := func() uint64 { return at.index + uint64(len(tail)) }
+	here := func() uint64 { return start + uint64(len(tail)) }
 	if w.version >= SinceHeapVersions && p.Heap != nil {
 		at.heap = here()
 		tail = append(tail, memprof.Encode(p.Heap, w.heap, at.heap)...)
