@@ -80,6 +80,8 @@ func Merge(ctx context.Context, request *MergeRequest) (*MergeResult, diag.List)
 	}
 	result := &MergeResult{Merged: merged, InputNames: in.Names}
 	if request.Keep != nil {
+		// A sparse merge has resolved only the names that it keeps, and has reported those that are damaged.
+		in.Names.Resolve(ctx)
 		result.Functions, result.Filtered = request.countFiltered(runs, in.Names)
 	}
 	return result, problems

@@ -11,7 +11,7 @@ import (
 // MergeResult is a merged profile, with the facts that llvm-profdata prints about a merge.
 type MergeResult struct {
 	*pgo.Merged
-	// InputNames also has the names of the functions that were left out.
+	// InputNames has the names of all conflicts, even those of functions that were left out.
 	InputNames *symtab.Table
 	// Under Keep, Functions is the number of names in the inputs, and Filtered that of those which it refused.
 	Functions, Filtered int

@@ -12,8 +12,8 @@ import (
 	"github.com/profcov/profcov/internal/format/memprof"
 	"github.com/profcov/profcov/internal/format/profdata"
 	"github.com/profcov/profcov/internal/format/proftext"
-	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/load"
+	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
@@ -85,16 +85,10 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 	}
 
 	merger := profile.Merger{FirstShapeWins: policy.FirstShapeWins}
-	unnamed := load.WhileNaming(ctx, names, true, func() {
-		if policy.Sparse && policy.Supplement == nil {
-			profiles = withoutIdle(profiles)
-		}
-		merger.AddAll(profiles)
-		merged.Profile = merger.Result()
-	})
+	sum, unnamed := addWhileNaming(ctx, &merger, profiles, names, policy)
 	problems = slices.Concat(problems, unnamed, explainConflicts(merger.Conflicts, policy))
 
-	sum := merged.Profile
+	merged.Profile = sum
 	merged.Conflicts = merger.Conflicts
 	sum.Heap = MergeHeaps(runs)
 	if sum.Heap != nil && !sum.Heap.Accesses.IsEmpty() && !policy.Text {
@@ -106,7 +100,7 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 		problems = append(problems, policy.Supplement.apply(sum, names)...)
 		// Only now is it known which functions stay idle.
 		if policy.Sparse {
-			sum.Records = withoutIdle([]*profile.Profile{sum})[0].Records
+			dropIdle(sum)
 		}
 	}
 	if policy.Keep != nil {
@@ -119,6 +113,31 @@ func Merge(ctx context.Context, runs []load.Run, names *symtab.Table, policy *Po
 		merged.Names = ownNames(ctx, sum, names)
 	}
 	return merged, problems
+}
+
+// addWhileNaming adds the profiles up, and meanwhile resolves the names that the output needs.
+func addWhileNaming(
+	ctx context.Context, merger *profile.Merger, profiles []*profile.Profile, names *symtab.Table, policy *Policy,
+) (sum *profile.Profile, unnamed diag.List) {
+	var ran *profile.NameSet
+	var isWanted func(nameHash uint64) bool
+	if policy.Sparse && policy.Supplement == nil {
+		ran = profile.NamesThatRan(profiles)
+		// Text needs the names of call targets too.
+		if !policy.Text {
+			isWanted = ran.Filter().MayHave
+		}
+	}
+	resolve := func() { unnamed = names.ResolveOnly(ctx, isWanted) }
+	par.Both(resolve, func() {
+		if ran != nil {
+			merger.AddOnly(profiles, ran)
+		} else {
+			merger.AddAll(profiles)
+		}
+		sum = merger.Result()
+	})
+	return sum, unnamed
 }
 
 // CheckKinds returns an error if the counters of some runs mean different things, and else nil.
@@ -147,28 +166,14 @@ func withRecords(p *profile.Profile, records []profile.Record) *profile.Profile 
 	return &copied
 }
 
-// withoutIdle leaves out the functions that never ran in any of the profiles, under any of their hashes.
-func withoutIdle(profiles []*profile.Profile) []*profile.Profile {
-	var ran hashtab.Index
-	for _, p := range profiles {
-		for i := range p.Records {
-			if p.Ran(&p.Records[i]) {
-				ran.Intern(p.Records[i].NameHash, 0)
-			}
-		}
+// dropIdle removes from a sum the functions that never ran, under any of their hashes.
+func dropIdle(sum *profile.Profile) {
+	ran := profile.NamesThatRan([]*profile.Profile{sum})
+	kept := sum.Records[:0]
+	for record := range ran.Among(sum.Records) {
+		kept = append(kept, *record)
 	}
-	sparse := make([]*profile.Profile, len(profiles))
-	for i, p := range profiles {
-		// Room that stays unused is never paged in.
-		records := make([]profile.Record, 0, len(p.Records))
-		for _, record := range p.Records {
-			if ran.Has(record.NameHash) {
-				records = append(records, record)
-			}
-		}
-		sparse[i] = withRecords(p, records)
-	}
-	return sparse
+	sum.Records = kept
 }
 
 // renamed adds the new names to the table, which must be resolved.
@@ -216,12 +221,11 @@ func explainConflicts(conflicts []profile.Conflict, policy *Policy) diag.List {
 
 // dropNameless removes from a sum the records that no reader could look up.
 func dropNameless(sum *profile.Profile, names *symtab.Table) diag.List {
-	before := len(sum.Records)
-	sum.Records = slices.DeleteFunc(sum.Records, func(r profile.Record) bool {
-		_, known := names.Lookup(r.NameHash)
-		return !known
-	})
-	dropped := before - len(sum.Records)
+	records, kept := sum.Records, sum.Records[:0]
+	nameHashAt := func(i int) uint64 { return records[i].NameHash }
+	names.LookupEach(len(records), nameHashAt, func(i int, _ string) { kept = append(kept, records[i]) })
+	sum.Records = kept
+	dropped := len(records) - len(kept)
 	if dropped == 0 {
 		return nil
 	}

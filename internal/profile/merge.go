@@ -36,42 +36,91 @@ type Merger struct {
 	// Conflicts grows as Add meets them.
 	Conflicts []Conflict
 
-	sum Profile
-	// Both indexes lead to the records of sum.
-	firstShapes hashtab.Index // by name and hash
+	sum   Profile
+	names *NameSet
+	// These lead to the records of sum. Nearly every name has only one.
+	firstOfName []uint32      // by the number of a name; the index plus one, or 0
+	laterHashes hashtab.Index // by name and hash
 	laterShapes hashtab.Index // by name, hash and shape
 }
 
 // AddAll adds each profile once.
 func (m *Merger) AddAll(profiles []*Profile) {
 	for _, p := range profiles {
-		m.Add(p, 1)
+		m.addNames(p)
+	}
+	for _, p := range profiles {
+		m.addNamed(p, 1)
+	}
+}
+
+// AddOnly is AddAll for the functions of a set. It must be the only call that adds.
+func (m *Merger) AddOnly(profiles []*Profile, names *NameSet) {
+	m.names = names
+	for _, p := range profiles {
+		m.addNamed(p, 1)
 	}
 }
 
 // Add adds weight times p. The sum shares only the functions of traces with p.
 // Heap profiles and damaged records are left out.
 func (m *Merger) Add(p *Profile, weight uint64) {
+	m.addNames(p)
+	m.addNamed(p, weight)
+}
+
+func (m *Merger) addNames(p *Profile) {
+	if m.names == nil {
+		m.names = new(NameSet)
+	}
+	m.names.reserve(len(p.Records))
+	m.names.addAll(p, false)
+}
+
+// addNamed adds the records whose names are in m.names.
+func (m *Merger) addNamed(p *Profile, weight uint64) {
 	sum := &m.sum
 	sum.Kind |= p.Kind &^ DebugCorrelated
 	sum.BuildIDs = append(sum.BuildIDs, p.BuildIDs...)
 	sum.VTables = append(sum.VTables, p.VTables...)
 	sum.Traces.Sample = append(sum.Traces.Sample, p.Traces.Sample...)
 	sum.Traces.Seen += p.Traces.Seen
-	m.firstShapes.Reserve(len(p.Records))
-	for i := range p.Records {
-		m.addRecord(p, &p.Records[i], weight)
+	m.makeRoom()
+	for record, name := range m.names.Among(p.Records) {
+		m.addRecord(p, record, name, weight)
 	}
 }
 
-func (m *Merger) addRecord(p *Profile, record *Record, weight uint64) {
-	key := hashtab.Mix(record.NameHash, record.Hash)
-	at, isNew := m.firstShapes.Intern(key, len(m.sum.Records))
+// makeRoom sizes the sum for a record of each name.
+func (m *Merger) makeRoom() {
+	sum, names := &m.sum, len(m.names.hashes)
+	m.firstOfName = append(m.firstOfName, make([]uint32, names-len(m.firstOfName))...)
+	sum.Records = bulk.Grow(sum.Records, names-len(sum.Records))
+	sum.Counters = bulk.Grow(sum.Counters, m.names.counters-len(sum.Counters))
+}
+
+// placeOf returns the index in the sum of the first record with this name and hash. A new one is to be appended.
+func (m *Merger) placeOf(record *Record, name int) (at int, isNew bool) {
+	next := len(m.sum.Records)
+	at = int(m.firstOfName[name]) - 1
+	switch {
+	case at < 0:
+		m.firstOfName[name] = uint32(next) + 1
+		return next, true
+	case m.sum.Records[at].Hash == record.Hash:
+		return at, false
+	}
+	return m.laterHashes.Intern(hashtab.Mix(record.NameHash, record.Hash), next)
+}
+
+func (m *Merger) addRecord(p *Profile, record *Record, name int, weight uint64) {
+	at, isNew := m.placeOf(record, name)
 	if !isNew {
 		if kind, differs := shapeConflict(&m.sum, &m.sum.Records[at], p, record); differs {
 			m.noteConflict(kind, p, record)
 			if !m.FirstShapeWins {
-				at, isNew = m.laterShapes.Intern(hashtab.Mix(key, shapeKey(p, record)), len(m.sum.Records))
+				key := hashtab.Mix(hashtab.Mix(record.NameHash, record.Hash), shapeKey(p, record))
+				at, isNew = m.laterShapes.Intern(key, len(m.sum.Records))
 			} else if kind == CountersDiffer {
 				return
 			}
@@ -164,7 +213,7 @@ func (m *Merger) Result() *Profile {
 	}
 	sum.BuildIDs = slices.Compact(slices.Sorted(slices.Values(sum.BuildIDs)))
 	sum.VTables = slices.Compact(slices.Sorted(slices.Values(sum.VTables)))
-	return sum
+	return new(*sum)
 }
 
 // CompareVariants orders the records of one name: by hash, and the larger shape first.
