@@ -1,10 +1,7 @@
 package object
 
 import (
-	"bytes"
 	"debug/dwarf"
-	"debug/elf"
-	"debug/macho"
 	"errors"
 )
 
@@ -23,7 +20,10 @@ func (f *File) Debug() (d *Debug, err error) {
 	d = new(Debug)
 	switch f.Format {
 	case ELF:
-		file, err := elf.NewFile(bytes.NewReader(f.data))
+		file, err := f.openELF()
+		if errors.Is(err, errLongNames) {
+			return nil, err
+		}
 		if err != nil || file.Section(".debug_info") == nil {
 			return nil, ErrNoDebug
 		}
@@ -33,7 +33,10 @@ func (f *File) Debug() (d *Debug, err error) {
 		d.Data, err = file.DWARF()
 		return d, err
 	case MachO:
-		file, err := macho.NewFile(bytes.NewReader(f.data))
+		file, err := f.openMachO()
+		if errors.Is(err, errLongNames) {
+			return nil, err
+		}
 		if err != nil || file.Section("__debug_info") == nil {
 			return nil, ErrNoDebug
 		}

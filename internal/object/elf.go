@@ -22,6 +22,14 @@ type elfSection struct {
 	address, offset, size uint64
 }
 
+// elfTable is the bytes of the section table, and the index of the section that has their names.
+type elfTable struct {
+	data       []byte
+	namesIndex uint64
+}
+
+func elfSectionSize(word int) int { return 16 + 6*word }
+
 func readELFSection(c *wire.Cursor, word int) (s elfSection) {
 	s.name = c.U32()
 	s.kind = elf.SectionType(c.U32())
@@ -65,7 +73,7 @@ func parseELF(data []byte) (*File, error) {
 
 // addELFSections reads the section table, given what the header says of it.
 func (f *File) addELFSections(c *wire.Cursor, data []byte, tableAt, count, namesIndex uint64) {
-	entrySize := 16 + 6*f.PointerSize
+	entrySize := elfSectionSize(f.PointerSize)
 	section := func(index uint64) elfSection {
 		c.Seek("the section table", tableAt+index*uint64(entrySize))
 		return readELFSection(c, f.PointerSize)
@@ -81,7 +89,9 @@ func (f *File) addELFSections(c *wire.Cursor, data []byte, tableAt, count, names
 	table := section(namesIndex)
 	names := sectionBytes(c, data, []byte("names"), table.offset, table.size)
 	c.Seek("the section table", tableAt)
-	for range c.Fit("sections", count, entrySize) {
+	sections := c.Fit("sections", count, entrySize)
+	f.elfTable = elfTable{data: c.Rest()[:sections*entrySize], namesIndex: namesIndex}
+	for range sections {
 		f.addELFSection(c, data, names, readELFSection(c, f.PointerSize))
 	}
 }

@@ -1,7 +1,6 @@
 package object
 
 import (
-	"bytes"
 	"debug/elf"
 )
 
@@ -30,7 +29,7 @@ func (f *File) CopiedSegments() (copied []Segment) {
 
 // Markers returns the values of an ELF file's symbols that have no type, as those of a linker script do.
 func (f *File) Markers() map[string]uint64 {
-	file, err := elf.NewFile(bytes.NewReader(f.data))
+	file, err := f.openELF()
 	if err != nil {
 		return nil
 	}

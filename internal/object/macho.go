@@ -118,6 +118,8 @@ func parseMachO(data []byte) (*File, error) {
 			f.BuildID = string(body.Bytes("a UUID", 16))
 		case macho.LoadCmdSegment, macho.LoadCmdSegment64:
 			f.addMachOSegment(body, data)
+		case macho.LoadCmdSymtab:
+			f.machOTables = append(f.machOTables, readMachOSymbolTable(body))
 		}
 		c.Adopt(body)
 	}

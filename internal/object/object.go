@@ -115,6 +115,9 @@ type File struct {
 
 	data []byte    // the whole file
 	coff *coffFile // nil in other formats
+	// elfTable and machOTables say where the names are.
+	elfTable    elfTable
+	machOTables []machOSymbolTable
 }
 
 // Has reports whether the file has any bytes of a content.

@@ -1,7 +1,6 @@
 package object
 
 import (
-	"bytes"
 	"debug/elf"
 	"debug/macho"
 	"slices"
@@ -13,9 +12,9 @@ import (
 
 // Symbols lists the functions of an ELF or Mach-O file, by address. A stripped file has few or none.
 func (f *File) Symbols() (all symtab.Symbols) {
-	if file, err := elf.NewFile(bytes.NewReader(f.data)); err == nil {
+	if file, err := f.openELF(); err == nil {
 		all = elfFunctions(file)
-	} else if file, err := macho.NewFile(bytes.NewReader(f.data)); err == nil {
+	} else if file, err := f.openMachO(); err == nil {
 		all = machOFunctions(file)
 	}
 	slices.SortFunc(all, symtab.CompareSymbols)
@@ -51,7 +50,7 @@ func machOFunctions(file *macho.File) (functions symtab.Symbols) {
 
 // ELFSection returns the bytes of the sections of some name in an ELF file, or nil.
 func (f *File) ELFSection(name string) []byte {
-	file, err := elf.NewFile(bytes.NewReader(f.data))
+	file, err := f.openELF()
 	if err != nil {
 		return nil
 	}
@@ -59,7 +58,8 @@ func (f *File) ELFSection(name string) []byte {
 	for _, section := range file.Sections {
 		if section.Name == name && section.Type != elf.SHT_NOBITS {
 			data, _ := wire.Slice(f.data, section.Offset, section.FileSize)
-			all = append(all, data...)
+			// The sections of a sound file do not overlap, so its size bounds them.
+			all = append(all, data[:min(len(data), len(f.data)-len(all))]...)
 		}
 	}
 	return all
@@ -67,7 +67,7 @@ func (f *File) ELFSection(name string) []byte {
 
 // Constant returns the first value of a 64-bit variable of an ELF file, if that has its symbol.
 func (f *File) Constant(name string) (uint64, bool) {
-	file, err := elf.NewFile(bytes.NewReader(f.data))
+	file, err := f.openELF()
 	if err != nil {
 		return 0, false
 	}

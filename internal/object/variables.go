@@ -1,14 +1,13 @@
 package object
 
 import (
-	"bytes"
 	"debug/elf"
 	"slices"
 )
 
 // Variables returns the addresses of those of some variables that an ELF file has symbols for.
 func (f *File) Variables(names ...string) map[string]uint64 {
-	file, err := elf.NewFile(bytes.NewReader(f.data))
+	file, err := f.openELF()
 	if err != nil {
 		return nil
 	}
@@ -24,7 +23,7 @@ func (f *File) Variables(names ...string) map[string]uint64 {
 
 // ZeroedData lists the ranges of an ELF file's variables that start as 0, such as .bss. They have no Data.
 func (f *File) ZeroedData() (ranges []Section) {
-	file, err := elf.NewFile(bytes.NewReader(f.data))
+	file, err := f.openELF()
 	if err != nil {
 		return nil
 	}
