@@ -132,15 +132,6 @@ func (p *Profile) Distribute(all []*Allocation, identify func(allocation, call i
 	}
 }
 
-// Key is equal for frames that the compiler takes for the same, whatever was inlined.
-func Key(frames []Frame) (key uint64) {
-	for _, f := range frames {
-		key = hashtab.Mix(key, f.Function)
-		key = hashtab.Mix(key, uint64(f.LineOffset)<<32|uint64(f.Column))
-	}
-	return key
-}
-
 // Merge lists the allocations of all profiles side by side, since the compiler judges each by itself.
 // The result has the fields that all of them have. It shares their allocations and changes none of
 // them. There must be at least one profile; if it is the only one, it is the result.
@@ -149,7 +140,8 @@ func Merge(profiles []*Profile) *Profile {
 		return profiles[0]
 	}
 	sum := &Profile{Fields: AllFields(), Places: map[Frame]Place{}}
-	for _, p := range profiles {
+	m := merger{sum: sum, keys: stackKeys{}}
+	for i, p := range profiles {
 		maps.Copy(sum.Places, p.Places)
 		sum.Accesses.include(&p.Accesses)
 		// A profile of static data alone lacks no field.
@@ -157,22 +149,28 @@ func Merge(profiles []*Profile) *Profile {
 			sum.Fields = slices.DeleteFunc(sum.Fields, func(f Field) bool { return !slices.Contains(p.Fields, f) })
 		}
 		for _, record := range p.Records {
-			sum.Record(record.Function).include(record)
+			m.include(i, record)
 		}
 	}
 	return sum
 }
 
-// include takes all allocations of the other record, and the call sites that r lacks.
-func (r *Record) include(other *Record) {
-	r.Allocations = append(r.Allocations, other.Allocations...)
-	known := map[uint64]bool{}
-	for _, site := range r.CallSites {
-		known[Key(site.Frames)] = true
-	}
-	for _, site := range other.CallSites {
-		if !known[Key(site.Frames)] {
-			r.CallSites = append(r.CallSites, site)
+// merger is the state of Merge.
+type merger struct {
+	sum  *Profile
+	keys stackKeys
+	// firstWith has the index of the first profile in which a function had a call site, by a mix of both.
+	firstWith hashtab.Index
+}
+
+// include takes all allocations of a profile's record, and the call sites that no earlier profile had.
+func (m *merger) include(profile int, record *Record) {
+	sum := m.sum.Record(record.Function)
+	sum.Allocations = append(sum.Allocations, record.Allocations...)
+	for _, site := range record.CallSites {
+		key := hashtab.Mix(m.keys.of(site.Frames).frames, record.Function)
+		if first, _ := m.firstWith.Intern(key, profile); first == profile {
+			sum.CallSites = append(sum.CallSites, site)
 		}
 	}
 }

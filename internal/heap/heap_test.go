@@ -1,6 +1,9 @@
 package heap
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // The functions of the test's program.
 const (
@@ -66,5 +69,62 @@ func TestStatsAddByTheRuleOfEachField(t *testing.T) {
 	}
 	if sum != want {
 		t.Errorf("got %v, want %v", sum, want)
+	}
+}
+
+// inlinedChain returns an allocation whose first call is some functions, each inlined into the next.
+func inlinedChain(depth int, function func(level int) uint64) *Allocation {
+	a := &Allocation{Stats: Stats{Count: 1, Bytes: 8}}
+	for level := range depth {
+		a.Stack = append(a.Stack, Frame{Function: function(level), Inline: level+1 < depth})
+	}
+	return a
+}
+
+func TestAFunctionThatIsInlinedIntoItselfAllocatesOnceInEachRun(t *testing.T) {
+	p := profileOf(inlinedChain(5, func(level int) uint64 { return uint64(level % 2) }))
+	contexts := Merge([]*Profile{p, p, p}).Contexts()
+	if len(contexts) != 1 || contexts[0].Stats[Count] != 3 {
+		t.Errorf("got %+v, want one context with three allocations", contexts)
+	}
+}
+
+func TestMergeHasEachCallSiteOnce(t *testing.T) {
+	runs := []*Profile{profileOf(calledFrom(archive, 1, 1)), profileOf(calledFrom(scratch, 1, 1))}
+	sum := Merge(append(runs, runs...))
+	for _, function := range []uint64{buffer, archive, scratch} {
+		if sites := sum.Record(function).CallSites; len(sites) != 1 {
+			t.Errorf("function %d has the call sites %v", function, sites)
+		}
+	}
+}
+
+func BenchmarkDeepInlining(b *testing.B) {
+	for _, depth := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(depth), func(b *testing.B) {
+			distinct := profileOf(inlinedChain(depth, func(level int) uint64 { return uint64(level) }))
+			recursive := profileOf(inlinedChain(depth, func(int) uint64 { return 0 }))
+			for b.Loop() {
+				sum := Merge([]*Profile{distinct, recursive})
+				sum.Sites()
+				sum.Summarize()
+			}
+		})
+	}
+}
+
+func BenchmarkRunsWithTheirOwnCallSites(b *testing.B) {
+	for _, count := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var runs []*Profile
+			for line := range uint32(count) {
+				a := calledFrom(archive, 1, 1)
+				a.Stack[2].LineOffset = line
+				runs = append(runs, profileOf(a))
+			}
+			for b.Loop() {
+				Merge(runs).Sites()
+			}
+		})
 	}
 }

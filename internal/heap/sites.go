@@ -15,6 +15,9 @@ type Context struct {
 	// Telling is how many leading frames it takes to tell this context from all those of its
 	// site that differ in Cold, or 0 if even the whole stack does not. Only Sites sets it.
 	Telling int
+
+	// key is the Key of its stack.
+	key uint64
 }
 
 // Site is an allocating call, with its contexts, largest first.
@@ -28,21 +31,27 @@ type Site struct {
 // Allocations lists each allocation once, though every function of its first call has a copy.
 // The first record to have a stack speaks for it.
 func (p *Profile) Allocations() (all []*Allocation) {
-	owners := map[uint64]*Record{}
-	timesSeen := map[uint64]int{}
+	type listing struct {
+		owner             *Record
+		copies, timesSeen int
+	}
+	listings := map[uint64]*listing{}
+	keys := stackKeys{}
 	for _, record := range p.Records {
 		for _, a := range record.Allocations {
-			key := hashtab.Mix(Key(a.Stack), uint64(len(firstCall(a.Stack))))
-			if owners[key] == nil {
-				owners[key] = record
+			key := keys.of(a.Stack).withFirstCall
+			l := listings[key]
+			if l == nil {
+				l = &listing{owner: record, copies: copiesIn(record, a)}
+				listings[key] = l
 			}
-			if owners[key] != record {
+			if l.owner != record {
 				continue
 			}
-			if timesSeen[key]%copiesIn(record, a) == 0 {
+			if l.timesSeen%l.copies == 0 {
 				all = append(all, a)
 			}
-			timesSeen[key]++
+			l.timesSeen++
 		}
 	}
 	return all
@@ -69,7 +78,7 @@ func (p *Profile) Contexts() (all []*Context) {
 			context.Cold = context.Cold && a.Stats.IsCold()
 			continue
 		}
-		context := &Context{Allocation: *a, Cold: a.Stats.IsCold()}
+		context := &Context{Allocation: *a, Cold: a.Stats.IsCold(), key: key}
 		byStack[key] = context
 		all = append(all, context)
 	}
@@ -80,7 +89,7 @@ func (p *Profile) Contexts() (all []*Context) {
 func (p *Profile) Sites() (sites []*Site) {
 	contexts := p.Contexts()
 	slices.SortFunc(contexts, func(a, b *Context) int {
-		return cmp.Or(cmp.Compare(b.Stats[Bytes], a.Stats[Bytes]), cmp.Compare(Key(a.Stack), Key(b.Stack)))
+		return cmp.Or(cmp.Compare(b.Stats[Bytes], a.Stats[Bytes]), cmp.Compare(a.key, b.key))
 	})
 	byCall := map[uint64]*Site{}
 	for _, context := range contexts {
@@ -147,9 +156,10 @@ type Summary struct {
 // Summarize judges each distinct stack by its first allocation.
 func (p *Profile) Summarize() (s Summary) {
 	seen := map[uint64]bool{}
+	keys := stackKeys{}
 	for _, record := range p.Records {
 		for _, a := range record.Allocations {
-			key := Key(a.Stack)
+			key := keys.of(a.Stack).frames
 			if !seen[key] {
 				seen[key] = true
 				s.include(&a.Stats)

@@ -26,7 +26,9 @@ type indexedWriter struct {
 	frames, stacks []item
 	frameIDs       map[heap.Frame]uint64
 	stackIDs       map[string]uint64 // by the encoded stack
-	nextStackID    uint64
+	// refIDs has the IDs of the stacks that have been met.
+	refIDs      map[heap.StackRef]uint64
+	nextStackID uint64
 }
 
 // Encode returns the bytes of a heap profile that is to start at the given offset of an indexed profile.
@@ -37,6 +39,7 @@ func Encode(p *heap.Profile, e Encoding, offset uint64) []byte {
 		fields:   heap.DecisiveFields(),
 		frameIDs: map[heap.Frame]uint64{},
 		stackIDs: map[string]uint64{},
+		refIDs:   map[heap.StackRef]uint64{},
 	}
 	if e.AllFields {
 		w.fields = heap.AllFields()
@@ -123,8 +126,17 @@ func (w *indexedWriter) idSize() int {
 	return 8
 }
 
-// stackID returns the ID of a stack, and keeps the stack for writing if it is new.
 func (w *indexedWriter) stackID(stack []heap.Frame) uint64 {
+	id, known := w.refIDs[heap.RefOf(stack)]
+	if !known {
+		id = w.internStack(stack)
+		w.refIDs[heap.RefOf(stack)] = id
+	}
+	return id
+}
+
+// internStack returns the ID of a stack, and keeps the stack for writing if it is new.
+func (w *indexedWriter) internStack(stack []heap.Frame) uint64 {
 	var data []byte
 	if w.version >= sinceArrays {
 		data = le.AppendUint32(nil, uint32(len(stack)))
