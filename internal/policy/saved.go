@@ -1,13 +1,16 @@
 package policy
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/format/snapshot"
 )
 
-// A snapshot has no text, and most rules need one. So it keeps the lines that each rule without
-// arguments would take, whether or not the rule was asked for. They stand in where the text is gone.
+// A snapshot has no text, and most rules need one. So it keeps what each rule without
+// arguments would take, whether or not the rule was asked for. That stands in where the text is gone.
 
 // ForSnapshots returns the rules whose cuts a snapshot keeps.
 func ForSnapshots() *Rules {
@@ -27,7 +30,8 @@ func (r *Rules) Cuts(s *Subject) (cuts []snapshot.Cut) {
 		cut.joinSpans()
 		cut.markEmptiedLines()
 		saved := snapshot.Cut{Rule: rule.savedAs, Lines: members(cut.lines), BranchLines: members(cut.branchLines)}
-		if len(saved.Lines)+len(saved.BranchLines) > 0 {
+		saved.Items = cut.singleItems()
+		if len(saved.Lines)+len(saved.BranchLines)+len(saved.Items) > 0 {
 			cuts = append(cuts, saved)
 		}
 	}
@@ -43,6 +47,69 @@ func members(set cover.LineSet) (lines []uint32) {
 	return lines
 }
 
+// eachItem visits the file's functions, regions, sides and decisions, each with its index and the set that marks it.
+func (c *Cut) eachItem(visit func(item snapshot.Item, marks *indexSet, index uint32)) {
+	f := c.subject.File
+	itemAt := func(kind snapshot.ItemKind, place cover.Place) snapshot.Item {
+		return snapshot.Item{Kind: kind, Span: place.Span, InMacro: place.InMacro}
+	}
+	for i := range f.Functions {
+		visit(snapshot.Item{Kind: snapshot.FunctionItem, Span: f.Functions[i].Span}, &c.functions, uint32(i))
+	}
+	for i := range f.Regions {
+		visit(itemAt(snapshot.RegionItem, f.Regions[i].Place), &c.regions, uint32(i))
+	}
+	for i := range f.Outcomes {
+		item := itemAt(snapshot.SideItem, f.Outcomes[i].Place)
+		item.Side = f.Outcomes[i].Side
+		visit(item, &c.outcomes, uint32(i))
+	}
+	for i := range f.Decisions {
+		visit(itemAt(snapshot.DecisionItem, f.Decisions[i].Place), &c.decisions, uint32(i))
+	}
+}
+
+// singleItems returns what the cut takes from lines that it does not take whole. Its spans must be joined.
+// An item is left out if it also stands for something that stays, as one of gcov's may, which have no columns.
+func (c *Cut) singleItems() []snapshot.Item {
+	if len(c.spans)+len(c.functions)+len(c.regions)+len(c.outcomes)+len(c.decisions) == 0 {
+		return nil
+	}
+	taken := map[snapshot.Item]bool{}
+	var kept []snapshot.Item
+	c.eachItem(func(item snapshot.Item, marks *indexSet, index uint32) {
+		line := item.Start.Line()
+		isBranch := item.Kind == snapshot.SideItem || item.Kind == snapshot.DecisionItem
+		switch {
+		case c.lines.Has(line), isBranch && c.branchLines.Has(line):
+		case marks.Has(index), c.inSpan(item.Start):
+			taken[item] = true
+		default:
+			kept = append(kept, item)
+		}
+	})
+	for _, item := range kept {
+		delete(taken, item)
+	}
+	return slices.Collect(maps.Keys(taken))
+}
+
+// markItems undoes singleItems.
+func (c *Cut) markItems(items []snapshot.Item) {
+	if len(items) == 0 {
+		return
+	}
+	isTaken := make(map[snapshot.Item]bool, len(items))
+	for _, item := range items {
+		isTaken[item] = true
+	}
+	c.eachItem(func(item snapshot.Item, marks *indexSet, index uint32) {
+		if isTaken[item] {
+			marks.Add(index, index+1)
+		}
+	})
+}
+
 // addSaved marks what the subject's saved cuts have for a rule.
 func (c *Cut) addSaved(rule *rule) {
 	for _, saved := range c.subject.Saved {
@@ -55,5 +122,6 @@ func (c *Cut) addSaved(rule *rule) {
 		for _, line := range saved.BranchLines {
 			c.BranchesOn(line)
 		}
+		c.markItems(saved.Items)
 	}
 }

@@ -31,7 +31,10 @@ func sample() *Snapshot {
 	}
 	text := Text{
 		Digest: Digest{Sum: [16]byte{1}, Lines: []uint32{0, 7}},
-		Cuts:   []Cut{{Rule: "markers", Lines: []uint32{2, 5}, BranchLines: []uint32{9}}},
+		Cuts: []Cut{{Rule: "markers", Lines: []uint32{2, 5}, BranchLines: []uint32{9}, Items: []Item{
+			{Kind: RegionItem, Span: cover.Span{Start: cover.At(3, 4), End: cover.At(4, cover.EndOfLine)}},
+			{Kind: SideItem, Span: cover.Span{Start: cover.At(7, 2), End: cover.At(7, 9)}, InMacro: true, Side: 1},
+		}}},
 	}
 	return &Snapshot{
 		Header: Header{Shards: []string{"ab"}, Commits: []string{"c"}, Warnings: WarningsOf(diag.List{warning})},
