@@ -40,6 +40,19 @@ func Zeros[T any](n int) []T {
 // Append adds an item by Grow's rule.
 func Append[T any](items []T, item T) []T { return append(Grow(items, 1), item) }
 
+// Extend adds a zero item by Grow's rule, and returns it to be filled in. Go builds a struct of many fields on
+// the stack, and the processor stalls when it copies what has just been written in smaller pieces.
+func Extend[T any](items *[]T) *T {
+	at := len(*items)
+	if at == cap(*items) {
+		*items = grow(*items, 1)
+	}
+	*items = (*items)[:at+1]
+	added := (*items)[at:]
+	added[0] = *new(T)
+	return &added[0]
+}
+
 // Slab cuts many small slices from few large ones. They belong to the caller, and are never reused.
 // A Slab is for one goroutine at a time. The zero value is ready.
 type Slab[T any] struct {

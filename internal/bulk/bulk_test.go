@@ -49,3 +49,14 @@ func TestAnArenaGivesZerosAgainAfterReset(t *testing.T) {
 		arena.Reset()
 	}
 }
+
+func TestExtendGivesAZeroItemInUsedRoom(t *testing.T) {
+	items := []int{1, 2}[:1]
+	if added := Extend(&items); *added != 0 {
+		t.Errorf("the new item is %d", *added)
+	}
+	*Extend(&items) = 3
+	if !slices.Equal(items, []int{1, 0, 3}) {
+		t.Errorf("got %v", items)
+	}
+}

@@ -25,6 +25,9 @@ func (s *Sorter[T]) Sort(items []T, key func(*T) uint32, compare func(a, b T) in
 		slices.SortFunc(items, compare)
 		return
 	}
+	if slices.IsSortedFunc(items, compare) {
+		return
+	}
 	s.deal(items, key)
 	var start uint32
 	for _, end := range s.next {

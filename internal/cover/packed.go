@@ -40,16 +40,14 @@ func (s *Shape) canBePacked() bool {
 	return isPlain && !slices.ContainsFunc(s.Whole, cannotBePacked)
 }
 
-func pack(r *Region) packedRegion {
-	return packedRegion{
-		startLine:   uint16(r.Start.Line()),
-		startColumn: uint16(r.Start.Column()),
-		endLine:     uint16(r.End.Line()),
-		endColumn:   uint16(r.End.Column()),
-		count:       uint8(r.Count),
-		falseCount:  uint8(r.False),
-		kind:        r.Kind,
-	}
+func (r *packedRegion) set(whole *Region) {
+	r.startLine = uint16(whole.Start.Line())
+	r.startColumn = uint16(whole.Start.Column())
+	r.endLine = uint16(whole.End.Line())
+	r.endColumn = uint16(whole.End.Column())
+	r.count = uint8(whole.Count)
+	r.falseCount = uint8(whole.False)
+	r.kind = whole.Kind
 }
 
 // unpackInto fills and returns a list that has a zero Region for each packed one.

@@ -13,6 +13,8 @@ import (
 type placeSet struct {
 	roots      []rootPart
 	rootSorter bulk.Sorter[rootPart]
+	// isAlone is set while a root is added that overlaps no other. Each of its regions is a new place.
+	isAlone bool
 
 	// regionIndex numbers the file's Regions, and branchIndex numbers branches.
 	regionIndex, branchIndex placeIndex
@@ -101,7 +103,10 @@ func (s *placeSet) collect(parts []groupPart, f *File) {
 		g := root.group
 		// Only functions that overlap can share places, so the indexes start afresh between them, and stay small.
 		if i == 0 || root.Start > end {
-			s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions()))
+			s.isAlone = i+1 == len(s.roots) || s.roots[i+1].Start > root.End
+			if !s.isAlone {
+				s.regionIndex.reset(len(f.Regions), len(g.Shape.Regions()))
+			}
 			s.branchIndex.reset(len(s.branches), len(g.Shape.Regions())/regionsPerBranch)
 		}
 		end = max(end, root.End)
@@ -144,9 +149,12 @@ func (s *placeSet) addPart(f *File, g *group, regions []Region, root uint32) {
 }
 
 func (s *placeSet) addRegion(f *File, g *group, r *Region, root uint32) {
-	at, _, isNew := s.regionIndex.find(g.Shape, r, root)
+	at, isNew := len(f.Regions), true
+	if !s.isAlone {
+		at, _, isNew = s.regionIndex.find(g.Shape, r, root)
+	}
 	if isNew {
-		f.Regions = bulk.Append(f.Regions, CodeRegion{Place: g.Shape.PlaceOf(r)})
+		bulk.Extend(&f.Regions).Place = g.Shape.PlaceOf(r)
 	}
 	f.Regions[at].Count = profile.Add(f.Regions[at].Count, g.count(r.Count))
 }
@@ -154,8 +162,11 @@ func (s *placeSet) addRegion(f *File, g *group, r *Region, root uint32) {
 func (s *placeSet) addBranch(g *group, r *Region, root, switchLine uint32) {
 	at, key, isNew := s.branchIndex.find(g.Shape, r, root)
 	if isNew {
-		branch := placedBranch{Place: g.Shape.PlaceOf(r), inner: r.Span, key: key, file: g.Files[r.Part]}
-		s.branches = bulk.Append(s.branches, branch)
+		b := bulk.Extend(&s.branches)
+		b.Place = g.Shape.PlaceOf(r)
+		b.inner = r.Span
+		b.key = key
+		b.file = g.Files[r.Part]
 	}
 	b := &s.branches[at]
 	if !b.InMacro {
@@ -175,22 +186,31 @@ func (s *placeSet) addOutcomes(f *File) {
 	}
 	line := func(b **placedBranch) uint32 { return (*b).Start.Line() }
 	s.branchSorter.Sort(s.sortedBranches, line, func(a, b *placedBranch) int {
-		return cmp.Or(a.Span.Compare(b.Span), a.inner.Compare(b.inner), cmp.Compare(a.key, b.key))
+		if a.Span != b.Span {
+			return a.Span.Compare(b.Span)
+		}
+		return cmp.Or(a.inner.Compare(b.inner), cmp.Compare(a.key, b.key))
 	})
 
 	f.Outcomes = bulk.Grow(f.Outcomes, 2*len(s.branches))
 	for i, b := range s.sortedBranches {
-		outcome := Outcome{Place: b.Place, Branch: uint32(i), SwitchLine: b.switchLine}
-		if b.InMacro {
-			outcome.MacroFile = b.file
-			outcome.MacroText = b.inner
-		}
 		for side, live := range b.live {
 			if live {
-				outcome.Side = Side(side)
-				outcome.Count = b.counts[side]
-				f.Outcomes = append(f.Outcomes, outcome)
+				b.describe(bulk.Extend(&f.Outcomes), uint32(i), Side(side))
 			}
 		}
+	}
+}
+
+// describe fills in the outcome of one side. The number is that of the branch in its file.
+func (b *placedBranch) describe(outcome *Outcome, number uint32, side Side) {
+	outcome.Place = b.Place
+	outcome.Branch = number
+	outcome.Side = side
+	outcome.Count = b.counts[side]
+	outcome.SwitchLine = b.switchLine
+	if b.InMacro {
+		outcome.MacroFile = b.file
+		outcome.MacroText = b.inner
 	}
 }

@@ -166,7 +166,7 @@ func (f *Flattener) sweepTo(nextStart Position) {
 		} else if outer := f.innermostAt(at); outer != nil {
 			f.emit(at, outer, false)
 		} else {
-			f.segments = append(f.segments, Segment{At: at})
+			bulk.Extend(&f.segments).At = at
 		}
 	}
 }
@@ -208,16 +208,19 @@ func (f *Flattener) emitEmpty(empty *Counted, isLast bool) {
 
 // emit gives the text from a point on to a region, unless rule 4 leaves that out.
 func (f *Flattener) emit(at Position, owner *Counted, isEntry bool) {
-	segment := Segment{At: at, IsEntry: isEntry, HasCount: owner.Kind != Skipped}
+	hasCount := owner.Kind != Skipped
 	if !isEntry && len(f.segments) > 0 {
 		before := &f.segments[len(f.segments)-1]
-		if !before.IsEntry && before.HasCount == segment.HasCount && before.Count == owner.Count {
+		if !before.IsEntry && before.HasCount == hasCount && before.Count == owner.Count {
 			return
 		}
 	}
-	if segment.HasCount {
+	segment := bulk.Extend(&f.segments)
+	segment.At = at
+	segment.IsEntry = isEntry
+	if hasCount {
+		segment.HasCount = true
 		segment.Count = owner.Count
 		segment.IsGap = owner.Kind == Gap
 	}
-	f.segments = append(f.segments, segment)
 }

@@ -31,7 +31,7 @@ func (s *ShapeStore) Keep(shape *Shape) *Shape {
 	kept.Whole = nil
 	kept.packed = s.packed.Make(len(shape.Whole))
 	for i := range shape.Whole {
-		kept.packed[i] = pack(&shape.Whole[i])
+		kept.packed[i].set(&shape.Whole[i])
 	}
 	return kept
 }

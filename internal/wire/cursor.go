@@ -159,6 +159,17 @@ func (c *Cursor) ULEB() uint64 {
 	return v
 }
 
+// FourSmall reads four LEB128 numbers if each takes one byte. Otherwise it reads nothing, and returns nil.
+func (c *Cursor) FourSmall() []byte {
+	const continuationBits = 0x80808080
+	next := c.data[c.pos:]
+	if len(next) < 4 || binary.LittleEndian.Uint32(next)&continuationBits != 0 {
+		return nil
+	}
+	c.pos += 4
+	return next[:4]
+}
+
 // SLEB reads a signed LEB128 number.
 func (c *Cursor) SLEB() (v int64) {
 	for shift := 0; shift < 64; shift += 7 {

@@ -104,3 +104,16 @@ func TestInflateWantsTheExactSizeAndASoundStream(t *testing.T) {
 		t.Error("a wrong checksum passed")
 	}
 }
+
+func TestFourSmallReadsAllOrNothing(t *testing.T) {
+	c := cursorOver(1, 2, 3, 127, 5, 6, 7, 0x80, 1)
+	if got := c.FourSmall(); !bytes.Equal(got, []byte{1, 2, 3, 127}) {
+		t.Errorf("got %v", got)
+	}
+	if got := c.FourSmall(); got != nil || c.ULEB() != 5 {
+		t.Errorf("before a long number: got %v, and the offset %d", got, c.Offset())
+	}
+	if got := cursorOver(1, 2, 3).FourSmall(); got != nil {
+		t.Errorf("at the end: got %v", got)
+	}
+}

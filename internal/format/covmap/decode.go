@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
@@ -132,11 +133,11 @@ func (d *decoder) readPart(part uint32) {
 	first := len(d.regions)
 	var previousLine uint32
 	for range d.c.Count("regions", minRegionSize) {
-		r := cover.Region{Part: part}
-		d.readHeader(&r)
-		d.readSpan(&r, previousLine)
+		r := bulk.Extend(&d.regions)
+		r.Part = part
+		d.readHeader(r)
+		d.readSpan(r, previousLine)
 		previousLine = r.Start.Line()
-		d.regions = append(d.regions, r)
 		if d.c.OK() {
 			d.soundRegions = len(d.regions)
 		}
@@ -152,10 +153,9 @@ func (d *decoder) readPart(part uint32) {
 
 // readSpan sets the span of a region, and makes it a gap if its end column says so.
 func (d *decoder) readSpan(r *cover.Region, previousLine uint32) {
-	line := previousLine + d.u32()
-	column := d.u32()
-	endLine := line + d.u32()
-	endColumn := d.u32()
+	line, column, endLine, endColumn := d.fourNumbers()
+	line += previousLine
+	endLine += line
 	if endColumn&gapBit != 0 && r.Kind == cover.Code {
 		r.Kind = cover.Gap
 	}
@@ -171,6 +171,14 @@ func (d *decoder) readSpan(r *cover.Region, previousLine uint32) {
 	} else if endLine > cover.MaxLine {
 		d.c.Failf(d.c.Offset(), "a region ends on line %d, past the limit of %d", endLine, cover.MaxLine)
 	}
+}
+
+// fourNumbers is u32 four times. Most regions have four numbers of one byte.
+func (d *decoder) fourNumbers() (first, second, third, fourth uint32) {
+	if small := d.c.FourSmall(); small != nil {
+		return uint32(small[0]), uint32(small[1]), uint32(small[2]), uint32(small[3])
+	}
+	return d.u32(), d.u32(), d.u32(), d.u32()
 }
 
 func (d *decoder) u32() uint32 {
@@ -230,9 +238,9 @@ func (d *decoder) readCondition(r *cover.Region) {
 	d.conditions = append(d.conditions, condition)
 }
 
-// readDecision adds a decision, still without conditions, for the region that is about to be added.
+// readDecision adds a decision, still without conditions, for the last region.
 func (d *decoder) readDecision(r *cover.Region) {
-	decision := cover.DecisionShape{Region: int32(len(d.regions)), BitmapIndex: uint64(d.u32())}
+	decision := cover.DecisionShape{Region: int32(len(d.regions) - 1), BitmapIndex: uint64(d.u32())}
 	r.Target = uint32(len(d.shape.Decisions))
 	d.shape.Decisions = append(d.shape.Decisions, decision)
 	d.conditionCounts = append(d.conditionCounts, int(d.u32()))

@@ -20,6 +20,7 @@ import (
 	"cmp"
 	"unsafe"
 
+	"github.com/profcov/profcov/internal/bulk"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/object"
@@ -304,17 +305,20 @@ func (s *scanner) readBatch(c *wire.Cursor) (end int) {
 		if !c.OK() {
 			return end
 		}
-		record := functionRecord{nameHash: order.U64(header), hash: order.U64(header[functionHashAt:]), mapping: mapping}
+		nameHash := order.U64(header)
 		unitHash := order.U64(header[unitHashAt:])
 		if len(s.batch.functions) == 0 {
 			unit, isKnown := s.unitByHash.Get(unitHash)
 			if !isKnown {
-				s.orphans = append(s.orphans, record.nameHash)
+				s.orphans = append(s.orphans, nameHash)
 				return end
 			}
 			s.batch.unit = unit
 		}
-		s.batch.functions = append(s.batch.functions, record)
+		record := bulk.Extend(&s.batch.functions)
+		record.nameHash = nameHash
+		record.hash = order.U64(header[functionHashAt:])
+		record.mapping = mapping
 
 		padding := wire.AlignUp(c.Offset(), entryAlignment) - c.Offset()
 		rest := c.Rest()

@@ -118,12 +118,11 @@ func aliasKey(r *Record) uint64 { return hashtab.Mix(r.NameHash, r.CountersAt) }
 // appendRecord gives a function its place in the sum. A timestamp is no count, and gets none.
 func (img *image) appendRecord(h *Header, r *Record) {
 	skipped := h.timestampSlots()
-	own := profile.Record{
-		NameHash: r.NameHash,
-		Hash:     r.Hash,
-		Start:    uint32(img.counterCount),
-		Len:      r.Counters - skipped,
-	}
+	own := bulk.Extend(&img.sum.Records)
+	own.NameHash = r.NameHash
+	own.Hash = r.Hash
+	own.Start = uint32(img.counterCount)
+	own.Len = r.Counters - skipped
 	size := h.CounterSize()
 	img.appendSpan(span{at: int64(r.CountersAt) + int64(skipped)*size, count: int(own.Len)}, size)
 	if r.BitmapBytes > 0 || r.hasSites() {
@@ -135,7 +134,6 @@ func (img *image) appendRecord(h *Header, r *Record) {
 		img.sum.Extras = append(img.sum.Extras, extra)
 		own.Extra = uint32(len(img.sum.Extras))
 	}
-	img.sum.Records = append(img.sum.Records, own)
 }
 
 // appendSpan lengthens the last span if the next one starts where it ends.
