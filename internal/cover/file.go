@@ -135,11 +135,8 @@ func Branches(outcomes []Outcome) iter.Seq[[]Outcome] {
 }
 
 // TallyOf counts the sides that were taken.
-func TallyOf(outcomes []Outcome) (t Tally) {
-	for i := range outcomes {
-		t.Count(outcomes[i].Count > 0)
-	}
-	return t
+func TallyOf(outcomes []Outcome) Tally {
+	return tally(outcomes, func(o *Outcome) uint64 { return o.Count })
 }
 
 // Decision is the MC/DC result of a Boolean expression.

@@ -35,6 +35,15 @@ func (t *Tally) Add(other Tally) {
 	t.Total += other.Total
 }
 
+// tally takes the things whose count is above zero for covered.
+func tally[T any](things []T, countOf func(*T) uint64) Tally {
+	covered := 0
+	for i := range things {
+		covered += int(min(countOf(&things[i]), 1))
+	}
+	return Tally{Covered: covered, Total: len(things)}
+}
+
 // Totals has a tally for each metric.
 type Totals [Metrics]Tally
 
@@ -48,15 +57,9 @@ func (t *Totals) Add(other *Totals) {
 // Totals counts exactly what the file's lists hold, so a summary cannot disagree with the lines shown.
 func (f *File) Totals() Totals {
 	var t Totals
-	for _, line := range f.Lines {
-		t[Lines].Count(line.Count > 0)
-	}
-	for i := range f.Functions {
-		t[Functions].Count(f.Functions[i].Count > 0)
-	}
-	for i := range f.Regions {
-		t[Regions].Count(f.Regions[i].Count > 0)
-	}
+	t[Lines] = tally(f.Lines, func(l *Line) uint64 { return l.Count })
+	t[Functions] = tally(f.Functions, func(f *Function) uint64 { return f.Count })
+	t[Regions] = tally(f.Regions, func(r *CodeRegion) uint64 { return r.Count })
 	t[BranchSides] = TallyOf(f.Outcomes)
 	for i := range f.Decisions {
 		t[MCDC].Add(f.Decisions[i].Tally())
