@@ -2,6 +2,8 @@ package source
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -69,16 +71,35 @@ func (e Earlier) Read(file *File, path string) error {
 	return file.Read(path)
 }
 
+// findLines looks at eight bytes at a time. Lines of code are too short for a call of bytes.IndexByte to pay.
 func (s *File) findLines() {
 	const usualLineSize = 32
 	starts := slices.Grow(s.starts[:0], len(s.Text)/usualLineSize)
 	starts = append(starts, 0)
-	var end int32
-	for line := range bytes.Lines(s.Text) {
-		end += int32(len(line))
-		starts = append(starts, end)
+	at := 0
+	for ; at+8 <= len(s.Text); at += 8 {
+		for marks := newlinesIn(s.Text[at : at+8]); marks != 0; marks &= marks - 1 {
+			starts = append(starts, int32(at+bits.TrailingZeros64(marks)/8+1))
+		}
+	}
+	for ; at < len(s.Text); at++ {
+		if s.Text[at] == '\n' {
+			starts = append(starts, int32(at+1))
+		}
+	}
+	if int(starts[len(starts)-1]) < len(s.Text) {
+		starts = append(starts, int32(len(s.Text)))
 	}
 	s.starts = starts
+}
+
+// newlinesIn returns a word that has the top bit set of each of eight bytes that is LF, and no other bit.
+func newlinesIn(text []byte) uint64 {
+	const eachByte = 0x0101010101010101
+	const lowBits = 0x7f * eachByte
+	zeroed := binary.LittleEndian.Uint64(text) ^ '\n'*eachByte
+	// Adding to its low bits sets the top bit of every byte that has one of them.
+	return ^((zeroed&lowBits + lowBits) | zeroed | lowBits)
 }
 
 // Len is the number of lines.
