@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/par"
 	"github.com/profcov/profcov/internal/srcpath"
 )
 
@@ -15,17 +16,28 @@ func (f *Finder) findMoved(ctx context.Context, recorded []string) (map[string]s
 	if f.Root == "" || f.takesPathsAsRecorded {
 		return nil, nil
 	}
-	var missing []string
-	for _, path := range recorded {
-		if f.Filter.IsOwn(path) && !srcpath.IsFile(path) {
-			missing = append(missing, path)
-		}
-	}
+	missing := f.findMissing(ctx, recorded)
 	if len(missing) == 0 {
 		return nil, nil
 	}
 	moved, ambiguous := srcpath.Locate(ctx, f.Root, recorded, missing)
 	return moved, slices.Concat(f.explainMoved(moved), explainAmbiguous(ambiguous, recorded))
+}
+
+// findMissing returns those of some paths that are the project's own and do not exist, in their order.
+func (f *Finder) findMissing(ctx context.Context, paths []string) (missing []string) {
+	isMissing := make([]bool, len(paths))
+	par.Chunks(ctx, len(paths), func(_, start, end int) {
+		for i := start; i < end; i++ {
+			isMissing[i] = f.Filter.IsOwn(paths[i]) && !srcpath.IsFile(paths[i])
+		}
+	})
+	for i, path := range paths {
+		if isMissing[i] {
+			missing = append(missing, path)
+		}
+	}
+	return missing
 }
 
 // explainMoved is a note, or a warning if nothing but its own name speaks for some file.

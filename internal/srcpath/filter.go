@@ -132,8 +132,11 @@ var (
 type toolchainFolder struct{ name, holds string }
 
 func (t toolchainFolder) has(path string) bool {
-	at := strings.LastIndex(path, t.name)
-	return at >= 0 && (t.holds == "" || doublestar.MatchUnvalidated(t.holds, path[at+len(t.name):]))
+	if !strings.Contains(path, t.name) {
+		return false
+	}
+	rest := path[strings.LastIndex(path, t.name)+len(t.name):]
+	return t.holds == "" || doublestar.MatchUnvalidated(t.holds, rest)
 }
 
 func (f *Filter) isToolchain(path string) bool {
