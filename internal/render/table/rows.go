@@ -55,6 +55,7 @@ func (o Options) rows(files []render.FileTotals) (folder string, rows []row) {
 		paths[i] = file.Relative
 	}
 	folder = srcpath.CommonFolder(paths)
+	rows = make([]row, 0, len(files))
 	for _, file := range files {
 		// Exclusions can leave a file with nothing.
 		if file.Sums != (cover.Totals{}) {

@@ -153,22 +153,27 @@ func (o Options) patch(s *render.Summary) string {
 
 // fitName keeps the end of a path, which says the most.
 func fitName(name string, width int) string {
-	if runes := []rune(name); len(runes) > width {
-		return "…" + string(runes[len(runes)-width+1:])
+	length := utf8.RuneCountInString(name)
+	if length > width {
+		return "…" + string([]rune(name)[length-width+1:])
 	}
-	return fmt.Sprintf("%-*s", width, name)
+	return name + spaces(width-length)
 }
 
+// spaces is empty for a count below one.
+func spaces(count int) string { return strings.Repeat(" ", max(count, 0)) }
+
 func (o Options) cells(columns []column, totals *cover.Totals) string {
-	var row string
+	row := make([]byte, 0, 128)
 	for _, c := range columns {
 		tally := totals[c.metric]
 		counts := ""
 		if c.countWidth > 0 && tally.Total > 0 {
 			counts = render.Fraction(tally) + " "
 		}
-		percent := render.GradeOf(tally).Style().Paint(o.Color, fmt.Sprintf("%*s", percentWidth, render.Percent(tally)))
-		row += fmt.Sprintf("%s%*s%s", gap, c.width()-percentWidth, counts, percent)
+		row = append(row, gap+spaces(c.width()-percentWidth-len(counts))+counts...)
+		percent := render.Percent(tally)
+		row = append(row, render.GradeOf(tally).Style().Paint(o.Color, spaces(percentWidth-len(percent))+percent)...)
 	}
-	return row
+	return string(row)
 }
