@@ -44,3 +44,18 @@ func (f *Function) Symbol(names *symtab.Table) string {
 	}
 	return shortest
 }
+
+// AppendSymbols adds the Symbol of each of some functions.
+func AppendSymbols(symbols []string, functions []Function, names *symtab.Table) []string {
+	// In a large project each name is far from the last. Fetched together, they take a fraction of the time.
+	names.Warm(len(functions), func(i int) uint64 {
+		if len(functions[i].Instantiations) == 0 {
+			return 0
+		}
+		return functions[i].Instantiations[0].NameHash
+	})
+	for i := range functions {
+		symbols = append(symbols, functions[i].Symbol(names))
+	}
+	return symbols
+}

@@ -82,10 +82,23 @@ func (p Printer) printOne(w io.Writer, d *Diagnostic, withFix bool) {
 // Printable replaces control characters, so that text from an input cannot
 // drive the terminal or start a line of its own.
 func Printable(text string) string {
+	if isPlainASCII(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+// isPlainASCII spares most names the call that strings.Map makes for each character.
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }

@@ -8,12 +8,12 @@ package render
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/source"
-	"github.com/profcov/profcov/internal/symtab"
 )
 
 // Renderer writes one format. It serves one report, whose files each go through AppendFile
@@ -116,7 +116,7 @@ func Title(m cover.Metric) string {
 }
 
 // Fraction writes what is covered and the total.
-func Fraction(t cover.Tally) string { return fmt.Sprintf("%d/%d", t.Covered, t.Total) }
+func Fraction(t cover.Tally) string { return strconv.Itoa(t.Covered) + "/" + strconv.Itoa(t.Total) }
 
 // Percent rounds down to a tenth, so that only full coverage reads as 100%.
 func Percent(t cover.Tally) string {
@@ -124,24 +124,7 @@ func Percent(t cover.Tally) string {
 		return "-"
 	}
 	tenths := int64(t.Covered) * 1000 / int64(t.Total)
-	return fmt.Sprintf("%d.%d%%", tenths/10, tenths%10)
-}
-
-// FunctionNames returns a demangled name for each function. The readers of some formats take
-// equal names for one function, so a repeated name gets its position: "f [12:5]".
-func FunctionNames(functions []cover.Function, table *symtab.Table) []string {
-	names := make([]string, len(functions))
-	taken := make(map[string]bool, len(names))
-	for i := range functions {
-		function := &functions[i]
-		name := diag.Printable(table.Readable(function.Symbol(table)))
-		if taken[name] {
-			name = fmt.Sprintf("%s [%d:%d]", name, function.Start.Line(), function.Start.Column())
-		}
-		names[i] = name
-		taken[name] = true
-	}
-	return names
+	return strconv.FormatInt(tenths/10, 10) + "." + strconv.FormatInt(tenths%10, 10) + "%"
 }
 
 // MaskingVerdict says for which values a condition has decided its result. GCC records

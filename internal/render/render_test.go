@@ -58,9 +58,13 @@ func TestCodeLinesLosesNoBranch(t *testing.T) {
 func TestFunctionNamesDiffer(t *testing.T) {
 	file, names := rendertest.File(t, "a.c")
 	file.Functions[1].Instantiations = file.Functions[0].Instantiations
-	got := render.FunctionNames(file.Functions, names)
-	if want := []string{"f(int)", "f(int) [4:9]"}; !slices.Equal(got, want) {
-		t.Errorf("%q, want %q", got, want)
+	var namer render.Namer
+	// The names of one file are not taken in the next.
+	for range 2 {
+		got := namer.Names(file.Functions, names)
+		if want := []string{"f(int)", "f(int) [4:9]"}; !slices.Equal(got, want) {
+			t.Errorf("%q, want %q", got, want)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
+	"runtime"
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
@@ -143,6 +144,17 @@ func (t *Table) LookupEach(n int, hashAt func(i int) uint64, found func(i int, n
 			}
 		}
 	}
+}
+
+// Warm brings the names of n hashes into the processor's cache. It only reads.
+func (t *Table) Warm(n int, hashAt func(i int) uint64) {
+	var sum byte
+	t.LookupEach(n, hashAt, func(_ int, name string) {
+		if name != "" {
+			sum += name[0]
+		}
+	})
+	runtime.KeepAlive(sum)
 }
 
 // Name is Lookup with a stand-in for a name that no input holds.

@@ -10,12 +10,7 @@ import (
 
 // functionList links to each function, and gives its calls and the share of its lines that ran.
 func (p *page) functionList(f *render.File) {
-	// In a loop of their own, the lookups wait for memory together. That saves report --html 2% of its
-	// processor time on 600,000 functions.
-	p.symbols = p.symbols[:0]
-	for i := range f.Functions {
-		p.symbols = append(p.symbols, f.Functions[i].Symbol(p.Names))
-	}
+	p.symbols = cover.AppendSymbols(p.symbols[:0], f.Functions, p.Names)
 	p.tallies.reset(f.Lines)
 	p.raw(`<nav class=functions aria-label=Functions><div>`)
 	for i, extent := range f.Extents() {

@@ -40,10 +40,9 @@ func commonOrigin(file *cover.File) (common cover.Origin, found bool) {
 	return common, found
 }
 
-// listBranches returns the branches by line. Those of a set get consecutive blocks, and a gap divides
+// listBranches fills an empty list with the branches by line. Those of a set get consecutive blocks, and a gap divides
 // one set from the next. The first block is 0 for the origin that the record's test names.
-func listBranches(file *cover.File, named cover.Origin) []listedBranch {
-	branches := make([]listedBranch, 0, len(file.Outcomes)/2)
+func listBranches(branches []listedBranch, file *cover.File, named cover.Origin) []listedBranch {
 	hasCases := false
 	for sides := range cover.Branches(file.Outcomes) {
 		line := sides[0].Start.Line()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/profcov/profcov/internal/cover"
 	"github.com/profcov/profcov/internal/diag"
@@ -26,6 +27,15 @@ type Renderer struct {
 	Tests []string
 }
 
+// recordWriter is a Renderer with storage that one goroutine reuses from file to file.
+type recordWriter struct {
+	*Renderer
+	namer    render.Namer
+	branches []listedBranch
+}
+
+var recordWriters = sync.Pool{New: func() any { return new(recordWriter) }}
+
 // WriteFile writes a record.
 func (r *Renderer) WriteFile(record []byte) error {
 	_, err := r.Out.Write(record)
@@ -44,10 +54,17 @@ func (r *Renderer) Finish(s *render.Summary) error {
 
 // AppendFile renders a record.
 func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
+	w := recordWriters.Get().(*recordWriter)
+	defer recordWriters.Put(w)
+	w.Renderer = r
+	return w.appendFile(dst, file)
+}
+
+func (r *recordWriter) appendFile(dst []byte, file *render.File) []byte {
 	if r.ForVersion2 {
 		file = withinSource(file)
 	}
-	names := render.FunctionNames(file.Functions, r.Names)
+	names := r.namer.Names(file.Functions, r.Names)
 	for i, name := range names {
 		// genhtml ends a name at a comma.
 		names[i] = strings.ReplaceAll(name, ",", ";")
@@ -63,16 +80,16 @@ func (r *Renderer) AppendFile(dst []byte, file *render.File) []byte {
 }
 
 // appendRecord takes the names of the file's functions, and the origin that the name of the record's test stands for.
-func (r *Renderer) appendRecord(dst []byte, file *cover.File, names []string, origin cover.Origin) []byte {
+func (r *recordWriter) appendRecord(dst []byte, file *cover.File, names []string, origin cover.Origin) []byte {
 	sums := file.Totals()
 	dst = fmt.Appendf(dst, "SF:%s\n", diag.Printable(file.Path))
 	dst = r.appendFunctions(dst, file, names)
 	dst = AppendTally(dst, "FN", sums[cover.Functions])
-	branches := listBranches(file, origin)
+	r.branches = listBranches(r.branches[:0], file, origin)
 	if r.ForVersion2 {
-		moveContradicted(branches, file.Lines)
+		moveContradicted(r.branches, file.Lines)
 	}
-	dst = appendBranches(dst, branches)
+	dst = appendBranches(dst, r.branches)
 	dst = AppendTally(dst, "BR", sums[cover.BranchSides])
 	dst = appendDecisions(dst, file.Decisions, origin)
 	dst = AppendLines(dst, file.Lines)

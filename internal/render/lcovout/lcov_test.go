@@ -42,7 +42,7 @@ end_of_record
 func TestUnreachedBranchHasNoCounts(t *testing.T) {
 	file, _ := rendertest.File(t, "a.c")
 	file.Outcomes[1].Count = 0
-	rendertest.Contains(t, string(appendBranches(nil, listBranches(file.File, cover.FromMapping))), "BRDA:2,0,0,-\nBRDA:2,0,1,-\n")
+	rendertest.Contains(t, string(appendBranches(nil, listBranches(nil, file.File, cover.FromMapping))), "BRDA:2,0,0,-\nBRDA:2,0,1,-\n")
 }
 
 func TestCaseIsListedOnItsSwitch(t *testing.T) {

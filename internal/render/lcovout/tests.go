@@ -43,7 +43,7 @@ func TestNames(names []string) []string {
 
 // appendByTest renders a record for each test that reached a file. One without a name
 // has what is left: the counts of no test, and MC/DC, whose pairs may span tests.
-func (r *Renderer) appendByTest(dst []byte, file *render.File, functionNames []string) []byte {
+func (r *recordWriter) appendByTest(dst []byte, file *render.File, functionNames []string) []byte {
 	sharesOf := map[int32][]*render.Share{}
 	for i := range file.Shares {
 		for _, test := range file.Shares[i].Tests {

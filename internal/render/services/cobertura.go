@@ -56,7 +56,7 @@ func (c *Cobertura) AppendFile(dst []byte, file *render.File) []byte {
 		escaped(name), escaped(file.Relative), rates(&file.Sums))
 	lines := coberturaLines(file.File)
 	dst = append(dst, "<methods>\n"...)
-	for i, name := range render.FunctionNames(file.Functions, c.Names) {
+	for i, name := range new(render.Namer).Names(file.Functions, c.Names) {
 		dst = appendMethod(dst, name, &file.Functions[i], lines)
 	}
 	dst = append(dst, "</methods>\n<lines>\n"...)
