@@ -70,8 +70,11 @@ func scramble(key uint64) uint64 {
 // Warm brings the slot of a key into the processor's cache, and counts as a write. A loop of these waits for
 // many slots at once, where a loop of lookups in a large index waits for each in turn.
 func (x *Index) Warm(key uint64) {
+	// A search for a new key often goes on into the next line of the cache.
+	const usualReach = 4
 	if len(x.slots) > 0 {
-		x.warmed += x.slots[scramble(key)&uint64(len(x.slots)-1)].value
+		first, mask := scramble(key), uint64(len(x.slots)-1)
+		x.warmed += x.slots[first&mask].value + x.slots[(first+usualReach)&mask].value
 	}
 }
 

@@ -66,17 +66,26 @@ func (c *Catalog) intern(records []keyedRecord, files []uint32) []uint32 {
 	defer c.mu.Unlock()
 	c.makeRoomFor(len(records))
 	for i := range records {
-		c.firstVariants.Warm(records[i].nameHash)
-		c.definitionIndex.Warm(records[i].keys.definition)
-		c.shapeIndex.Warm(records[i].keys.shape)
-	}
-	for i := range records {
+		if i%warmedTogether == 0 {
+			c.warm(records[i:min(i+warmedTogether, len(records))])
+		}
 		record := &records[i]
 		ownFiles := files[record.filesAt:][:record.parts]
 		definition := c.internDefinition(record.keys, record.mapping[record.shapeAt:], ownFiles)
 		indexes[i] = c.internFunction(Function{NameHash: record.nameHash, Hash: record.hash, Definition: definition})
 	}
 	return indexes
+}
+
+// warmedTogether is few enough for the processor to remember the pages of all their slots.
+const warmedTogether = 16
+
+func (c *Catalog) warm(records []keyedRecord) {
+	for i := range records {
+		c.firstVariants.Warm(records[i].nameHash)
+		c.definitionIndex.Warm(records[i].keys.definition)
+		c.shapeIndex.Warm(records[i].keys.shape)
+	}
 }
 
 func (c *Catalog) makeRoomFor(functions int) {

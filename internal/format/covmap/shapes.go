@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
@@ -23,10 +24,7 @@ const (
 // malformed gets a stand-in that never runs, or no shape, and Fault says why. Decode itself fails only if
 // the functions span too many lines, or if ctx ends.
 func (c *Catalog) Decode(ctx context.Context) error {
-	c.batches = nil
-	c.definitionIndex = hashtab.Index{}
-	c.shapeIndex = hashtab.Index{}
-
+	c.endLoading()
 	decoded := c.decodeShapes(ctx)
 	var excess int64
 	par.Both(func() { c.makeDefinitions(decoded) }, func() {
@@ -40,6 +38,18 @@ func (c *Catalog) Decode(ctx context.Context) error {
 			spareLines, linesPerByte).WithFix(fixRebuild)
 	}
 	return ctx.Err()
+}
+
+// endLoading lets go of what only loading needs. A large catalog has outgrown many lists and tables by then.
+// Collecting them now is cheap, since little has pointers yet, and the shapes then need no fresh memory.
+func (c *Catalog) endLoading() {
+	const manyFunctions = 250_000
+	c.batches = nil
+	c.definitionIndex = hashtab.Index{}
+	c.shapeIndex = hashtab.Index{}
+	if len(c.Functions) >= manyFunctions {
+		runtime.GC()
+	}
 }
 
 // decodedShape is what became of an encodedShape.
