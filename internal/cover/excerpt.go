@@ -53,7 +53,7 @@ func (c *Compiled) MemberKey(member int) (key uint64) {
 	for _, count := range run.Counts {
 		key = hashtab.Mix(key, count)
 	}
-	for _, counts := range run.Damaged {
+	for _, counts := range run.Damaged() {
 		for _, count := range counts {
 			key = hashtab.Mix(key, count)
 		}

@@ -25,7 +25,7 @@ func sumOf(t *testing.T, names *symtab.Table, flats ...Flat) *File {
 	}
 	file := view()
 	slices.Reverse(flats)
-	if diff := cmp.Diff(file, view(), cmp.AllowUnexported(Compiled{}, Shape{}, packedRegion{})); diff != "" {
+	if diff := cmp.Diff(file, view(), cmp.AllowUnexported(Compiled{}, Shape{}, packedRegion{}, Run{})); diff != "" {
 		t.Error(diff)
 	}
 	return file

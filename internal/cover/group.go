@@ -43,8 +43,6 @@ type groupMaker struct {
 	runs        bulk.Arena[*Run]
 	values      bulk.Arena[uint64]
 	scratch     []Value
-	// warmed keeps the compiler from dropping the loads of warm.
-	warmed int
 }
 
 func (m *groupMaker) reset() {
@@ -55,19 +53,6 @@ func (m *groupMaker) reset() {
 	m.members.Reset()
 	m.runs.Reset()
 	m.values.Reset()
-}
-
-// warm brings a packed shape into the processor's cache. A loop of these waits for many shapes at once,
-// where forming their groups would wait for each in turn. That saves a twentieth of a large report's time.
-func (m *groupMaker) warm(shape *Shape) {
-	if len(shape.packed) == 0 {
-		return
-	}
-	first, last := &shape.packed[0], &shape.packed[len(shape.packed)-1]
-	m.warmed += int(first.kind) + int(last.kind) + len(shape.Decisions)
-	if len(shape.Steps) > 0 {
-		m.warmed += int(shape.Steps[0].Result)
-	}
 }
 
 // form adds up the runs of a group's instances. It also returns the name hashes of those with a negative count.
@@ -121,7 +106,7 @@ func (m *groupMaker) mayBeNegative(p *Program, stored *storedGroup) bool {
 		if run == nil {
 			continue
 		}
-		if run.Damaged != nil {
+		if run.Damaged() != nil {
 			return true
 		}
 		if run.Counts != nil {
@@ -152,12 +137,12 @@ func (g *group) addRun(run *Run, scratch *[]Value) (calls uint64, hasNegative bo
 		*scratch = shape.Evaluate(run.Counts, *scratch)
 		include(*scratch)
 	}
-	for _, counts := range run.Damaged {
+	for _, counts := range run.Damaged() {
 		*scratch = shape.Evaluate(counts, *scratch)
 		shape.dropUnknown(counts, *scratch)
 		include(*scratch)
 	}
-	g.bitmap = profile.OrBitmap(g.bitmap, run.Bitmap)
+	g.bitmap = profile.OrBitmap(g.bitmap, run.Bitmap())
 	return calls, hasNegative
 }
 

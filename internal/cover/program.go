@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/profcov/profcov/internal/par"
-	"github.com/profcov/profcov/internal/profile"
 	"github.com/profcov/profcov/internal/symtab"
 )
 
@@ -20,27 +19,6 @@ type Instance struct {
 	Layer uint32
 	// Run is nil if the function never ran.
 	Run *Run
-}
-
-// Run is what the profiles hold for an instance. Every list of counts is as long as its shape needs.
-// A program only reads it.
-type Run struct {
-	// Counts is indexed by counter. It is nil if all runs were damaged.
-	Counts []uint64
-	// Bitmap has a bit for each MC/DC test vector that ran.
-	Bitmap []byte
-	// Damaged has the counts of runs in which some are profile.Unknown.
-	Damaged [][]uint64
-}
-
-// Add includes the counts of another run of the same function. It shares only the lists in Damaged.
-func (r *Run) Add(other *Run) {
-	if missing := len(other.Counts) - len(r.Counts); missing > 0 {
-		r.Counts = append(r.Counts, make([]uint64, missing)...)
-	}
-	profile.AddCounts(r.Counts, other.Counts, 1)
-	r.Bitmap = profile.OrBitmap(r.Bitmap, other.Bitmap)
-	r.Damaged = append(r.Damaged, other.Damaged...)
 }
 
 // Instantiation is a name under which a function was compiled, and how often that was called.
@@ -167,11 +145,14 @@ func (p *Program) definitionOf(stored *storedGroup) *Definition {
 func (p *Program) evaluateGroups(ctx context.Context, paths []string) (negative []uint64) {
 	kept := make([]groupMaker, par.Workers(ctx))
 	passing := make([]groupMaker, par.Workers(ctx))
+	shapes := make([][]*Shape, par.Workers(ctx))
 	var mu sync.Mutex
 	par.Chunks(ctx, len(p.groups), func(worker, start, end int) {
+		shapes[worker] = shapes[worker][:0]
 		for i := start; i < end; i++ {
-			passing[worker].warm(p.definitionOf(&p.groups[i]).Shape)
+			shapes[worker] = append(shapes[worker], p.definitionOf(&p.groups[i]).Shape)
 		}
+		warmSteps(shapes[worker])
 		for i := start; i < end; i++ {
 			stored := &p.groups[i]
 			d := p.definitionOf(stored)

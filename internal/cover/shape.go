@@ -130,10 +130,10 @@ type Shape struct {
 	Whole  []Region
 	packed []packedRegion
 	Parts  []Part
-	// Main is the first root part, which has the function's own text, or None if there is no root.
-	Main int32
 	// Steps computes the expressions that regions refer to.
 	Steps []Step
+	// Main is the first root part, which has the function's own text, or None if there is no root.
+	Main int32
 	// FirstCounter is the slot of counter 0.
 	FirstCounter Slot
 	// Counters is how many counters a profile must have.

@@ -10,6 +10,7 @@ import (
 type Viewer struct {
 	file      File
 	maker     groupMaker
+	packed    []*Shape
 	parts     []groupPart
 	flattener Flattener
 	counted   RegionSum
@@ -54,11 +55,14 @@ func (v *Viewer) View(p *Program, index int) *File {
 func (v *Viewer) formParts(p *Program, parts []storedPart) {
 	v.maker.reset()
 	v.parts = v.parts[:0]
+	v.packed = v.packed[:0]
 	for _, part := range parts {
 		if stored := &p.groups[part.group]; stored.formed == nil {
-			v.maker.warm(p.definitionOf(stored).Shape)
+			v.packed = append(v.packed, p.definitionOf(stored).Shape)
 		}
 	}
+	warmSteps(v.packed)
+	warmRegions(v.packed)
 	for _, part := range parts {
 		stored := &p.groups[part.group]
 		g := stored.formed

@@ -80,7 +80,9 @@ func TestANegativeCountTakesNothingFromOtherInstances(t *testing.T) {
 }
 
 func TestWhatDependsOnAnUnknownCounterIsNotCovered(t *testing.T) {
-	file, _ := viewOf(t, Run{Damaged: [][]uint64{{3, profile.Unknown}}})
+	var run Run
+	run.AddDamaged([]uint64{3, profile.Unknown})
+	file, _ := viewOf(t, run)
 	if file.Functions[0].Count != 3 || !slices.Equal(sideCounts(file), []uint64{0, 0}) {
 		t.Errorf("got %d calls and sides %d", file.Functions[0].Count, sideCounts(file))
 	}

@@ -224,5 +224,5 @@ func (s *Saved) checkRuns(catalog *covmap.Catalog) {
 
 func fitsShape(run *cover.Run, shape *cover.Shape) bool {
 	isShort := func(counts []uint64) bool { return len(counts) < shape.Counters }
-	return shape != nil && (run.Counts == nil || !isShort(run.Counts)) && !slices.ContainsFunc(run.Damaged, isShort)
+	return shape != nil && (run.Counts == nil || !isShort(run.Counts)) && !slices.ContainsFunc(run.Damaged(), isShort)
 }

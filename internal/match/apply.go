@@ -78,7 +78,7 @@ type applier struct {
 	// intakes is indexed by variant.
 	intakes []intake
 	matched bool
-	// counted lists the variants whose intakes have a run.
+	// counted lists the variants whose intakes have a run. It is filled only if it is not nil.
 	counted []uint32
 	// only, if it is not nil, has the hashes of the only names that matter.
 	only map[uint64]bool
@@ -132,8 +132,7 @@ func (a *applier) addRun(tie *Tie) {
 	for _, damaged := range tie.Damaged {
 		record := profile.Record{NameHash: damaged.NameHash, Hash: damaged.Hash, Len: uint32(len(damaged.Counts))}
 		for _, variant := range a.findRecipients(&record, true) {
-			run := a.runOf(variant)
-			run.Damaged = append(run.Damaged, damaged.Counts)
+			a.runOf(variant).AddDamaged(damaged.Counts)
 		}
 	}
 }
@@ -159,7 +158,9 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 	t := &a.intakes[variant]
 	if t.run == nil {
 		t.run = &a.runs.Make(1)[0]
-		a.counted = append(a.counted, variant)
+		if a.counted != nil {
+			a.counted = append(a.counted, variant)
+		}
 	}
 	return t.run
 }
@@ -181,13 +182,13 @@ func (a *applier) feed(variant uint32, record *profile.Record) {
 		a.lackBitmap = append(a.lackBitmap, variant)
 		return
 	}
-	run.Bitmap = profile.OrBitmap(run.Bitmap, bitmap)
+	run.AddBitmap(bitmap)
 }
 
 func (a *applier) checkVectors() error {
 	for _, m := range a.members {
 		run := a.intakes[m.variant].run
-		if run != nil && run.Bitmap != nil && a.shape(m.variant).HasTooManyVectors(run.Bitmap) {
+		if run != nil && run.Bitmap() != nil && a.shape(m.variant).HasTooManyVectors(run.Bitmap()) {
 			return TooManyVectors(a.function(m.variant).NameHash)
 		}
 	}

@@ -11,7 +11,11 @@ import (
 type Attributor struct{ *applier }
 
 // NewAttributor returns one to which all functions matter.
-func (p *Plan) NewAttributor() *Attributor { return &Attributor{p.newApplier()} }
+func (p *Plan) NewAttributor() *Attributor {
+	a := &Attributor{p.newApplier()}
+	a.counted = []uint32{}
+	return a
+}
 
 // NewAttributorOf takes the catalog's indexes of the only functions that matter.
 func (p *Plan) NewAttributorOf(functions []uint32) *Attributor {

@@ -22,7 +22,9 @@ func (p *Plan) explainMalformed() diag.List {
 	}
 	for _, m := range p.members {
 		p.listFault(uncovered, m.variant)
-		p.listFaultyDecisions(decisions, m.variant)
+		if p.demands[m.variant].hasDecisions {
+			p.listFaultyDecisions(decisions, m.variant)
+		}
 	}
 	return slices.Concat(leftOut.IfAny(), uncovered.IfAny(), decisions.IfAny())
 }

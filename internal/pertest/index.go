@@ -224,7 +224,7 @@ func (c *counts) appendEncoded(dst []byte) []byte {
 	}
 	for _, run := range c.runs {
 		appendList(run.Function, run.Counts)
-		for _, damaged := range run.Damaged {
+		for _, damaged := range run.Damaged() {
 			appendList(run.Function, damaged)
 		}
 	}

@@ -49,7 +49,8 @@ func TestAStrayOfEitherDecisionCompletesNeither(t *testing.T) {
 // totalsOf returns the totals of a function whose counters are all 1, and whose bits are all set.
 func totalsOf(t *testing.T, shape *cover.Shape) cover.Totals {
 	definitions := []cover.Definition{{Shape: shape, Files: []uint32{0}}}
-	run := cover.Run{Counts: slices.Repeat([]uint64{1}, shape.Counters), Bitmap: []byte{0xff}}
+	run := cover.Run{Counts: slices.Repeat([]uint64{1}, shape.Counters)}
+	run.AddBitmap([]byte{0xff})
 	program, _ := cover.NewProgram(t.Context(), []string{"a.c"}, definitions, []cover.Instance{{Run: &run}})
 	return new(cover.Viewer).View(program, 0).Totals()
 }

@@ -18,8 +18,8 @@ func appendRuns(dst []byte, runs []Run) []byte {
 		dst = appendNumber(dst, run.Function-next)
 		next = run.Function + 1
 		dst = appendCounts(dst, run.Counts)
-		dst = appendBytes(dst, run.Bitmap)
-		damaged := slices.SortedFunc(slices.Values(run.Damaged), slices.Compare)
+		dst = appendBytes(dst, run.Bitmap())
+		damaged := slices.SortedFunc(slices.Values(run.Damaged()), slices.Compare)
 		return appendList(dst, damaged, appendCounts)
 	})
 }
@@ -70,8 +70,9 @@ func skipCounts(c *wire.Cursor) (length int) {
 
 func readRun(c *wire.Cursor) (run cover.Run) {
 	run.Counts = readList(c, 1, readCount)
-	run.Bitmap = profile.OrBitmap(nil, readBytes(c, "bitmap"))
-	run.Damaged = readList(c, 1, func(c *wire.Cursor) []uint64 { return readList(c, 1, (*wire.Cursor).ULEB) })
+	run.AddBitmap(readBytes(c, "bitmap"))
+	damaged := readList(c, 1, func(c *wire.Cursor) []uint64 { return readList(c, 1, (*wire.Cursor).ULEB) })
+	run.AddDamaged(damaged...)
 	return run
 }
 

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -36,6 +37,9 @@ func sample() *Snapshot {
 			{Kind: SideItem, Span: cover.Span{Start: cover.At(7, 2), End: cover.At(7, 9)}, InMacro: true, Side: 1},
 		}}},
 	}
+	run := cover.Run{Counts: []uint64{profile.MaxCount, 0}}
+	run.AddBitmap([]byte{5})
+	run.AddDamaged([]uint64{profile.Unknown, 1})
 	return &Snapshot{
 		Header: Header{Shards: []string{"ab"}, Commits: []string{"c"}, Warnings: WarningsOf(diag.List{warning})},
 		Code: Code{Roles: []Role{SpareOfBinary, Primary}, Portable: covmap.Portable{
@@ -44,10 +48,8 @@ func sample() *Snapshot {
 			Definitions: []covmap.PortableDefinition{{Files: []uint32{1, 0}}},
 			Functions:   []covmap.Function{{NameHash: 1, Hash: 2}, {NameHash: 3, Hash: 4}},
 		}},
-		Names: []string{"", "main"},
-		Runs: []Run{{Function: 1, Run: cover.Run{
-			Counts: []uint64{profile.MaxCount, 0}, Bitmap: []byte{5}, Damaged: [][]uint64{{profile.Unknown, 1}},
-		}}},
+		Names:   []string{"", "main"},
+		Runs:    []Run{{Function: 1, Run: run}},
 		Flats:   []FileFlats{{Path: "./g.c", Flats: []cover.Flat{flat}, Names: map[uint64]string{8: "g"}, Negative: []uint64{8}}},
 		Sources: []Source{{Path: "./a.c", Texts: []Text{text}}},
 	}
@@ -78,7 +80,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 	check(err)
 	got.Sources, err = r.Sources()
 	check(err)
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(covmap.Function{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 		t.Error(diff)
 	}
 }
