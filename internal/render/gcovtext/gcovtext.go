@@ -196,7 +196,7 @@ func (w *Writer) lineDetails(out io.Writer, line *gcov.Line) {
 // arcDetails describes the arcs that leave a block, from a number on. It returns the next number.
 func (w *Writer) arcDetails(out io.Writer, f *gcov.Function, index int32, number int) int {
 	block := &f.Blocks[index]
-	isBranch := f.AppendBranches(nil, index) != nil
+	isBranch := len(f.AppendBranches(nil, index)) > 0
 	mayThrow := slices.ContainsFunc(f.Out(index), func(arc int32) bool { return f.Arcs[arc].IsCall() })
 	for _, leaving := range f.Out(index) {
 		switch arc := &f.Arcs[leaving]; {
