@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"cmd", ".", "bench", "packaging"},
 	internal("cli"),
 	internal("pipeline", "llvmcompat"),
-	internal("report", "pgo", "doctor"),
+	internal("report", "pgo", "hot", "doctor"),
 	internal("match", "policy", "gaps", "pertest", "linematch", "impact"),
 	internal("load"),
 	internal("input"),
