@@ -18,13 +18,19 @@ func Hash(name string) uint64 {
 func hashEach(text string, buffer []uint64) []uint64 {
 	count := strings.Count(text, separator) + 1
 	hashes := slices.Grow(buffer[:0], count)[:count]
-	if hashInLanes(text, hashes) {
-		return hashes
+	hashAll(hashes, func() (name string) {
+		name, text, _ = strings.Cut(text, separator)
+		return name
+	})
+	return hashes
+}
+
+// hashAll fills a list with the hashes of the names that next gives, one after another.
+func hashAll(hashes []uint64, next func() string) {
+	if hashInLanes(hashes, next) {
+		return
 	}
 	for i := range hashes {
-		var name string
-		name, text, _ = strings.Cut(text, separator)
-		hashes[i] = Hash(name)
+		hashes[i] = Hash(next())
 	}
-	return hashes
 }

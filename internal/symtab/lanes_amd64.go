@@ -3,7 +3,6 @@ package symtab
 import (
 	"encoding/binary"
 	"math"
-	"strings"
 	"sync"
 	"unsafe"
 
@@ -93,10 +92,10 @@ func (l *lane) takeBlock() *byte {
 	return block
 }
 
-// hashInLanes is hashEach for processors with AVX2. It reports whether this is one.
+// hashInLanes is hashAll for processors with AVX2. It reports false for others, and for a lone name.
 // A lane that finishes a name takes the next at once, so names of different lengths keep all lanes busy.
-func hashInLanes(text string, hashes []uint64) bool {
-	if !cpu.X86.HasAVX2 {
+func hashInLanes(hashes []uint64, next func() string) bool {
+	if !cpu.X86.HasAVX2 || len(hashes) < 2 {
 		return false
 	}
 	var (
@@ -115,9 +114,7 @@ func hashInLanes(text string, hashes []uint64) bool {
 				finished++
 			}
 			if l.result == nil && started < len(hashes) {
-				var name string
-				name, text, _ = strings.Cut(text, separator)
-				l.start(name, &hashes[started])
+				l.start(next(), &hashes[started])
 				state.reset(i)
 				started++
 			}

@@ -2,4 +2,4 @@
 
 package symtab
 
-func hashInLanes(string, []uint64) bool { return false }
+func hashInLanes([]uint64, func() string) bool { return false }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/profcov/profcov/internal/bulk"
@@ -88,12 +89,15 @@ func (t *Table) addBlock(file string, block Block) uint64 {
 
 // AddNames takes plain names and returns their hashes.
 func (t *Table) AddNames(names []string) []uint64 {
-	var hashes []uint64
-	var entries []Entry
-	for _, name := range names {
-		hash := Hash(name)
-		hashes = append(hashes, hash)
-		entries = append(entries, Entry{Hash: hash, Name: name})
+	hashes := slices.Grow([]uint64(nil), len(names))[:len(names)]
+	waiting := names
+	hashAll(hashes, func() (name string) {
+		name, waiting = waiting[0], waiting[1:]
+		return name
+	})
+	entries := make([]Entry, len(names))
+	for i, name := range names {
+		entries[i] = Entry{Hash: hashes[i], Name: name}
 	}
 	t.Add(entries)
 	return hashes
