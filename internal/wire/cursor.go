@@ -84,13 +84,19 @@ func (c *Cursor) Bytes(what string, n uint64) []byte {
 
 // Sub returns a cursor over the next n bytes. Pass it to Adopt when done.
 func (c *Cursor) Sub(what string, n uint64) *Cursor {
-	sub := c.sub(what, n) // Once this is inlined, the cursor can stay on the caller's stack.
-	return &sub
+	sub := new(Cursor) // Once this is inlined, the cursor can stay on the caller's stack.
+	c.SubInto(sub, what, n)
+	return sub
 }
 
-func (c *Cursor) sub(what string, n uint64) Cursor {
-	base := c.Base + int64(c.pos)
-	return Cursor{Order: c.Order, Base: base, data: c.Bytes(what, n), code: c.code}
+// SubInto is Sub for a cursor that is used again and again.
+func (c *Cursor) SubInto(sub *Cursor, what string, n uint64) {
+	sub.Order = c.Order
+	sub.Base = c.Base + int64(c.pos)
+	sub.data = c.Bytes(what, n)
+	sub.pos = 0
+	sub.code = c.code
+	sub.err = nil
 }
 
 // Adopt takes over the error of a cursor made by Sub, unless c has one already.

@@ -140,7 +140,9 @@ func (r reader) count() uint64 { return uint64(r.U32()) | uint64(r.U32())<<32 }
 // eachRecord reads the records to the end of the file, and reports whether a tag of zero marked that end.
 // GCC writes a record of nothing but zeros as a negative length: its body is empty, and zeros is its size.
 func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (marked bool) {
-	var body wire.Cursor // One serves all records, so that none allocates.
+	// One body serves all records, so that none allocates.
+	body := r
+	body.Cursor = new(wire.Cursor)
 	for r.Remaining() > 0 {
 		tag := r.U32()
 		if tag == 0 {
@@ -156,10 +158,10 @@ func (r reader) eachRecord(read func(tag uint32, body reader, zeros uint64)) (ma
 			zeros = r.size(-length)
 			length = 0
 		}
-		body = *r.Sub("a record", r.size(length))
+		r.SubInto(body.Cursor, "a record", r.size(length))
 		if r.OK() {
-			read(tag, reader{Cursor: &body, Header: r.Header, countsBytes: r.countsBytes}, zeros)
-			r.Adopt(&body)
+			read(tag, body, zeros)
+			r.Adopt(body.Cursor)
 		}
 	}
 	return false

@@ -89,7 +89,10 @@ func (n *notesReader) readArcs(r reader) {
 	from := n.function.readBlockIndex(r)
 	for r.Remaining() > 0 {
 		to := n.function.readBlockIndex(r)
-		n.arcs = append(n.arcs, Arc{From: from, To: to, flags: r.U32()})
+		arc := bulk.Extend(&n.arcs)
+		arc.From = from
+		arc.To = to
+		arc.flags = r.U32()
 	}
 }
 

@@ -15,7 +15,7 @@ func (u *Unit) arrangePlaces() (rows int) {
 		} else {
 			markLikeGCC(f.places, len(f.Blocks))
 		}
-		slices.SortStableFunc(f.places, func(a, b place) int { return cmp.Compare(a.key(), b.key()) })
+		sortPlaces(f.places)
 
 		ways = zeros(ways, len(f.Blocks))
 		for i := range f.Arcs {
@@ -33,8 +33,22 @@ func (u *Unit) arrangePlaces() (rows int) {
 	return rows
 }
 
+// sortPlaces is stable. Most functions have few places, and those nearly in order.
+func sortPlaces(places []place) {
+	const mostToInsert = 64
+	if len(places) > mostToInsert {
+		slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(a.key(), b.key()) })
+		return
+	}
+	for i := 1; i < len(places); i++ {
+		for at := i; at > 0 && places[at-1].key() > places[at].key(); at-- {
+			places[at-1], places[at] = places[at], places[at-1]
+		}
+	}
+}
+
 // key orders places by file and line.
-func (p place) key() uint64 { return uint64(p.file)<<32 | uint64(p.line) }
+func (p *place) key() uint64 { return uint64(p.file)<<32 | uint64(p.line) }
 
 // markLikeLLVM makes a block belong to all its lines, and end on the one that is listed last.
 func markLikeLLVM(all []place) {
