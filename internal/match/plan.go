@@ -142,11 +142,18 @@ func (v variants) place(variant uint32) place {
 	return place{file: d.Files[d.Shape.Main], start: d.Shape.EntrySpan().Start}
 }
 
-// textKey is equal for variants that divide their own text into the same regions. Their macros may differ.
+// textKey is equal for variants that divide their text into the same regions, in the files that they include too.
+// Their macros may differ in all but what they skip.
 func (v variants) textKey(variant uint32) (key uint64) {
 	shape := v.shape(variant)
-	for _, region := range shape.In(shape.Main) {
-		key = hashtab.Mix(region.Key(key), uint64(region.Kind))
+	for part := range int32(len(shape.Parts)) {
+		// No macro's body can start where its file does.
+		isText := part == shape.Main || shape.Around(part).Start == cover.At(1, 1)
+		for _, region := range shape.In(part) {
+			if isText || region.Kind == cover.Skipped {
+				key = hashtab.Mix(region.Key(key), uint64(region.Kind))
+			}
+		}
 	}
 	return key
 }
