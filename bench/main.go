@@ -11,14 +11,14 @@ func main() {
 	log.SetFlags(0)
 	suites := map[string]func(folder string){
 		"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots, "tests": measureTests,
-		"samples": compareSamples, "gcov": compareGcov, "large": compareLarge,
+		"samples": compareSamples, "gcov": compareGcov, "large": compareLarge, "commands": measureCommands,
 	}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")
 	}
 	chosen := os.Args[2:]
 	if len(chosen) == 0 {
-		chosen = []string{"large", "speed", "growth", "snapshots", "tests", "samples", "gcov"}
+		chosen = []string{"large", "speed", "growth", "commands", "snapshots", "tests", "samples", "gcov"}
 	}
 	for _, name := range chosen {
 		if suites[name] == nil {

@@ -30,6 +30,8 @@ type Options struct {
 	Demangler []string
 	// MaySave keeps what a snapshot needs for as long as the report lives. It needs FunctionNames.
 	MaySave bool
+	// OwnsProcess lets the operation run Go's collector when that suits it. A library must leave that to its host.
+	OwnsProcess bool
 	// Time is the date that outputs bear. If it is zero, they bear the present.
 	Time time.Time
 	// Title names the project in HTML. If it is empty, the folder's name does.

@@ -57,6 +57,7 @@ func newBuildReader(ctx context.Context, set *input.Set, names *symtab.Table, op
 		files:   make([]*buildFile, len(set.Files)),
 	}
 	r.catalog.Packs = options.PacksShapes
+	r.catalog.MayCollect = options.MayCollect
 	for i := range r.loaders {
 		r.loaders[i].Into = r.catalog
 	}

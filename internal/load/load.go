@@ -26,6 +26,8 @@ type Options struct {
 	ResolveSaved func(paths []string, snapshot, repository string) []string
 	// PacksShapes saves memory if shapes will be read mostly through a cover.Viewer.
 	PacksShapes bool
+	// MayCollect allows a run of Go's collector, once many mappings have been read.
+	MayCollect bool
 	// Tests reads the tests that snapshots have.
 	Tests bool
 	// Recording is as in config.Inputs.

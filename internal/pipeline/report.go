@@ -93,6 +93,7 @@ func measureInputs(
 			ResolveSource: finder.Resolve,
 			ResolveSaved:  finder.ResolveSaved,
 			PacksShapes:   true,
+			MayCollect:    options.OwnsProcess,
 			Namesakes:     finder.Namesakes,
 			Tests:         options.Tests.Wanted || options.MaySave,
 		},

@@ -111,6 +111,7 @@ func (f *reportFlags) complete(command *cobra.Command, getenv func(string) strin
 		return err
 	}
 	f.options.Outputs = outputs
+	f.options.OwnsProcess = true
 	f.options.MaySave = command.Flags().Changed(report.Snapshot)
 	tests := &f.options.Tests
 	if tests.InLCOV && !slices.ContainsFunc(outputs, report.IsLCOV) {

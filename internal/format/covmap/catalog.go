@@ -40,6 +40,8 @@ type Catalog struct {
 	Definitions []cover.Definition
 	// Packs makes Decode pack the shapes that can be; see cover.ShapeStore.
 	Packs bool
+	// MayCollect lets Decode run Go's collector first, if the catalog is large.
+	MayCollect bool
 
 	// resolve turns a recorded name into the path that identifies the file.
 	resolve func(directory, name string) string
