@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// bucketsPerStretch makes the work on one stretch fit in the processor's cache.
-	bucketsPerStretch = 1024
-	bucketHeaderSize  = 2
+	// bucketsPerRange makes the work on one range fit in the processor's cache.
+	bucketsPerRange  = 1024
+	bucketHeaderSize = 2
 	// The index is u64 buckets | u64 items | u64 offset of each bucket, or 0 if it is empty.
 	indexHeaderSize = 16
 )
@@ -24,11 +24,11 @@ const (
 // table is the hash table of a profile. An item of it is the records of one name.
 type table struct {
 	buckets, items int
-	stretches      []stretch
+	ranges         []bucketRange
 }
 
-// stretch is the records of some neighbouring buckets. Stretches are sorted, measured and encoded in parallel.
-type stretch struct {
+// bucketRange is the records of some neighbouring buckets. Ranges are sorted, measured and encoded in parallel.
+type bucketRange struct {
 	// records are in the order of the file, and names has the name of each.
 	records []profile.Record
 	names   []string
@@ -64,28 +64,28 @@ func (t *table) sort(ctx context.Context, p *profile.Profile) {
 		)
 	}
 	sorters := make([]bulk.Sorter[profile.Record], par.Workers(ctx))
-	items := make([]int, len(t.stretches))
-	par.Each(ctx, len(t.stretches), func(worker, i int) {
-		sorters[worker].Sort(t.stretches[i].records, bucketOf, compare)
-		items[i] = countItems(t.stretches[i].records)
+	items := make([]int, len(t.ranges))
+	par.Each(ctx, len(t.ranges), func(worker, i int) {
+		sorters[worker].Sort(t.ranges[i].records, bucketOf, compare)
+		items[i] = countItems(t.ranges[i].records)
 	})
 	for _, n := range items {
 		t.items += n
 	}
 }
 
-// deal moves each record into its stretch, in place.
+// deal moves each record into its range, in place.
 func (t *table) deal(records []profile.Record) {
-	stretchOf := func(r *profile.Record) int { return t.bucketOf(r) / bucketsPerStretch }
-	t.stretches = make([]stretch, max(1, t.buckets/bucketsPerStretch))
-	sizes := make([]int, len(t.stretches))
+	rangeOf := func(r *profile.Record) int { return t.bucketOf(r) / bucketsPerRange }
+	t.ranges = make([]bucketRange, max(1, t.buckets/bucketsPerRange))
+	sizes := make([]int, len(t.ranges))
 	for i := range records {
-		sizes[stretchOf(&records[i])]++
+		sizes[rangeOf(&records[i])]++
 	}
-	// undealt has the end of each stretch, whose records may still belong elsewhere.
-	undealt := make([][]profile.Record, len(t.stretches))
+	// undealt has the end of each range, whose records may still belong elsewhere.
+	undealt := make([][]profile.Record, len(t.ranges))
 	for i, size := range sizes {
-		t.stretches[i].records = records[:size]
+		t.ranges[i].records = records[:size]
 		undealt[i] = records[:size]
 		records = records[size:]
 	}
@@ -94,7 +94,7 @@ func (t *table) deal(records []profile.Record) {
 		for len(undealt[i]) > 0 {
 			sweep := undealt[i]
 			for j := range sweep {
-				home := &undealt[stretchOf(&sweep[j])]
+				home := &undealt[rangeOf(&sweep[j])]
 				sweep[j], (*home)[0] = (*home)[0], sweep[j]
 				*home = (*home)[1:]
 			}
@@ -112,7 +112,7 @@ func countItems(sorted []profile.Record) (items int) {
 }
 
 // eachItem gives the name and the records of each item.
-func (s stretch) eachItem(yield func(string, []profile.Record) bool) {
+func (s bucketRange) eachItem(yield func(string, []profile.Record) bool) {
 	for start, end := 0, 0; start < len(s.records); start = end {
 		for end < len(s.records) && s.records[end].NameHash == s.records[start].NameHash {
 			end++
@@ -123,24 +123,24 @@ func (s stretch) eachItem(yield func(string, []profile.Record) bool) {
 	}
 }
 
-// eachBucket gives the number and the contents of each bucket of a stretch that is not empty.
-func (t *table) eachBucket(s *stretch) iter.Seq2[int, stretch] {
-	return func(yield func(int, stretch) bool) {
+// eachBucket gives the number and the contents of each bucket of a range that is not empty.
+func (t *table) eachBucket(s *bucketRange) iter.Seq2[int, bucketRange] {
+	return func(yield func(int, bucketRange) bool) {
 		for start, end := 0, 0; start < len(s.records); start = end {
 			bucket := t.bucketOf(&s.records[start])
 			for end < len(s.records) && t.bucketOf(&s.records[end]) == bucket {
 				end++
 			}
-			if !yield(bucket, stretch{records: s.records[start:end], names: s.names[start:end]}) {
+			if !yield(bucket, bucketRange{records: s.records[start:end], names: s.names[start:end]}) {
 				return
 			}
 		}
 	}
 }
 
-// warm brings the names and the counters of a stretch into the processor's cache. They lie all over
+// warm brings the names and the counters of a range into the processor's cache. They lie all over
 // the memory, and this loop waits for many at once, where encoding would wait for each in turn.
-func (s *stretch) warm(p *profile.Profile) {
+func (s *bucketRange) warm(p *profile.Profile) {
 	var sum uint64
 	for i, name := range s.names {
 		if name != "" {

@@ -11,8 +11,8 @@ import (
 	"github.com/profcov/profcov/internal/symtab"
 )
 
-func TestATableOfSeveralStretchesIsSizedByItsNames(t *testing.T) {
-	const functions = 3 * bucketsPerStretch
+func TestATableOfSeveralRangesIsSizedByItsNames(t *testing.T) {
+	const functions = 3 * bucketsPerRange
 	for _, variants := range []uint64{1, 3} {
 		names := symtab.NewTable()
 		p := &profile.Profile{Kind: profile.IR}

@@ -48,9 +48,9 @@ func Write(out io.Writer, p *profile.Profile, names *symtab.Table, version int, 
 	if err := writeAll(out, w.appendHeader(nil, &at), summaries); err != nil {
 		return err
 	}
-	err := par.Stream(ctx, out, len(t.stretches), func(_, i int, piece *par.Piece) {
-		t.stretches[i].warm(p)
-		for _, bucket := range t.eachBucket(&t.stretches[i]) {
+	err := par.Stream(ctx, out, len(t.ranges), func(_, i int, piece *par.Piece) {
+		t.ranges[i].warm(p)
+		for _, bucket := range t.eachBucket(&t.ranges[i]) {
 			piece.Data = w.appendBucket(piece.Data, bucket)
 			piece.Spill()
 		}
@@ -71,16 +71,16 @@ func writeAll(out io.Writer, pieces ...[]byte) error {
 }
 
 // encodeIndex returns the index of buckets that start at an offset, and the offset where they end.
-// It gives the stretches their names and sizes.
+// It gives the ranges their names and sizes.
 func (w *writer) encodeIndex(ctx context.Context, t *table, start int) (index []byte, end int) {
 	index = make([]byte, indexHeaderSize+8*t.buckets)
 	le.PutUint64(index, uint64(t.buckets))
 	le.PutUint64(index[8:], uint64(t.items))
 	entry := func(bucket int) []byte { return index[indexHeaderSize+8*bucket:] }
 
-	// Each bucket's entry first gets its offset within the stretch, and then the stretch's own is added.
-	par.Each(ctx, len(t.stretches), func(_, i int) {
-		s := &t.stretches[i]
+	// Each bucket's entry first gets its offset within the range, and then the range's own is added.
+	par.Each(ctx, len(t.ranges), func(_, i int) {
+		s := &t.ranges[i]
 		s.names = w.namesOf(s.records)
 		size := 0
 		for number, bucket := range t.eachBucket(s) {
@@ -90,11 +90,11 @@ func (w *writer) encodeIndex(ctx context.Context, t *table, start int) (index []
 		s.size = size
 	})
 	end = start
-	for i := range t.stretches {
-		for number := range t.eachBucket(&t.stretches[i]) {
+	for i := range t.ranges {
+		for number := range t.eachBucket(&t.ranges[i]) {
 			le.PutUint64(entry(number), le.Uint64(entry(number))+uint64(end))
 		}
-		end += t.stretches[i].size
+		end += t.ranges[i].size
 	}
 	return index, end
 }
@@ -167,7 +167,7 @@ func appendSummary(dst []byte, s *profile.Summary) []byte {
 }
 
 // bucketSize is the number of bytes that appendBucket adds.
-func (w *writer) bucketSize(bucket stretch) int {
+func (w *writer) bucketSize(bucket bucketRange) int {
 	size := bucketHeaderSize
 	for name, records := range bucket.eachItem {
 		size += itemHeaderSize + len(name)
@@ -178,7 +178,7 @@ func (w *writer) bucketSize(bucket stretch) int {
 	return size
 }
 
-func (w *writer) appendBucket(dst []byte, bucket stretch) []byte {
+func (w *writer) appendBucket(dst []byte, bucket bucketRange) []byte {
 	dst = le.AppendUint16(dst, uint16(countItems(bucket.records)))
 	for name, records := range bucket.eachItem {
 		dst = le.AppendUint64(dst, records[0].NameHash)
