@@ -36,7 +36,7 @@ const (
 	badHeader      = "Expected 'mangled_name:NUM:NUM', found "
 	badLine        = "Expected 'NUM[.NUM]: NUM[ mangled_name:NUM]*', found "
 	afterMetadata  = "Found non-metadata after metadata: "
-	tooDeepMessage = "functions are inlined deeper than the limit: "
+	tooDeepMessage = "functions are inlined deeper than the limit of 1000: "
 )
 
 // contentOf returns a line without the blanks at its end, and "" for a comment.
@@ -74,6 +74,9 @@ func readText(data []byte, p *sample.Profile) error {
 		if problem := r.readLine(content, indent); problem != "" {
 			const mostQuoted = 4096
 			line = strings.TrimRight(line, "\r\n")
+			if problem == tooDeepMessage {
+				line = content
+			}
 			return &SyntaxError{number, problem + line[:min(len(line), mostQuoted)]}
 		}
 	}
