@@ -91,7 +91,7 @@ func (m *groupMaker) unpacked(d *Definition) *Definition {
 	}
 	shape := m.shapes.New()
 	*shape = *d.Shape
-	shape.Whole = shape.unpackInto(m.regions.Make(len(shape.packed)))
+	shape.Unpacked = shape.unpackInto(m.regions.Make(len(shape.packed)))
 	shape.packed = nil
 	copied := m.definitions.New()
 	*copied = Definition{Shape: shape, Files: d.Files}

@@ -9,7 +9,7 @@ func TestALineThatOneInstantiationRanIsNotZero(t *testing.T) {
 	lines := func(first, last uint32) Span { return Span{Start: At(first, 3), End: At(last, 20)} }
 	function := func(regions ...Region) Definition {
 		parts := []Part{{End: uint32(len(regions)), Parent: None, Site: None, Next: None}}
-		return Definition{Files: []uint32{0}, Shape: &Shape{Whole: regions, Parts: parts, FirstCounter: 1, Counters: 1}}
+		return Definition{Files: []uint32{0}, Shape: &Shape{Unpacked: regions, Parts: parts, FirstCounter: 1, Counters: 1}}
 	}
 	// The first returns early. The second goes on, past a lambda that is never called.
 	whole := Region{Span: lines(1, 8), Count: 1}

@@ -36,8 +36,8 @@ func cannotBePacked(r Region) bool {
 
 // canBePacked reports a shape with small numbers, without macros and decisions, whose first region is its entry.
 func (s *Shape) canBePacked() bool {
-	isPlain := len(s.Parts) == 1 && len(s.Decisions) == 0 && len(s.Whole) > 0 && s.Entry() == &s.Whole[0]
-	return isPlain && !slices.ContainsFunc(s.Whole, cannotBePacked)
+	isPlain := len(s.Parts) == 1 && len(s.Decisions) == 0 && len(s.Unpacked) > 0 && s.Entry() == &s.Unpacked[0]
+	return isPlain && !slices.ContainsFunc(s.Unpacked, cannotBePacked)
 }
 
 func (r *packedRegion) set(whole *Region) {

@@ -19,7 +19,7 @@ func TestPackingLosesNothing(t *testing.T) {
 	} {
 		want := []Region{body, c.second}
 		store := ShapeStore{Packs: true}
-		shape := store.Keep(&Shape{Whole: slices.Clone(want), Parts: []Part{{End: 2}}})
+		shape := store.Keep(&Shape{Unpacked: slices.Clone(want), Parts: []Part{{End: 2}}})
 		if isPacked := shape.packed != nil; isPacked != c.canPack {
 			t.Errorf("%s: packed is %v", name, isPacked)
 		}

@@ -15,7 +15,8 @@ type Instance struct {
 	NameHash uint64
 	// Definition indexes the definitions that NewProgram is given.
 	Definition uint32
-	// Layer tells apart the variants of one name. The line counts of layers are found apart and then added.
+	// Layer differs for the variants of a name that divide its text differently.
+	// The line counts of layers are found apart and then added.
 	Layer uint32
 	// Run is nil if the function never ran.
 	Run *Run

@@ -126,10 +126,10 @@ type Part struct {
 // Shape is a function's mapping without its name and files. The instantiations of a template mostly
 // share one, so nothing may change it once it is decoded.
 type Shape struct {
-	// Whole is what Regions returns, unless they are packed. Only the maker of a shape uses it.
-	Whole  []Region
-	packed []packedRegion
-	Parts  []Part
+	// Unpacked is nil if the regions are packed. Only the maker of a shape uses it; all others call Regions.
+	Unpacked []Region
+	packed   []packedRegion
+	Parts    []Part
 	// Steps computes the expressions that regions refer to.
 	Steps []Step
 	// Main is the first root part, which has the function's own text, or None if there is no root.
@@ -165,7 +165,7 @@ func (s *Shape) Regions() []Region {
 	if s.packed != nil {
 		return s.unpackInto(make([]Region, len(s.packed)))
 	}
-	return s.Whole
+	return s.Unpacked
 }
 
 // In returns the regions of a part, as Regions does.

@@ -24,14 +24,14 @@ func (s *ShapeStore) Keep(shape *Shape) *Shape {
 	kept.Steps = s.steps.Clone(shape.Steps)
 	if !s.Packs || !shape.canBePacked() {
 		kept.Parts = s.parts.Clone(shape.Parts)
-		kept.Whole = s.regions.Clone(shape.Whole)
+		kept.Unpacked = s.regions.Clone(shape.Unpacked)
 		return kept
 	}
 	kept.Parts = s.listOf(shape.Parts[0])
-	kept.Whole = nil
-	kept.packed = s.packed.Make(len(shape.Whole))
-	for i := range shape.Whole {
-		kept.packed[i].set(&shape.Whole[i])
+	kept.Unpacked = nil
+	kept.packed = s.packed.Make(len(shape.Unpacked))
+	for i := range shape.Unpacked {
+		kept.packed[i].set(&shape.Unpacked[i])
 	}
 	return kept
 }

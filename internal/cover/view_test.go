@@ -31,7 +31,7 @@ func ifElse() Definition {
 		{Span: on(5), Count: otherwise},
 	}
 	return Definition{Files: []uint32{0}, Shape: &Shape{
-		Whole:        regions,
+		Unpacked:     regions,
 		Parts:        []Part{{End: uint32(len(regions)), Parent: None, Site: None, Next: None}},
 		Steps:        []Step{{Result: otherwise, Left: calls, Right: then, Subtract: true}},
 		FirstCounter: calls,

@@ -128,9 +128,9 @@ func (p *Plan) fill(s *Stretch, parts []placedPart, membersOf [][]member) {
 func (s *Stretch) addSequel() {
 	next := cover.Span{Start: cover.At(s.Last+1, 1), End: cover.At(s.Last+1, 2)}
 	shape := &cover.Shape{
-		Whole: []cover.Region{{Span: next, Kind: cover.Skipped}},
-		Parts: []cover.Part{{End: 1, Parent: cover.None, Site: cover.None, Next: cover.None}},
-		Main:  cover.None,
+		Unpacked: []cover.Region{{Span: next, Kind: cover.Skipped}},
+		Parts:    []cover.Part{{End: 1, Parent: cover.None, Site: cover.None, Next: cover.None}},
+		Main:     cover.None,
 	}
 	s.outline = append(s.outline, cover.Instance{Definition: uint32(len(s.definitions))})
 	s.definitions = append(s.definitions, cover.Definition{Shape: shape, Files: []uint32{inside}})

@@ -16,7 +16,7 @@ func region(kind cover.Kind, line, column, endLine, endColumn uint32) cover.Regi
 // mapped returns a function that ran, as clang or rustc records it.
 func mapped(names *symtab.Table, name string, regions ...cover.Region) cover.Function {
 	members := []cover.Instantiation{{NameHash: names.AddNames([]string{name})[0]}}
-	shape := &cover.Shape{Whole: regions, Parts: []cover.Part{{End: uint32(len(regions))}}, Counters: 1}
+	shape := &cover.Shape{Unpacked: regions, Parts: []cover.Part{{End: uint32(len(regions))}}, Counters: 1}
 	compiled := &cover.Compiled{Definition: &cover.Definition{Shape: shape}, Members: members, Values: []uint64{0, 1}}
 	return cover.Function{Span: regions[0].Span, Instantiations: members, Compiled: []*cover.Compiled{compiled}}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Resolve makes everything added so far available to Lookup. It must not run beside other calls,
-// unless nothing has been added since the last.
+// unless nothing has been added since the last Resolve of all names.
 // A block that cannot be inflated gets a warning, and its names stay unknown.
 func (t *Table) Resolve(ctx context.Context) diag.List { return t.ResolveOnly(ctx, nil) }
 

@@ -17,7 +17,7 @@ func TestSettleTakesBackThreadsThatAreBetweenCounters(t *testing.T) {
 			{Result: outerElse, Left: entry, Right: outerThen, Subtract: true},
 			{Result: innerElse, Left: outerThen, Right: innerThen, Subtract: true},
 		},
-		Whole: []cover.Region{{Count: entry}, {Count: outerThen, False: outerElse}, {Count: innerThen, False: innerElse}},
+		Unpacked: []cover.Region{{Count: entry}, {Count: outerThen, False: outerElse}, {Count: innerThen, False: innerElse}},
 	}
 	for _, test := range []struct {
 		name     string

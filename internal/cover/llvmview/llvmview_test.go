@@ -27,7 +27,7 @@ func ifElse(t *testing.T, counts ...[]uint64) *Program {
 		{Span: lines(5, 5), Count: otherwise},
 	}
 	definition := &cover.Definition{Files: []uint32{0}, Shape: &cover.Shape{
-		Whole:        regions,
+		Unpacked:     regions,
 		Parts:        []cover.Part{{End: uint32(len(regions)), Parent: cover.None, Site: cover.None, Next: cover.None}},
 		Steps:        []cover.Step{{Result: otherwise, Left: calls, Right: then, Subtract: true}},
 		FirstCounter: calls,

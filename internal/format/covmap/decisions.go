@@ -135,7 +135,7 @@ func (n *decisionNesting) walk(part int32, conditions []encodedCondition) {
 // A decision in another part does, since it holds the macro that r is in.
 func (n *decisionNesting) around(decision int32, r *cover.Region) int32 {
 	for depth := 0; decision != cover.None && depth < maxDecisionDepth; depth++ {
-		own := &n.shape.Whole[n.shape.Decisions[decision].Region]
+		own := &n.shape.Unpacked[n.shape.Decisions[decision].Region]
 		if own.Part != r.Part || own.Span.Contains(r.Span) {
 			break
 		}

@@ -85,7 +85,7 @@ func (d *decoder) decode(data []byte, parts int) (*cover.Shape, error) {
 	if !d.c.OK() {
 		return nil, d.c.Err()
 	}
-	d.shape.Whole = d.regions
+	d.shape.Unpacked = d.regions
 
 	if err := errors.Join(d.orderSteps(), linkParts(&d.shape)); err != nil {
 		return nil, err
@@ -255,8 +255,8 @@ func (d *decoder) orderSteps() error {
 	shape := &d.shape
 	stack := d.stack[:0]
 	steps := d.steps[:0]
-	for i := range shape.Whole {
-		stack = append(stack, shape.Whole[i].Count, shape.Whole[i].False)
+	for i := range shape.Unpacked {
+		stack = append(stack, shape.Unpacked[i].Count, shape.Unpacked[i].False)
 	}
 	for len(stack) > 0 {
 		slot := stack[len(stack)-1]

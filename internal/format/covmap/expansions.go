@@ -11,7 +11,7 @@ import (
 // linkParts builds the trees of macro expansions: it sets shape.Main, and the Parent, Site, Next and Chain of
 // each part. It also gives each expansion the count of the text that it leads to.
 func linkParts(shape *cover.Shape) error {
-	if len(shape.Parts) == 1 && !slices.ContainsFunc(shape.Whole, isExpansion) {
+	if len(shape.Parts) == 1 && !slices.ContainsFunc(shape.Unpacked, isExpansion) {
 		shape.Main = 0
 		return nil
 	}
@@ -39,7 +39,7 @@ func linkParts(shape *cover.Shape) error {
 		parent := shape.Parts[part].Parent
 		regions := shape.In(part)
 		if parent != cover.None && len(regions) > 0 {
-			shape.Whole[parent].Count = regions[0].Count
+			shape.Unpacked[parent].Count = regions[0].Count
 		}
 	}
 	return nil
@@ -49,8 +49,8 @@ func isExpansion(r cover.Region) bool { return r.Kind == cover.Expansion }
 
 // setParents ties each part to the expansion region that leads to it.
 func setParents(shape *cover.Shape) error {
-	for i := range shape.Whole {
-		r := &shape.Whole[i]
+	for i := range shape.Unpacked {
+		r := &shape.Unpacked[i]
 		if r.Kind != cover.Expansion {
 			continue
 		}
@@ -91,7 +91,7 @@ func depthOf(shape *cover.Shape, order []int32) int {
 	depths := make([]int, len(order))
 	for _, part := range order {
 		if parent := shape.Parts[part].Parent; parent != cover.None {
-			depths[part] = depths[shape.Whole[parent].Part] + 1
+			depths[part] = depths[shape.Unpacked[parent].Part] + 1
 		}
 	}
 	return slices.Max(depths)

@@ -23,12 +23,12 @@ func (d *decoder) salvage() *cover.Shape {
 			kept.Count = min(r.Count, neverRuns)
 			kept.False = min(r.False, neverRuns)
 		}
-		shape.Whole = append(shape.Whole, kept)
+		shape.Unpacked = append(shape.Unpacked, kept)
 	}
-	if len(shape.Whole) == 0 {
+	if len(shape.Unpacked) == 0 {
 		return nil
 	}
-	end := uint32(len(shape.Whole))
+	end := uint32(len(shape.Unpacked))
 	for i := range shape.Parts {
 		shape.Parts[i] = cover.Part{First: end, End: end, Parent: cover.None, Site: cover.None, Next: cover.None}
 	}

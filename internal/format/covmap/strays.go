@@ -69,8 +69,8 @@ func attachStrays(shape *cover.Shape, conditions []encodedCondition) {
 
 func (s stray) giveTo(decision *cover.DecisionShape, shape *cover.Shape) {
 	decision.Conditions[s.id] = cover.ConditionShape{Region: s.region, Next: s.next}
-	own := &shape.Whole[decision.Region]
-	condition := &shape.Whole[s.region]
+	own := &shape.Unpacked[decision.Region]
+	condition := &shape.Unpacked[s.region]
 	if own.Part != condition.Part || !own.Contains(condition.Span) {
 		decision.Scattered = true
 	}
@@ -98,14 +98,14 @@ func markAmbiguous(decisions []*cover.DecisionShape) {
 }
 
 func shownAt(shape *cover.Shape, region int32) cover.Position {
-	return shape.PlaceOf(&shape.Whole[region]).Start
+	return shape.PlaceOf(&shape.Unpacked[region]).Start
 }
 
 // straysOf lists the strays in the order of the text.
 func straysOf(shape *cover.Shape, conditions []encodedCondition) []stray {
 	var strays []stray
-	for i := range shape.Whole {
-		if r := &shape.Whole[i]; isStray(r) {
+	for i := range shape.Unpacked {
+		if r := &shape.Unpacked[i]; isStray(r) {
 			at := shape.PlaceOf(r).Start
 			strays = append(strays, stray{encodedCondition: conditions[r.Target], region: int32(i), at: at})
 		}

@@ -71,7 +71,7 @@ func appendText(dst []byte, text Text) []byte {
 }
 
 func readText(c *wire.Cursor) (text Text) {
-	const digestSize, cutSize = 4, 3
+	const digestSize, cutSize = 4, 4
 	copy(text.Sum[:], c.Bytes("digest", uint64(len(text.Sum))))
 	text.Lines = readList(c, digestSize, (*wire.Cursor).U32)
 	text.Cuts = readList(c, cutSize, readCut)
