@@ -104,7 +104,9 @@ func (x *syntax) cutRustTrap(first, last int) {
 	}
 	switch {
 	case x.isPair(first-2, "=>"):
-		x.cutTrap(x.patternStart(first), last)
+		// A pattern such as "x" has the count of its test, so only the body is watched.
+		x.cut.Text(x.span(x.patternStart(first), last))
+		x.cutTrap(first, last)
 		x.cutRustCondition(first-2, cover.SideTrue)
 	case x.is(first, "{") && x.is(first-1, "else"):
 		x.cutTrap(first-1, last)
