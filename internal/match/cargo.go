@@ -106,6 +106,16 @@ func (c *cargoCache) keepArchivesOfStrangers(v variants, ties []Tie) {
 	}
 }
 
+// WithoutLLVMBuilds returns the builds without those that a search for builds found, except for the wanted files.
+// After a run that left only gcov's data, they are those of some other build.
+func WithoutLLVMBuilds(builds *load.Builds, wanted []string) *load.Builds {
+	kept := *builds
+	kept.Binaries = slices.DeleteFunc(slices.Clone(builds.Binaries), func(b *load.Binary) bool {
+		return b.OfBuild && !isAmong(b.Path, wanted)
+	})
+	return &kept
+}
+
 // isAmong reports whether some paths have one for the same file.
 func isAmong(path string, others []string) bool {
 	return slices.ContainsFunc(others, func(other string) bool {

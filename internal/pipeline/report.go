@@ -108,6 +108,11 @@ func measureInputs(
 	lines, ofLines := load.ReadLineCounts(ctx, in, finder.Resolve)
 	// The test program of a crate without tests leaves a profile without records, which still shows that it ran.
 	builds, runs := match.WithoutCargoCache(in.Builds, in.Runs.All, options.Inputs.Wanted)
+	// An LLVM build that left an empty or damaged profile did run, and stays in the totals.
+	lostCounts := ofInputs.Has(diag.ProfileEmpty) || slices.ContainsFunc(ofInputs, isLossy)
+	if len(in.Runs.All) == 0 && lines.HasGcovData() && !lostCounts {
+		builds = match.WithoutLLVMBuilds(builds, options.Inputs.Wanted)
+	}
 	runs, ofRuns := match.CoverageRuns(runs)
 	in = in.WithBuilds(builds)
 	m := measurement{in: in, lines: lines, runs: runs}
@@ -134,6 +139,8 @@ func measureInputs(
 	}
 	return m, problems
 }
+
+func isLossy(d *diag.Diagnostic) bool { return d.Lossy }
 
 // explainUninstrumented is silent beside gcov's notes, since no section marks a build with --coverage.
 func (m measurement) explainUninstrumented() diag.List {
