@@ -46,6 +46,25 @@ func NotesOfData(meant []string, current string) []string {
 	return notes
 }
 
+// DistantBuilds returns the top of each build that has one of the instrumented binaries outside the current folder.
+// Its binaries that never ran count as not covered, as they do in a build below that folder.
+func DistantBuilds(binaries []string, current string) []string {
+	var roots []string
+	for _, path := range binaries {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(current, path)
+		}
+		if holds(current, path) {
+			continue
+		}
+		root := buildRoot(filepath.Dir(path))
+		if root != "" && !slices.Contains(roots, root) && IsInstrumented(path) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // notesOf returns the .gcno for the path that a program meant to write a .gcda to, or "". That path is
 // beside the notes, unless -fprofile-dir put a folder before it, and perhaps mangled the rest into one name.
 func notesOf(data string) string {

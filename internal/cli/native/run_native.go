@@ -77,7 +77,8 @@ func (p *runPlace) setInputs(options *config.Options, ran []string, running []pr
 	binaries := sortedSet(append(ran, p.program))
 	targets := cargo.TargetFolders(options.Sources.Folder, p.args, p.getenv, binaries)
 	inputs.Wanted = inputs.Builds
-	elsewhere := slices.Concat(binaries, p.builds, targets, notes)
+	distant := load.DistantBuilds(binaries, options.Sources.Folder)
+	elsewhere := slices.Concat(binaries, distant, p.builds, targets, notes)
 	inputs.Builds = slices.Concat([]string{"."}, inputs.Builds, sortedSet(elsewhere))
 
 	const elsewhereFix = "if the build is not below the current folder, name it with --binaries"
