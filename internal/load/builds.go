@@ -26,6 +26,8 @@ type Builds struct {
 	OverLimit error
 	// Twins is filled under Options.Namesakes.
 	Twins []Twin
+	// Libraries are the archive members that a program which ran is known to depend on, linked or not.
+	Libraries []*Binary
 
 	// sound are the files that were read without any problem.
 	sound []*buildFile

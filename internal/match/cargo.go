@@ -30,12 +30,15 @@ func WithoutCargoCache(builds *load.Builds, runs []load.Run, wanted []string) (*
 	ties := slices.DeleteFunc(NewWriters(builds.Binaries).Tie(runs), func(tie Tie) bool {
 		return slices.ContainsFunc(tie.Binaries, c.isBuildTool)
 	})
-	c.keepWritersAndCompanions(ties)
+	companions := c.keepWritersAndCompanions(ties)
 	c.keepArchivesOfStrangers(variants{builds.Catalog}, ties)
 
 	kept := *builds
 	kept.Binaries = slices.DeleteFunc(slices.Clone(builds.Binaries), func(b *load.Binary) bool {
 		return c.judged[b] && !c.keptFiles[b.Path] && !isAmong(b.Path, wanted)
+	})
+	kept.Libraries = slices.DeleteFunc(slices.Clone(kept.Binaries), func(b *load.Binary) bool {
+		return b.Member == "" || !companions[c.layout.UnitOf(b.Path)]
 	})
 	keptRuns := make([]load.Run, len(ties))
 	for i, tie := range ties {
@@ -57,7 +60,8 @@ func (c *cargoCache) isBuildTool(b *load.Binary) bool {
 }
 
 // keepWritersAndCompanions keeps more than what ran, because the linker leaves out the parts of a library that no test calls.
-func (c *cargoCache) keepWritersAndCompanions(ties []Tie) {
+// It returns the units that it kept.
+func (c *cargoCache) keepWritersAndCompanions(ties []Tie) map[*cargo.Unit]bool {
 	units := map[*cargo.Unit]bool{}
 	for _, tie := range ties {
 		for _, b := range tie.Binaries {
@@ -74,6 +78,7 @@ func (c *cargoCache) keepWritersAndCompanions(ties []Tie) {
 		}
 		asked[b.Path] = true
 	}
+	return units
 }
 
 // keepArchivesOfStrangers serves the programs of which cargo has no record, such as a doctest

@@ -42,7 +42,28 @@ func choosePrimary(v variants, builds *load.Builds, ties []Tie) map[*load.Binary
 	for _, b := range v.objectsOfTwins(objects, primary, builds.Twins) {
 		primary[b] = true
 	}
+	for _, b := range v.unlinkedParts(builds.Libraries, primary) {
+		primary[b] = true
+	}
 	return primary
+}
+
+// unlinkedParts returns each member of the libraries that maps a function which no primary binary maps.
+// A spare one would not do: a program that instantiates one generic function has the file, and not the rest of it.
+func (v variants) unlinkedParts(libraries []*load.Binary, primary map[*load.Binary]bool) []*load.Binary {
+	if len(libraries) == 0 {
+		return nil
+	}
+	var mapped hashtab.Index
+	for b := range primary {
+		for _, variant := range b.Functions {
+			mapped.Intern(v.function(variant).NameHash, 0)
+		}
+	}
+	isUnmapped := func(variant uint32) bool { return !mapped.Has(v.function(variant).NameHash) }
+	return slices.DeleteFunc(slices.Clone(libraries), func(b *load.Binary) bool {
+		return !slices.ContainsFunc(b.Functions, isUnmapped)
+	})
 }
 
 // recordSet says which functions some profiles have.
