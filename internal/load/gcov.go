@@ -50,10 +50,17 @@ func (r *lineReader) readGcov(ctx context.Context) {
 
 	var deleted []string
 	isInPlace := r.ranInPlace(units, sources)
+	isIdle, tested := idleBuilds(units, sources)
 	for i, unit := range units {
 		if isInPlace && len(unit.Data) == 0 && !unit.Named && r.isDeleted(unit, sources[i]) {
 			deleted = append(deleted, unit.Path)
 			continue
+		}
+		if isIdle[unit] {
+			sources[i] = slices.DeleteFunc(sources[i], func(source gcovSource) bool { return tested[source.path] })
+			if len(sources[i]) == 0 {
+				continue
+			}
 		}
 		r.counts.Gcov = append(r.counts.Gcov, unit)
 		for _, source := range sources[i] {
