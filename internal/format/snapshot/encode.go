@@ -13,6 +13,9 @@ import (
 // If isNewShard is set, the snapshot has counts that no snapshot had before, and its
 // header gets one more shard, which is named by the contents.
 func (s *Snapshot) Encode(isNewShard bool) ([]byte, error) {
+	if err := checkLines(s.Flats); err != nil {
+		return nil, err
+	}
 	var sections [sectionCount][]byte
 	par.Both(func() {
 		sections[codeSection] = appendCode(nil, &s.Code)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/profcov/profcov/internal/cover"
+	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/wire"
 )
 
@@ -146,4 +147,33 @@ func readCondition(c *wire.Cursor) (condition cover.FlatCondition) {
 	condition.Term = readUint32(c)
 	condition.Decided = [2]bool{cover.False: readFlag(c), cover.True: readFlag(c)}
 	return condition
+}
+
+// checkLines refuses the lines that gcov and LCOV files may have, and that no reader of a snapshot would take.
+func checkLines(files []FileFlats) error {
+	for _, file := range files {
+		for i := range file.Flats {
+			if line := highestLine(&file.Flats[i]); line > cover.MaxLine {
+				return diag.Errorf(diag.OutputUnwritable, "%s has a line %d, past a snapshot's limit of %d",
+					file.Path, line, cover.MaxLine).WithFix("leave out the input that has this file")
+			}
+		}
+	}
+	return nil
+}
+
+func highestLine(flat *cover.Flat) (highest uint32) {
+	for _, line := range flat.Lines {
+		highest = max(highest, line.Number)
+	}
+	for _, function := range flat.Functions {
+		highest = max(highest, function.Start.Line(), function.End.Line())
+	}
+	for _, set := range flat.Branches {
+		highest = max(highest, set.Line)
+	}
+	for _, condition := range flat.Conditions {
+		highest = max(highest, condition.Line)
+	}
+	return highest
 }

@@ -85,6 +85,14 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 	}
 }
 
+func TestALineThatCouldNotBeReadBackIsNotWritten(t *testing.T) {
+	s := sample()
+	s.Flats[0].Flats[0].Lines = []cover.Line{{Number: cover.MaxLine + 1}}
+	if _, err := s.Encode(true); err == nil || !strings.Contains(err.Error(), "./g.c has a line 4194305") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
 func TestNewerVersionSaysToUpdate(t *testing.T) {
 	_, err := Open([]byte(magic + "\x02\x00\x00\x00 and a layout that nobody knows yet"))
 	if problem := diag.From(err, ""); problem.Code != diag.SnapshotNewer || !strings.Contains(problem.Fix, "update") {
