@@ -34,7 +34,8 @@ func everyCommand() []growthJob {
 		{name: "`merge`", command: "profcov merge profiles -o out/p"},
 		{name: "`hot`", command: "profcov hot" + inputs},
 		{name: "`llvm-profdata overlap`", command: "profcov llvm-profdata overlap all.profdata all.profdata"},
-		{name: "`llvm-cov export`", command: "profcov llvm-cov export" + covArgs},
+		// In LLVM's JSON, each expansion repeats all regions of its function, which makes tens of gigabytes here.
+		{name: "`llvm-cov export -skip-expansions`", command: "profcov llvm-cov export -skip-expansions" + covArgs},
 		{name: "`llvm-cov show`", command: "profcov llvm-cov show" + covArgs},
 	}
 }
