@@ -3,6 +3,8 @@ package object
 import (
 	"debug/dwarf"
 	"errors"
+
+	"github.com/profcov/profcov/internal/wire"
 )
 
 // Debug is the DWARF of a file. It has its own copy of the sections.
@@ -10,6 +12,9 @@ type Debug struct {
 	*dwarf.Data
 	// Addresses is the table that DWARF 5 refers to by index.
 	Addresses []byte
+
+	lineTables []byte
+	order      wire.Order
 }
 
 // ErrNoDebug reports a file that was built without -g, or stripped.
@@ -17,7 +22,7 @@ var ErrNoDebug = errors.New("it has no debug information")
 
 // Debug reads the DWARF of an ELF or Mach-O file. It returns ErrNoDebug for any other, and for one without DWARF.
 func (f *File) Debug() (d *Debug, err error) {
-	d = new(Debug)
+	d = &Debug{order: f.Order}
 	switch f.Format {
 	case ELF:
 		file, err := f.openELF()
@@ -29,6 +34,9 @@ func (f *File) Debug() (d *Debug, err error) {
 		}
 		if section := file.Section(".debug_addr"); section != nil {
 			d.Addresses, _ = section.Data()
+		}
+		if section := file.Section(".debug_line"); section != nil {
+			d.lineTables, _ = section.Data()
 		}
 		d.Data, err = file.DWARF()
 		return d, err
@@ -42,6 +50,9 @@ func (f *File) Debug() (d *Debug, err error) {
 		}
 		if section := file.Section("__debug_addr"); section != nil {
 			d.Addresses, _ = section.Data()
+		}
+		if section := file.Section("__debug_line"); section != nil {
+			d.lineTables, _ = section.Data()
 		}
 		d.Data, err = file.DWARF()
 		return d, err
