@@ -11,7 +11,7 @@ func main() {
 	log.SetFlags(0)
 	suites := map[string]func(folder string){
 		"speed": compareSpeed, "growth": compareGrowth, "snapshots": measureSnapshots, "tests": measureTests,
-		"samples": compareSamples, "gcov": compareGcov, "large": compareLarge, "commands": measureCommands,
+		"samples": compareSamples, "gcov": compareGcov, "large": compareLarge, "commands": measureCommands, "train": train,
 	}
 	if len(os.Args) < 2 {
 		log.Fatal("run bench/run")

@@ -20,6 +20,9 @@ const (
 	ourReport = "profcov report --all-files profiles @objects.txt"
 )
 
+// clearOutput readies a workload for one of those.
+const clearOutput = "rm -rf out && mkdir out && sed s/^/-object=/ objects.txt >objects.rsp"
+
 // cost is wall time, and the peak memory of the largest process.
 type cost struct{ seconds, megabytes float64 }
 
@@ -37,7 +40,7 @@ func shell(folder, line string) {
 // measure runs a command once in a workload. It goes through time(1),
 // since a child of this process would start with its peak memory.
 func measure(folder, line string) cost {
-	shell(folder, "rm -rf out && mkdir out && sed s/^/-object=/ objects.txt >objects.rsp")
+	shell(folder, clearOutput)
 	start := time.Now()
 	shell(folder, "exec /usr/bin/time -f%M -o peak sh -c '"+line+"' >out/stdout")
 	seconds := time.Since(start).Seconds()
