@@ -6,7 +6,7 @@ import (
 )
 
 // Most functions lie in one file and have small numbers. Their regions wait in a packed form
-// until that file is viewed, which saves a sixth of a report's memory on the large workload.
+// until that file is viewed, in a third of the room.
 
 // packedRegion is a Region of part 0 whose numbers are small.
 type packedRegion struct {

@@ -153,7 +153,7 @@ func (p *Program) evaluateGroups(ctx context.Context, paths []string) (negative 
 		for i := start; i < end; i++ {
 			shapes[worker] = append(shapes[worker], p.definitionOf(&p.groups[i]).Shape)
 		}
-		warmSteps(shapes[worker])
+		warmShapes(shapes[worker])
 		for i := start; i < end; i++ {
 			stored := &p.groups[i]
 			d := p.definitionOf(stored)

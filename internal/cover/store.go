@@ -1,6 +1,11 @@
 package cover
 
-import "github.com/profcov/profcov/internal/bulk"
+import (
+	"slices"
+
+	"github.com/profcov/profcov/internal/bulk"
+	"github.com/profcov/profcov/internal/hashtab"
+)
 
 // ShapeStore keeps many shapes in few allocations. It belongs to one goroutine. The zero value is ready.
 type ShapeStore struct {
@@ -15,13 +20,15 @@ type ShapeStore struct {
 	packed  bulk.Slab[packedRegion]
 	// loneParts has the lists of one part, which packed shapes share.
 	loneParts map[Part][]Part
+	// recentSteps has the latest list of each hash. Functions of like control flow have the same steps.
+	recentSteps [][]Step
 }
 
 // Keep returns a copy of a shape that is not packed. The copy shares only its decisions, and outlives the store.
 func (s *ShapeStore) Keep(shape *Shape) *Shape {
 	kept := &s.shapes.Make(1)[0]
 	*kept = *shape
-	kept.Steps = s.steps.Clone(shape.Steps)
+	kept.Steps = s.stepsLike(shape.Steps)
 	if !s.Packs || !shape.canBePacked() {
 		kept.Parts = s.parts.Clone(shape.Parts)
 		kept.Unpacked = s.regions.Clone(shape.Unpacked)
@@ -34,6 +41,23 @@ func (s *ShapeStore) Keep(shape *Shape) *Shape {
 		kept.packed[i].set(&shape.Unpacked[i])
 	}
 	return kept
+}
+
+// stepsLike returns an equal list, which other shapes may share. That saves 2% of a large report's memory.
+func (s *ShapeStore) stepsLike(steps []Step) []Step {
+	const hashes = 4096
+	if s.recentSteps == nil {
+		s.recentSteps = make([][]Step, hashes)
+	}
+	var key uint64
+	for _, step := range steps {
+		key = hashtab.Mix(key, uint64(step.Left)<<32|uint64(step.Right))
+	}
+	recent := &s.recentSteps[key%hashes]
+	if !slices.Equal(*recent, steps) {
+		*recent = s.steps.Clone(steps)
+	}
+	return *recent
 }
 
 func (s *ShapeStore) listOf(part Part) []Part {

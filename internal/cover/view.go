@@ -61,7 +61,7 @@ func (v *Viewer) formParts(p *Program, parts []storedPart) {
 			v.packed = append(v.packed, p.definitionOf(stored).Shape)
 		}
 	}
-	warmSteps(v.packed)
+	warmShapes(v.packed)
 	warmRegions(v.packed)
 	for _, part := range parts {
 		stored := &p.groups[part.group]

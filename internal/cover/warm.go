@@ -6,16 +6,11 @@ import "runtime"
 // them into the processor's cache. Each is short and waits for many at once, where using them would wait for
 // each in turn.
 
-// warmSteps fetches some shapes and their steps.
-func warmSteps(shapes []*Shape) {
+// warmShapes fetches the shapes themselves.
+func warmShapes(shapes []*Shape) {
 	sum := 0
 	for _, shape := range shapes {
 		sum += len(shape.packed) + len(shape.Steps) + len(shape.Decisions)
-	}
-	for _, shape := range shapes {
-		if len(shape.Steps) > 0 {
-			sum += int(shape.Steps[0].Result)
-		}
 	}
 	runtime.KeepAlive(sum)
 }

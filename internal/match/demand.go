@@ -1,7 +1,7 @@
 package match
 
 // demand is what a variant asks of a record. Shapes lie all over memory, and matching would wait for
-// one with each record. Reading them beforehand in a short loop saves a twentieth of a large report's time.
+// one with each record. A short loop that reads them beforehand waits for many at once.
 type demand struct {
 	// counters is how many the record must have.
 	counters uint32
