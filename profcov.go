@@ -152,14 +152,20 @@ const (
 	FormatCodecov   Format = "codecov"
 	FormatMarkdown  Format = "markdown"
 	FormatGitHub    Format = "github"
-	// FormatHTML has the pages of [Coverage.WriteHTML] in one file.
-	FormatHTML Format = "html"
+	// FormatHTMLFile has the pages of [Coverage.WriteHTML] in one file.
+	FormatHTMLFile Format = "html-file"
 	// FormatSnapshot keeps all coverage, whatever the options left out. [Load] reads it, and adds it to other inputs.
 	FormatSnapshot Format = "save"
 )
 
 // Write writes the coverage in a format.
 func (c *Coverage) Write(ctx context.Context, w io.Writer, format Format) error {
+	switch format {
+	case report.HTML:
+		return errors.New("profcov: use WriteHTML for a folder of pages, or FormatHTMLFile for one file")
+	case FormatHTMLFile:
+		format = report.HTML
+	}
 	known, isKnown := report.FormatNamed(string(format))
 	if !isKnown {
 		return fmt.Errorf("profcov: %q is no format", format)

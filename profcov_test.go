@@ -43,8 +43,11 @@ func TestCoverageCanBeWrittenManyTimesAtOnce(t *testing.T) {
 	if coverage.Write(t.Context(), io.Discard, "pdf") == nil {
 		t.Error("an unknown format was written")
 	}
+	if coverage.Write(t.Context(), io.Discard, "html") == nil {
+		t.Error("a folder of pages went into one file")
+	}
 	var page strings.Builder
-	if err := coverage.Write(t.Context(), &page, profcov.FormatHTML); !strings.Contains(page.String(), "calendar.c") {
+	if err := coverage.Write(t.Context(), &page, profcov.FormatHTMLFile); !strings.Contains(page.String(), "calendar.c") {
 		t.Errorf("the pages in one file lack a source: %v", err)
 	}
 }
