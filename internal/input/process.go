@@ -2,10 +2,10 @@ package input
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/profcov/profcov/internal/capture/memory"
+	"github.com/profcov/profcov/internal/fileio"
 )
 
 // processes adds each running process of the request to the set, once, and returns the files of their binaries.
@@ -35,8 +35,4 @@ func (s *Set) HasProcess() bool {
 }
 
 // IsFile reports whether a path leads to this very file.
-func (f *File) IsFile(path string) bool {
-	own, ownErr := os.Stat(cmp.Or(f.openAs, f.Path))
-	other, otherErr := os.Stat(path)
-	return ownErr == nil && otherErr == nil && os.SameFile(own, other)
-}
+func (f *File) IsFile(path string) bool { return fileio.SameFile(cmp.Or(f.openAs, f.Path), path) }

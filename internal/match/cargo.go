@@ -2,10 +2,10 @@ package match
 
 import (
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/profcov/profcov/internal/capture/cargo"
+	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/hashtab"
 	"github.com/profcov/profcov/internal/load"
 )
@@ -123,9 +123,5 @@ func WithoutLLVMBuilds(builds *load.Builds, wanted []string) *load.Builds {
 
 // isAmong reports whether some paths have one for the same file.
 func isAmong(path string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool {
-		a, _ := os.Stat(path)
-		b, _ := os.Stat(other)
-		return os.SameFile(a, b)
-	})
+	return slices.ContainsFunc(others, func(other string) bool { return fileio.SameFile(path, other) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/profcov/profcov/internal/config"
 	"github.com/profcov/profcov/internal/diag"
+	"github.com/profcov/profcov/internal/fileio"
 	"github.com/profcov/profcov/internal/input"
 	"github.com/profcov/profcov/internal/report"
 	"github.com/profcov/profcov/internal/source"
@@ -54,19 +55,12 @@ func checkBaselineIsApart(inputs *input.Set, gate *config.Gate) error {
 		return nil
 	}
 	for _, file := range inputs.OfKind(input.Snapshot | input.Tracefile) {
-		if isSameFile(file.Path, gate.Baseline) {
+		if fileio.SameFile(file.Path, gate.Baseline) {
 			return diag.Errorf(diag.BaselineUnusable, "the baseline is also an input, so its counts would hide any loss").
 				In(file.Path).WithFix("name only the inputs of this change, or the folder that has them")
 		}
 	}
 	return nil
-}
-
-// isSameFile reports two paths that lead to one file.
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // readBaseline measures the baseline alone. It has no coverage if the filters leave none.
@@ -87,7 +81,7 @@ func readBaseline(
 		return measurement{}, nil, unusable("is not a file")
 	case info.Size() == 0:
 		return measurement{}, nil, unusable("is empty")
-	case slices.ContainsFunc(options.OutputPaths(), func(output string) bool { return isSameFile(output, path) }):
+	case slices.ContainsFunc(options.OutputPaths(), func(output string) bool { return fileio.SameFile(output, path) }):
 		return measurement{}, nil, input.WouldReplace(path)
 	}
 

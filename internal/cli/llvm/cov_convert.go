@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/profcov/profcov/internal/diag"
 	"github.com/profcov/profcov/internal/fileio"
@@ -28,7 +27,7 @@ func (t *tool) convert(args []string) error {
 		return fmt.Errorf("expected one binary, and found %d", len(binaries))
 	case output == "":
 		return errors.New("for the -o option: must be specified at least once")
-	case isSameFile(binaries[0], output):
+	case fileio.SameFile(binaries[0], output):
 		return input.WouldReplace(output)
 	}
 	mapping, err := llvmcompat.ExtractMapping(binaries[0])
@@ -39,10 +38,4 @@ func (t *tool) convert(args []string) error {
 		_, err := w.Write(mapping)
 		return err
 	})
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
