@@ -78,8 +78,9 @@ type applier struct {
 	// intakes is indexed by variant.
 	intakes []intake
 	matched bool
-	// counted lists the variants whose intakes have a run. It is filled only if it is not nil.
-	counted []uint32
+	// counted lists the variants whose intakes have a run, if listsCounted is set. Only an Attributor needs it.
+	counted      []uint32
+	listsCounted bool
 	// only, if it is not nil, has the hashes of the only names that matter.
 	only map[uint64]bool
 	// searched has the results of searchAllOnce.
@@ -158,7 +159,7 @@ func (a *applier) runOf(variant uint32) *cover.Run {
 	t := &a.intakes[variant]
 	if t.run == nil {
 		t.run = &a.runs.Make(1)[0]
-		if a.counted != nil {
+		if a.listsCounted {
 			a.counted = append(a.counted, variant)
 		}
 	}

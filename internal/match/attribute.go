@@ -13,7 +13,7 @@ type Attributor struct{ *applier }
 // NewAttributor returns one to which all functions matter.
 func (p *Plan) NewAttributor() *Attributor {
 	a := &Attributor{p.newApplier()}
-	a.counted = []uint32{}
+	a.listsCounted = true
 	return a
 }
 
