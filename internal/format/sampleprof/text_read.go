@@ -33,11 +33,13 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 
 // What can be wrong with a line. The line itself follows.
 const (
-	badHeader      = "Expected 'mangled_name:NUM:NUM', found "
-	badLine        = "Expected 'NUM[.NUM]: NUM[ mangled_name:NUM]*', found "
-	afterMetadata  = "Found non-metadata after metadata: "
-	tooDeepMessage = "functions are inlined deeper than the limit of 1000: "
+	badHeader     = "Expected 'mangled_name:NUM:NUM', found "
+	badLine       = "Expected 'NUM[.NUM]: NUM[ mangled_name:NUM]*', found "
+	afterMetadata = "Found non-metadata after metadata: "
 )
+
+// tooDeepMessage is one more of those. The line follows without its indent, which would hide it.
+var tooDeepMessage = fmt.Sprintf("functions are inlined deeper than the limit of %d: ", sample.MaxDepth)
 
 // contentOf returns a line without the blanks at its end, and "" for a comment.
 func contentOf(line string) (content string, indent int) {
