@@ -24,7 +24,7 @@ type ShapeStore struct {
 	recentSteps [][]Step
 }
 
-// Keep returns a copy of a shape that is not packed. The copy shares only its decisions, and outlives the store.
+// Keep copies a shape, which must not be packed. The copy shares only its decisions with it, and outlives the store.
 func (s *ShapeStore) Keep(shape *Shape) *Shape {
 	kept := &s.shapes.Make(1)[0]
 	*kept = *shape

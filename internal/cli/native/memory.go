@@ -17,7 +17,7 @@ func collectBefore(outputs []config.Output) {
 		// saves a third of the memory on the C++ benchmark.
 		runtime.GC()
 	case len(outputs) > 0 && isLargeRun():
-		// The profiles are half of the heap, and are done with. This saves a tenth of the memory of a large LCOV.
+		// The profiles are half of the heap, and are done with. The outputs can reuse their room.
 		go runtime.GC()
 	}
 }

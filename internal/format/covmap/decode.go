@@ -153,9 +153,9 @@ func (d *decoder) readPart(part uint32) {
 
 // readSpan sets the span of a region, and makes it a gap if its end column says so.
 func (d *decoder) readSpan(r *cover.Region, previousLine uint32) {
-	line, column, endLine, endColumn := d.fourNumbers()
-	line += previousLine
-	endLine += line
+	linesBefore, column, linesWithin, endColumn := d.fourNumbers()
+	line := previousLine + linesBefore
+	endLine := line + linesWithin
 	if endColumn&gapBit != 0 && r.Kind == cover.Code {
 		r.Kind = cover.Gap
 	}
